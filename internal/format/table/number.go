@@ -1,0 +1,67 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var maybeThousands = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2},\d{3}$`)
+
+// parse reads a number with either decimal mark. Overflow gives an infinity.
+func parse(s string) (float64, bool) {
+	if strings.HasSuffix(s, ",") || strings.ContainsAny(s, "_xX") { // Go's own literals are not data.
+		return 0, false
+	}
+	v, err := strconv.ParseFloat(strings.Replace(strings.Replace(s, ",", ".", 1), "−", "-", 1), 64)
+	return v, err == nil || errors.Is(err, strconv.ErrRange)
+}
+
+// IsNumber reports whether s is a number with a decimal point, a decimal comma
+// or neither. NaN and Inf count.
+func IsNumber(s string) bool {
+	_, ok := parse(s)
+	return ok
+}
+
+// checkCommas decides, for the whole table, whether commas are decimal marks.
+func (t *Table) checkCommas() error {
+	point := ""
+	certain := t.separator == ';' // Spreadsheets use it where the comma is taken.
+	for _, row := range t.Rows {
+		for _, cell := range row.Cells {
+			if point == "" && strings.Contains(cell, ".") && IsNumber(cell) {
+				point = cell
+			}
+			if !certain && strings.Contains(cell, ",") {
+				certain = IsNumber(cell) && !maybeThousands.MatchString(cell)
+			}
+		}
+	}
+	switch {
+	case point != "":
+		return fmt.Errorf("has a comma while %q has a point; save with one decimal mark and no thousands separators", point)
+	case !certain:
+		return errors.New("may have a decimal comma or a thousands separator; save with decimal points and no thousands separators")
+	}
+	return nil
+}
+
+// Number returns the number in a column (from 0) of one of t's rows. An error
+// names the line, the column and the text.
+func (t *Table) Number(row Row, column int) (float64, error) {
+	if column >= len(row.Cells) || row.Cells[column] == "" {
+		return 0, fmt.Errorf("line %d, column %d is empty; fill it in or remove the row", row.Line, column+1)
+	}
+	cell := row.Cells[column]
+	v, ok := parse(cell)
+	if !ok {
+		return 0, fmt.Errorf("line %d, column %d: %.40q is not a number; correct it or remove the row", row.Line, column+1, cell)
+	}
+	if t.commaError != nil && strings.Contains(cell, ",") {
+		return 0, fmt.Errorf("line %d, column %d: %.40q %w", row.Line, column+1, cell, t.commaError)
+	}
+	return v, nil
+}
