@@ -1,0 +1,193 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/spdkit/spdkit/internal/format/array"
+)
+
+// Depths at which the folders that hold images can lie.
+const (
+	depthOneSet  = 0 // image
+	depthSets    = 1 // set/image
+	depthClasses = 2 // class/set/image
+	depthTooDeep = 3
+)
+
+const defaultSide = 20
+
+// album is a folder with the names of the images directly in it.
+type album struct {
+	dir    string // Relative to the root, with slashes.
+	images []string
+}
+
+// tree is what a walk found.
+type tree struct {
+	albums [depthTooDeep + 1][]album
+	images [depthTooDeep + 1]int
+	masks  []string // Folders named maps beside images.
+	bare   [depthTooDeep + 1][]string
+	others []string // Files that are not images.
+}
+
+func (l *loader) readFolder() (*Data, error) {
+	switch {
+	case l.Kind != 0 && l.Kind != Sets:
+		return nil, fmt.Errorf("is a folder, which can only be image sets; drop --kind %s", l.Kind)
+	case l.Height == 0 && l.Fitted != nil:
+		return nil, errors.New("holds image files, but the model does not know the shape of its images; fit it on image sets with --size")
+	case l.Height == 0:
+		l.Height, l.Width = defaultSide, defaultSide
+	}
+	var t tree
+	if err := l.walk(&t, ".", 0); err != nil {
+		return nil, err
+	}
+	// The level with most images is the data; a stray picture elsewhere is not.
+	depth := slices.Index(t.images[:], slices.Max(t.images[:]))
+	switch {
+	case t.images[depth] == 0:
+		return nil, fmt.Errorf("holds no images as class/set/image; the types read are %s", strings.Join(imageExtensions, " "))
+	case depth == depthTooDeep:
+		return nil, fmt.Errorf("has its images too deep, as in %s; name the folder that holds class/set/image", t.albums[depth][0].dir)
+	}
+	l.reportIgnored(&t, depth)
+	d, err := l.decode(t.albums[depth], t.images[depth])
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range t.albums[depth] {
+		d.Names = append(d.Names, a.dir)
+		if depth == depthClasses {
+			l.labels = append(l.labels, path.Dir(a.dir))
+		}
+	}
+	if depth == depthOneSet {
+		d.Single, d.Names[0] = true, filepath.Base(l.path)
+	}
+	return d, nil
+}
+
+// walk visits dir in natural order. It follows links; the depth bounds loops.
+func (l *loader) walk(t *tree, dir string, depth int) error {
+	if err := l.ctx.Err(); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(filepath.Join(l.path, dir))
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return compareNatural(a.Name(), b.Name()) })
+	var images, folders []string
+	for _, entry := range entries {
+		name, isDir := entry.Name(), entry.IsDir()
+		if entry.Type()&fs.ModeSymlink != 0 {
+			target, err := os.Stat(filepath.Join(l.path, dir, name))
+			isDir = err == nil && target.IsDir()
+		}
+		switch {
+		case strings.HasPrefix(name, ".") || name == "__MACOSX" || name == "Thumbs.db" || name == "desktop.ini":
+		case isDir:
+			folders = append(folders, name)
+		case isImage(name):
+			images = append(images, name)
+		case depth > 0:
+			t.others = append(t.others, path.Join(dir, name))
+		}
+	}
+	if len(images) > 0 {
+		t.albums[depth] = append(t.albums[depth], album{dir, images})
+		t.images[depth] += len(images)
+	} else {
+		t.bare[depth] = append(t.bare[depth], dir)
+	}
+	for _, name := range folders {
+		if len(images) > 0 && strings.EqualFold(name, "maps") {
+			t.masks = append(t.masks, path.Join(dir, name))
+		} else if depth < depthTooDeep {
+			if err := l.walk(t, path.Join(dir, name), depth+1); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *loader) reportIgnored(t *tree, depth int) {
+	var misplaced []string
+	for level, albums := range t.albums {
+		for _, a := range albums {
+			if level != depth {
+				misplaced = append(misplaced, a.dir)
+			}
+		}
+	}
+	report := func(what string, names []string) {
+		if len(names) > 0 {
+			l.warn("ignoring %s: %s", what, some(names))
+		}
+	}
+	report("folders of masks", t.masks)
+	report("images at another depth than the sets, in", misplaced)
+	report("folders without images", t.bare[depth])
+	report("files that are not images", t.others)
+}
+
+// decode reads the albums as sets. Each worker holds one full-size image.
+func (l *loader) decode(albums []album, total int) (*Data, error) {
+	if err := l.checkPixels(total); err != nil {
+		return nil, err
+	}
+	d := newSets(len(albums), []int{l.Height, l.Width})
+	var (
+		workers errgroup.Group
+		mu      sync.Mutex
+		done    int
+		failure error // Of the earliest file, so that it is the same on every run.
+		failed  = total
+	)
+	workers.SetLimit(l.Workers)
+	finish := func(order int, name string, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if err != nil && order < failed {
+			failed, failure = order, fmt.Errorf("image %s %w; replace or remove it", name, err)
+		}
+		if done++; l.Progress != nil {
+			l.Progress(done, total)
+		}
+	}
+	stopped := func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		return failure != nil
+	}
+	started := 0
+	for i, a := range albums {
+		d.sets[i] = &array.Array{Shape: []int{len(a.images), d.Dim}, Byte: make([]uint8, len(a.images)*d.Dim)}
+		for j := 0; j < len(a.images) && !stopped(); j++ {
+			order, name := started, path.Join(a.dir, a.images[j])
+			dst := grey(d.sets[i].Byte[j*d.Dim:][:d.Dim], l.Width)
+			started++
+			workers.Go(func() error {
+				finish(order, name, readImage(l.ctx, dst, filepath.Join(l.path, name)))
+				return nil
+			})
+		}
+	}
+	if err := errors.Join(workers.Wait(), failure); err != nil {
+		return nil, err
+	}
+	return d, nil
+}

@@ -1,0 +1,59 @@
+package dataset
+
+import (
+	"context"
+	"fmt"
+	"image"
+	_ "image/gif" // Each of these registers a decoder.
+	_ "image/jpeg"
+	_ "image/png"
+	"slices"
+
+	_ "golang.org/x/image/bmp"
+	"golang.org/x/image/draw"
+	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/webp"
+
+	"github.com/spdkit/spdkit/internal/format/array"
+	_ "github.com/spdkit/spdkit/internal/format/pnm"
+)
+
+var imageExtensions = []string{".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".pnm", ".bmp", ".tif", ".tiff", ".webp", ".gif"}
+
+func isImage(name string) bool { return slices.Contains(imageExtensions, extension(name)) }
+
+// readImage decodes the file at path into dst, made grey and resized.
+func readImage(ctx context.Context, dst *image.Gray, path string) error {
+	in, err := openInput(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	config, _, err := image.DecodeConfig(in.stream())
+	if err != nil {
+		return fmt.Errorf("cannot be decoded: %w", err)
+	}
+	if config.Width < 1 || config.Height < 1 || config.Width > array.MaxPixels/config.Height {
+		return fmt.Errorf("is %d×%d, and an image must have from 1 to %d pixels", config.Height, config.Width, array.MaxPixels)
+	}
+	decoded, _, err := image.Decode(in.stream())
+	if err != nil {
+		return fmt.Errorf("cannot be decoded: %w", err)
+	}
+	// Going grey first makes the result independent of how pixels were stored.
+	src, ok := decoded.(*image.Gray)
+	if !ok {
+		src = image.NewGray(decoded.Bounds())
+		draw.Draw(src, src.Rect, decoded, src.Rect.Min, draw.Src)
+	}
+	resize(dst, src)
+	return nil
+}
+
+func resize(dst, src *image.Gray) {
+	if dst.Rect.Size() == src.Rect.Size() {
+		draw.Draw(dst, dst.Rect, src, src.Rect.Min, draw.Src)
+		return
+	}
+	draw.CatmullRom.Scale(dst, dst.Rect, src, src.Rect, draw.Src, nil)
+}

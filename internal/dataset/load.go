@@ -1,0 +1,124 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// loader carries the state of one call of Load.
+type loader struct {
+	Options
+	ctx  context.Context
+	path string
+	warn warnFunc
+
+	labels   []string // Found with the data, one for each item.
+	labelled bool     // Labels come with the data or from --labels.
+	matlab   bool     // Arrays have their axes reversed, and flat images run down the columns.
+}
+
+// Load reads the file or folder at path. If ctx is cancelled, the error matches
+// ctx.Err().
+func Load(ctx context.Context, path string, opts Options) (*Data, error) {
+	if err := opts.settle(); err != nil {
+		return nil, err
+	}
+	l := &loader{Options: opts, ctx: ctx, path: path, warn: opts.warner(path), labelled: opts.Labels != ""}
+	d, err := l.read()
+	if err == nil {
+		err = l.preprocess(d)
+	}
+	if err != nil {
+		err = inFile(path, err)
+	} else {
+		err = l.label(d)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func (l *loader) read() (*Data, error) {
+	info, err := os.Stat(l.path)
+	if err != nil {
+		return nil, err
+	}
+	ext := extension(l.path)
+	switch {
+	case !info.IsDir() && HoldsSeveral(l.path):
+		return l.readVariables()
+	case l.Var != "":
+		return nil, errors.New("has no named arrays; drop --var")
+	case !info.IsDir() && isTable(l.path):
+		return l.readTable()
+	case l.LabelVar != "" && l.Labels == "":
+		return nil, errors.New("has no named arrays; replace --label-var with --labels FILE")
+	case info.IsDir():
+		return l.readFolder()
+	case ext == ".npy":
+		a, err := readNPY(l.ctx, l.path)
+		if err != nil {
+			return nil, err
+		}
+		return l.interpret(a)
+	case isImage(l.path):
+		return nil, errors.New("is one image; name the folder that holds its set")
+	}
+	return nil, errors.New("is not a kind of file that can be read; use .npy, .npz, .mat, .csv, .tsv, .txt or a folder of images")
+}
+
+// label gives d its labels, from --labels or else from the data's own file.
+func (l *loader) label(d *Data) error {
+	if l.SkipLabels {
+		return nil
+	}
+	source, labels := l.path, l.labels
+	if l.Labels != "" {
+		source = l.Labels
+		var err error
+		if labels, err = l.readLabels(d); err != nil {
+			return inFile(source, err)
+		}
+	}
+	if labels == nil {
+		if l.NeedLabels {
+			return fmt.Errorf("%s: has no labels; give --labels FILE or --label-var NAME, or arrange images as class/set/image", source)
+		}
+		return nil
+	}
+	if err := d.setLabels(labels, l.warner(source)); err != nil {
+		return inFile(source, err)
+	}
+	return nil
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// inFile puts the path before err, once.
+func inFile(path string, err error) error {
+	if e, ok := err.(*fs.PathError); ok && e.Path == path {
+		err = e.Err
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s: %w; check the path", path, fs.ErrNotExist)
+		}
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// some lists the first few names, to keep a message to a line or two.
+func some(names []string) string {
+	const most = 6
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,123 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"strconv"
+	"strings"
+)
+
+// Kind is what the items of a data set are. The zero Kind is "not stated".
+type Kind int
+
+// The kinds of data.
+const (
+	SPD     Kind = iota + 1 // Symmetric matrices. Load does not require them to be definite.
+	Sets                    // Sets of images or vectors.
+	Vectors                 // One vector for each item.
+)
+
+var kindNames = [...]string{"", "spd", "sets", "vectors"}
+
+// String returns the name that --kind takes.
+func (k Kind) String() string { return kindNames[k] }
+
+// MarshalText returns the name that --kind takes.
+func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
+
+// UnmarshalText reads a value of --kind. Empty text gives the zero Kind.
+func (k *Kind) UnmarshalText(text []byte) error {
+	for i, name := range kindNames {
+		if strings.EqualFold(name, string(text)) {
+			*k = Kind(i)
+			return nil
+		}
+	}
+	return fmt.Errorf("unknown kind %q; use spd, sets or vectors", text)
+}
+
+// Options control Load. The zero value takes the one sensible reading.
+type Options struct {
+	Var      string // --var
+	LabelVar string // --label-var: an array, or a column of a table.
+	Labels   string // --labels: the path of a labels file.
+	Kind     Kind   // --kind: the data is read as this or refused.
+	Triangle string // --triangle: "diagonal" or "strict", for rows that are triangles.
+
+	Height, Width int     // --size
+	Equalize      bool    // --equalize
+	Mirror        bool    // --mirror
+	Scale         float64 // --scale: values are divided by it. 0 chooses 255 or 1.
+
+	// Prefer is the kind that the command works on. It settles a choice between
+	// readings, but data that is plainly of another kind still loads as that.
+	Prefer Kind
+
+	// Fitted is a model's preprocessing. It replaces Height, Width, Equalize
+	// and Mirror, and Scale unless that is set.
+	Fitted *Preprocessing
+
+	NeedLabels bool // Unlabelled data is an error.
+	SkipLabels bool // Labels are not wanted, so bad ones are no error.
+
+	Workers  int                   // For decoding images. 0 means GOMAXPROCS.
+	Warn     func(message string)  // Optional.
+	Progress func(done, total int) // Optional; counts image files. Calls never overlap.
+}
+
+// maxSide bounds --size, far above any size whose covariance fits in memory.
+const maxSide = 4096
+
+// ParseSize reads a value of --size: height, then width, as in "20x30".
+func ParseSize(s string) (height, width int, err error) {
+	h, w, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(s), "×", "x"), "x")
+	height, errH := strconv.Atoi(h)
+	width, errW := strconv.Atoi(w)
+	if errH != nil || errW != nil || min(height, width) < 1 || max(height, width) > maxSide {
+		return 0, 0, fmt.Errorf("--size %q: give the height and width, each from 1 to %d, as in 20x20", s, maxSide)
+	}
+	return height, width, nil
+}
+
+// settle fills in defaults and checks the values.
+func (o *Options) settle() error {
+	if p := o.Fitted; p != nil {
+		o.Height, o.Width, o.Equalize, o.Mirror = p.Height, p.Width, p.Equalize, p.Mirror
+		if o.Scale == 0 {
+			o.Scale = p.Scale
+		}
+	}
+	if o.Triangle != "" && o.Kind == 0 {
+		o.Kind = SPD
+	}
+	if o.Kind != 0 {
+		o.Prefer = o.Kind
+	}
+	if o.Workers <= 0 {
+		o.Workers = runtime.GOMAXPROCS(0)
+	}
+	switch {
+	case (o.Height != 0 || o.Width != 0) && (min(o.Height, o.Width) < 1 || max(o.Height, o.Width) > maxSide):
+		return fmt.Errorf("--size %dx%d: each side must be from 1 to %d", o.Height, o.Width, maxSide)
+	case !(o.Scale >= 0) || math.IsInf(o.Scale, 0):
+		return fmt.Errorf("--scale %v: give a positive number to divide the values by", o.Scale)
+	case o.Triangle != "" && o.Triangle != "diagonal" && o.Triangle != "strict":
+		return fmt.Errorf("--triangle %q: use diagonal or strict", o.Triangle)
+	case o.NeedLabels && o.SkipLabels:
+		return errors.New("labels cannot be both needed and skipped")
+	}
+	return nil
+}
+
+// warner returns a function that formats warnings about path.
+func (o *Options) warner(path string) warnFunc {
+	return func(format string, args ...any) {
+		if o.Warn != nil {
+			o.Warn(path + ": " + fmt.Sprintf(format, args...))
+		}
+	}
+}
+
+type warnFunc func(format string, args ...any)
