@@ -41,8 +41,7 @@ func counts(cells []string) bool {
 // splitHeader separates a table of numbers from the titles above it. The header
 // is the last row above the body, if it is as wide as the body.
 func splitHeader(rows []table.Row) (header []string, body []table.Row) {
-	width := len(rows[(len(rows)-1)*3/4].Cells)
-	width = max(width, len(rows[len(rows)-1].Cells))
+	width := len(rows[len(rows)-1].Cells)
 	start := slices.IndexFunc(rows, func(row table.Row) bool {
 		first, rest := row.Cells[0], row.Cells[1:]
 		switch {
@@ -56,22 +55,19 @@ func splitHeader(rows []table.Row) (header []string, body []table.Row) {
 	if start < 0 {
 		return nil, nil
 	}
-	if start > 0 {
-		header = rows[start-1].Cells
+	if start == 0 {
+		return nil, rows
 	}
-	switch len(rows[start].Cells) - len(header) {
-	case 0:
-	case 1: // R gives its row names no heading.
-		if len(header) > 1 {
-			return append([]string{""}, header...), rows[start:]
-		}
-		fallthrough
-	default:
-		if len(header) < width {
-			header = nil
-		}
+	header, body = rows[start-1].Cells, rows[start:]
+	// R gives its row names no heading.
+	rowNames := !table.IsNumber(body[0].Cells[0]) || len(body) > 1 && counts(columnOf(body, 0))
+	if n := len(header); rowNames && n > 1 && n+1 == len(body[0].Cells) && !slices.ContainsFunc(header, table.IsNumber) {
+		return append([]string{""}, header...), body
 	}
-	return header, rows[start:]
+	if len(header) < min(width, len(body[0].Cells)) {
+		return nil, body
+	}
+	return header, body
 }
 
 // cell returns a row's text in a column, or "" beyond the row's end.

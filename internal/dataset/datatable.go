@@ -34,11 +34,12 @@ func (l *loader) readTable() (*Data, error) {
 		idColumn = -1
 	}
 	a := &array.Array{}
+	isTotal := named("total", "sum")
 	for _, row := range body {
 		if len(row.Cells) > width {
 			return nil, fmt.Errorf("line %d has %d columns, but line %d has %d; every row needs the same", row.Line, len(row.Cells), body[0].Line, width)
 		}
-		if named("total", "sum")(row.Cells[0]) {
+		if isTotal(row.Cells[0]) {
 			return nil, fmt.Errorf("line %d is a row of totals; remove it", row.Line)
 		}
 		for column := range width {

@@ -105,7 +105,7 @@ func (l *loader) interpretGrid(a *array.Array) (*Data, error) {
 		return vectors, nil
 	}
 	var asymmetry error
-	if rows == cols {
+	if rows == cols && l.Triangle == "" {
 		asymmetry = checkSymmetry(values, cols)
 		switch {
 		case asymmetry != nil:

@@ -19,6 +19,9 @@ func (d *Data) setLabels(labels []string, warn warnFunc) error {
 		return fmt.Errorf("has %d labels for %d items (read as --kind %s); give one for each item with --labels or --label-var", len(labels), d.N, d.Kind)
 	}
 	d.Labels, d.Classes = index(labels)
+	if d.N > 2 && len(d.Classes) == d.N {
+		warn("every item has a different label; check that these are classes and not ids")
+	}
 	folded := map[string]string{}
 	for class, name := range d.Classes {
 		item := func() string { return d.Name(slices.Index(d.Labels, class)) }

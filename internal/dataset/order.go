@@ -40,10 +40,10 @@ func leadingDigits(s string) string { return s[:len(s)-len(strings.TrimLeft(s, "
 // decimal matches numbers as programs print them. Leading zeros mark a name.
 var decimal = regexp.MustCompile(`^[-+]?(0|[1-9]\d*)([.,]\d+([eE][-+]\d+)?)?$`)
 
-// canonical gives one spelling to a label or id: "1.0" and "+1" are "1", and
-// accents are composed, which macOS does not do in file names.
+// canonical gives one spelling to a label or id: "1.0" and "+1" are "1", spaces
+// are plain, and accents are composed, which macOS does not do in file names.
 func canonical(s string) string {
-	s = strings.TrimSpace(s)
+	s = strings.Join(strings.Fields(s), " ")
 	if decimal.MatchString(s) {
 		// Only whole numbers: "1.1" and "1.10" may well be different names.
 		if v, _ := strconv.ParseFloat(strings.Replace(s, ",", ".", 1), 64); v == math.Trunc(v) && math.Abs(v) < 1<<53 {

@@ -27,7 +27,8 @@ func (l *loader) matricesInRows(values []float64, rows, cols int) (*Data, error)
 		}
 	}
 	d := int(math.Sqrt(2 * float64(cols)))
-	if d*(d+1)/2 != cols || d == 1 && l.Triangle == "" {
+	// A square table is more likely one faulty matrix than so many triangles.
+	if d*(d+1)/2 != cols || l.Triangle == "" && (d == 1 || rows == cols) {
 		return nil, nil
 	}
 	full, strict := triangle{d, false}, triangle{d + 1, true}
@@ -43,8 +44,6 @@ func (l *loader) matricesInRows(values []float64, rows, cols int) (*Data, error)
 	choose := fmt.Sprintf("--triangle diagonal (%d×%[1]d matrices) or --triangle strict (%d×%[2]d correlations)", d, d+1)
 	switch {
 	case len(fits) == 0 && l.Prefer != SPD:
-		return nil, nil
-	case len(fits) == 0 && rows == cols && l.Kind != SPD:
 		return nil, nil
 	case len(fits) == 0:
 		return nil, errors.New("has rows that are not upper triangles of positive definite matrices; to read them as triangles anyway, add " + choose)

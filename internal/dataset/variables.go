@@ -128,6 +128,8 @@ func (vs *variables) chooseData(name, labelVar string) (array.Info, error) {
 		switch {
 		case v.Err != nil:
 			reasons = append(reasons, fmt.Sprintf("%s %v", v.Name, v.Err))
+		case v.Text && v.Cell:
+			reasons = append(reasons, v.Name+" is a cell array with text in it")
 		case v.Text:
 			reasons = append(reasons, v.Name+" holds text")
 		case v.Name == labelVar:

@@ -12,10 +12,25 @@ var maybeThousands = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2},\d{3}$`)
 
 // parse reads a number with either decimal mark. Overflow gives an infinity.
 func parse(s string) (float64, bool) {
-	if strings.HasSuffix(s, ",") || strings.ContainsAny(s, "_xX") { // Go's own literals are not data.
-		return 0, false
+	comma := -1
+	for i := range len(s) {
+		switch s[i] {
+		case '_', 'x', 'X': // Go's own literals are not data.
+			return 0, false
+		case ',':
+			if i == len(s)-1 {
+				return 0, false
+			}
+			comma = i
+		}
 	}
-	v, err := strconv.ParseFloat(strings.Replace(strings.Replace(s, ",", ".", 1), "−", "-", 1), 64)
+	if comma >= 0 {
+		s = s[:comma] + "." + s[comma+1:]
+	}
+	if rest, ok := strings.CutPrefix(s, "−"); ok {
+		s = "-" + rest
+	}
+	v, err := strconv.ParseFloat(s, 64)
 	return v, err == nil || errors.Is(err, strconv.ErrRange)
 }
 
