@@ -1,0 +1,45 @@
+package kernels
+
+func sweepGo(n, from int, a []float64, lda int, v, w, u, col, row []float64) {
+	v, w, u, col = v[:n], w[:n], u[:n], col[:n]
+	for i := from; i < n; i++ {
+		ai, vi, wi, ui := a[i*lda:][:n], v[i], w[i], u[i]
+		ai[i] -= 2 * vi * wi
+		col[i] += ai[i] * ui
+		var s0, s1 float64
+		for j := i + 1; uint(j) < uint(n); j++ {
+			x := ai[j] - (vi*w[j] + wi*v[j])
+			ai[j] = x
+			col[j] += x * ui
+			s0, s1 = s1, s0+x*u[j]
+		}
+		row[i] = s0 + s1
+	}
+}
+
+func secularSumsGo(d, zz []float64, origin, tau float64) (sum, slope float64) {
+	zz = zz[:len(d)]
+	for j, dj := range d {
+		r := 1 / ((dj - origin) - tau)
+		term := zz[j] * r
+		sum += term
+		slope += term * r
+	}
+	return sum, slope
+}
+
+func secularWeightsGo(d, prod []float64, origin, tau, pole float64) {
+	prod = prod[:len(d)]
+	for j, dj := range d {
+		prod[j] *= ((dj - origin) - tau) / (dj - pole)
+	}
+}
+
+func secularVectorGo(d, z, x []float64, origin, tau float64) (sum float64) {
+	z, x = z[:len(d)], x[:len(d)]
+	for j, dj := range d {
+		x[j] = z[j] / ((dj - origin) - tau)
+		sum += x[j] * x[j]
+	}
+	return sum
+}
