@@ -1,0 +1,153 @@
+package linalg
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// Collection is symmetric matrices of one order, in either form: a [*Batch] or
+// [LowRanks].
+type Collection interface {
+	// Len returns the number of matrices.
+	Len() int
+	// Dim returns their order.
+	Dim() int
+
+	pick(indices []int) Collection
+	// upper returns a view, which may be borrowed, of matrix i's upper triangle.
+	upper(w *Workspace, i int) view
+}
+
+// LowRanks is a collection in the scalar-plus-low-rank form. Ranks may differ.
+type LowRanks []*LowRank
+
+// Len returns the number of matrices.
+func (c LowRanks) Len() int { return len(c) }
+
+// Dim returns the order of the matrices, or 0 if there are none.
+func (c LowRanks) Dim() int {
+	if len(c) == 0 {
+		return 0
+	}
+	return c[0].SymmetricDim()
+}
+
+// Select returns the matrices of c at the given indices, in c's form. Those of a
+// Batch are copied.
+func Select[C Collection](c C, indices []int) C { return c.pick(indices).(C) }
+
+func (c LowRanks) pick(indices []int) Collection {
+	picked := make(LowRanks, len(indices))
+	for i, at := range indices {
+		picked[i] = c[at]
+	}
+	return picked
+}
+
+func (b *Batch) pick(indices []int) Collection {
+	picked := MakeBatch(len(indices), b.d)
+	for i, at := range indices {
+		copy(picked.item(i), b.item(at))
+	}
+	return picked
+}
+
+func (c LowRanks) upper(w *Workspace, i int) view { return w.symmetric(c[i]) }
+
+func (b *Batch) upper(_ *Workspace, i int) view { return b.view(i) }
+
+// Dense returns c as a batch: c itself, if it is one.
+func (w *Workspace) Dense(ctx context.Context, c Collection) (*Batch, error) {
+	low, ok := c.(LowRanks)
+	if !ok {
+		return c.(*Batch), nil
+	}
+	dst := MakeBatch(len(low), low.Dim())
+	err := w.Each(ctx, len(low), func(w *Workspace, i int) error {
+		w.expand(dst.view(i), low[i])
+		w.k.Mirror(dst.view(i))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return dst, nil
+}
+
+// ApplyAll returns f of every matrix of c, in a new collection of the same form.
+func (w *Workspace) ApplyAll(ctx context.Context, f Func, c Collection) (Collection, error) {
+	if b, ok := c.(*Batch); ok {
+		dst := MakeBatch(b.n, b.d)
+		if err := w.ApplyBatch(ctx, dst, f, b); err != nil {
+			return nil, err
+		}
+		return dst, nil
+	}
+	images := make(LowRanks, c.Len())
+	for i, low := range c.(LowRanks) {
+		var err error
+		if images[i], err = w.ApplyLowRank(f, low); err != nil {
+			return nil, atIndex(err, i)
+		}
+	}
+	return images, ctx.Err()
+}
+
+// Pack sets row i of dst, which is n × d(d+1)/2, to the upper triangle of matrix
+// i by rows, with the entries off the diagonal times √2. The inner product of two
+// rows is then tr(A·B).
+func (w *Workspace) Pack(ctx context.Context, dst *mat.Dense, c Collection) error {
+	return w.pack(ctx, denseResult(dst, c.Len(), triangle(c.Dim())), c, 0)
+}
+
+func triangle(d int) int { return d * (d + 1) / 2 }
+
+// pack fills the rows of dst from the matrices of c that start at first.
+func (w *Workspace) pack(ctx context.Context, dst view, c Collection, first int) error {
+	l := &loop{}
+	err := l.do(ctx, w, order(dst), chunkFor(c.Dim()), packing{dst, c, first})
+	if m, ok := err.(*MatrixError); ok {
+		m.Index += first
+	}
+	return err
+}
+
+type packing struct {
+	dst   view
+	src   Collection
+	first int
+}
+
+func (p packing) span(w *Workspace, l *loop, lo, hi int) {
+	for i := lo; i < hi; i++ {
+		mark := w.mark()
+		a, packed := p.src.upper(w, p.first+i), p.dst.Row(i)
+		need(order(a) == p.src.Dim())
+		for j := range order(a) {
+			row := a.Row(j)[j:]
+			w.set.Scale(packed[:len(row)], math.Sqrt2, row)
+			packed[0], packed = row[0], packed[len(row):]
+		}
+		if math.IsNaN(w.set.MaxAbs(p.dst.Row(i))) {
+			l.note(fault(ErrNotFinite), i)
+		}
+		w.release(mark)
+	}
+}
+
+// Unpack is the inverse of Pack: it sets matrix i of dst from row i of packed.
+func (w *Workspace) Unpack(dst *Batch, packed *mat.Dense) {
+	n, length := packed.Dims()
+	need(n == dst.n && length == triangle(dst.d))
+	for i := range n {
+		a, rest := dst.view(i), packed.RawRowView(i)
+		for j := range dst.d {
+			row := a.Row(j)[j:]
+			w.set.Scale(row, 1/math.Sqrt2, rest)
+			row[0], rest = rest[0], rest[len(row):]
+		}
+		w.k.Mirror(a)
+	}
+}

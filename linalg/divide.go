@@ -1,0 +1,124 @@
+package linalg
+
+import (
+	"math"
+	"sync/atomic"
+)
+
+// division is Cuppen's divide and conquer on a symmetric tridiagonal matrix.
+//
+// The matrix is cut into a power of two of leaves, each cut leaving a rank-one
+// term. The leaves are solved by QL, one to a SIMD lane, and then merged in
+// pairs, level by level. A solved node has its eigenvalues in its part of d, in
+// no order, their ascending order in its part of rank, and its eigenvectors in
+// its rows of z. When only values are wanted, z keeps just the first and last
+// element of each vector, which is all that a merge reads.
+type division struct {
+	d, e     []float64
+	rank     []int
+	z        view
+	endsOnly bool
+	leaves   int
+	width    int // leaves in a node of the level being made
+	failed   atomic.Bool
+}
+
+// divideAndConquer replaces d by the eigenvalues of the tridiagonal matrix (d, e),
+// whose entries are at most about 1. If vectors is set, row i of z becomes the
+// eigenvector of d[i]. It reports convergence.
+func (w *Workspace) divideAndConquer(d, e []float64, z view, vectors bool) bool {
+	defer w.release(w.mark())
+	n, t := len(d), &w.dividing
+	if !vectors {
+		z = w.temp(n, 2)
+	}
+	t.d, t.e, t.rank, t.z, t.endsOnly, t.leaves = d, e, w.ints.Take(n), z, !vectors, 1
+	t.failed.Store(false)
+	// Idle lanes are free, so smaller leaves pay until the lanes are full.
+	for n > t.leaves*w.limits.leaf || t.leaves < w.set.Lanes && 2*n > t.leaves*w.limits.leaf {
+		if 2*t.leaves > n {
+			break
+		}
+		t.leaves *= 2
+	}
+	for leaf := 1; leaf < t.leaves; leaf++ {
+		cut := t.start(leaf)
+		d[cut-1] -= math.Abs(e[cut-1])
+		d[cut] -= math.Abs(e[cut-1])
+	}
+	threaded := n >= threadedOrder
+	w.parallelIf(threaded, ceilDiv(t.leaves, w.set.Lanes), (*leafLevel)(t))
+	for t.width = 2; t.width <= t.leaves; t.width *= 2 {
+		w.parallelIf(threaded, t.leaves/t.width, t)
+	}
+	t.d, t.z = nil, view{}
+	return !t.failed.Load()
+}
+
+func (t *division) start(leaf int) int { return leaf * len(t.d) / t.leaves }
+
+// run makes one node from its two halves.
+func (t *division) run(w *Workspace, node int) {
+	first := node * t.width
+	w.mergeHalves(t, t.start(first), t.start(first+t.width/2), t.start(first+t.width))
+}
+
+// leafLevel solves the leaves, one group of lanes to a piece. A leaf shorter than
+// the longest is padded with an uncoupled zero.
+type leafLevel division
+
+func (l *leafLevel) run(w *Workspace, group int) {
+	defer w.release(w.mark())
+	t, lanes := (*division)(l), w.set.Lanes
+	m, first := ceilDiv(len(t.d), t.leaves), group*lanes
+	count := min(lanes, t.leaves-first)
+	d, e := w.floats.Zeros(m*lanes), w.floats.Zeros(m*lanes)
+	for lane := range count {
+		lo, hi := t.start(first+lane), t.start(first+lane+1)
+		for i := range hi - lo {
+			d[i*lanes+lane] = t.d[lo+i]
+			if lo+i+1 < hi {
+				e[i*lanes+lane] = t.e[lo+i]
+			}
+		}
+	}
+	var z []float64
+	if t.leaves > 1 || !t.endsOnly {
+		z = w.floats.Take(m * m * lanes)
+		laneIdentity(z, m, lanes)
+	}
+	w.set.LaneQL(m, d, e, z)
+	if w.set.MaxAbs(e) != 0 {
+		t.failed.Store(true)
+	}
+	for lane := range count {
+		lo, hi := t.start(first+lane), t.start(first+lane+1)
+		for i := range hi - lo {
+			t.d[lo+i], t.rank[lo+i] = d[i*lanes+lane], i
+			if z == nil {
+				continue
+			}
+			row, vector := t.z.Row(lo+i), z[i*m*lanes+lane:]
+			if t.endsOnly {
+				row[0], row[1] = vector[0], vector[(hi-lo-1)*lanes]
+				continue
+			}
+			clear(row)
+			for j := range row[lo:hi] {
+				row[lo+j] = vector[j*lanes]
+			}
+		}
+		sortByValue(t.rank[lo:hi], t.d[lo:hi])
+	}
+}
+
+// sortByValue orders indices by their values. It is an insertion sort, for lists
+// that are short or nearly in order.
+func sortByValue(indices []int, values []float64) {
+	for i, index := range indices {
+		for ; i > 0 && values[indices[i-1]] > values[index]; i-- {
+			indices[i] = indices[i-1]
+		}
+		indices[i] = index
+	}
+}

@@ -1,0 +1,79 @@
+package linalg
+
+import (
+	"context"
+
+	"github.com/spdkit/spdkit/kernels"
+)
+
+// spectralBatch is a batch operation that diagonalises each matrix. It takes
+// one of two paths: a matrix to each SIMD lane, or a matrix at a time.
+type spectralBatch struct {
+	src    *Batch
+	whiten view // if not empty, a lower triangular W: the matrices are W·A·Wᵀ
+
+	// Either f of each matrix goes to dst, …
+	f   Func
+	dst *Batch
+	// … or its eigenvalues, which must lie in within, go to values and its
+	// eigenvectors to vectors. Each is dropped if its slice is nil.
+	within          domain
+	values, vectors []float64
+	logDets         []float64
+
+	inLanes bool
+}
+
+// choleskyFrom is the order from which a Cholesky factor, one matrix at a time,
+// is cheaper than eigenvalues in lanes, for the results that either can give.
+const choleskyFrom = 14
+
+func (w *Workspace) runSpectra(ctx context.Context, b spectralBatch) error {
+	n, d, lanes := b.src.n, b.src.d, w.set.Lanes
+	// A group costs the same however many of its lanes are filled. At the limit
+	// a full group breaks even, and smaller matrices need proportionally fewer.
+	b.inLanes = d <= w.limits.lanes && min(n, lanes)*w.limits.lanes >= lanes*d
+	if d >= choleskyFrom && (isInverse(b.f) || b.within == definite) {
+		b.inLanes = false
+	}
+	chunk := chunkFor(d)
+	if b.inLanes {
+		chunk = roundUp(chunk, lanes)
+	}
+	w.spectra = b
+	err := w.looping.do(ctx, w, n, chunk, &w.spectra)
+	w.spectra = spectralBatch{}
+	return err
+}
+
+func (b *spectralBatch) span(w *Workspace, l *loop, lo, hi int) {
+	if b.inLanes {
+		b.spanInLanes(w, l, lo, hi)
+		return
+	}
+	for i := lo; i < hi; i++ {
+		l.note(b.one(w, i), i)
+	}
+}
+
+func (b *spectralBatch) one(w *Workspace, i int) error {
+	defer w.release(w.mark())
+	a, d := b.src.view(i), b.src.d
+	switch {
+	case b.f != nil:
+		return w.apply(b.dst.view(i), b.f, a)
+	case b.within == definite:
+		logDet, err := w.logDet(a)
+		if err == nil && b.logDets != nil {
+			b.logDets[i] = logDet
+		}
+		return err
+	case order(b.whiten) > 0:
+		return w.whitenedValues(b.values[i*d:][:d], b.whiten, a)
+	}
+	var vectors view
+	if b.vectors != nil {
+		vectors = kernels.View(d, d, d, b.vectors[i*d*d:])
+	}
+	return w.sortedEigen(b.values[i*d:][:d], vectors, a)
+}

@@ -1,0 +1,88 @@
+package linalg
+
+import (
+	"errors"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/testmat"
+	"github.com/spdkit/spdkit/kernels"
+)
+
+func workspace(t testing.TB, backend string, workers int) *Workspace {
+	t.Helper()
+	e, err := kernels.NewEngine(kernels.Options{Backend: backend, Workers: workers})
+	must(t, err)
+	w, err := NewWorkspace(e)
+	must(t, err)
+	return w
+}
+
+// eachBackend runs a test on every back end twice: as shipped, and with thresholds
+// so low that small matrices take the paths of large ones.
+func eachBackend(t *testing.T, test func(t *testing.T, w *Workspace)) {
+	for _, name := range kernels.Backends() {
+		t.Run(name, func(t *testing.T) { test(t, workspace(t, name, 2)) })
+		t.Run(name+"/lowered", func(t *testing.T) {
+			w := workspace(t, name, 2)
+			w.limits = thresholds{leaf: 2, reflectors: 8, roots: 3, lanes: 0}
+			test(t, w)
+		})
+	}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func expectClose(t *testing.T, what any, got, want mat.Matrix, tolerance float64) {
+	t.Helper()
+	if err := testmat.RelativeError(got, want); err > tolerance {
+		t.Fatalf("%v: relative error %.3g, want at most %.3g", what, err, tolerance)
+	}
+}
+
+func expectFault(t *testing.T, what any, err, cause error, index int) {
+	t.Helper()
+	var m *MatrixError
+	if !errors.Is(err, cause) || !errors.As(err, &m) || m.Index != index {
+		t.Fatalf("%v: got %v, want matrix %d %v", what, err, index, cause)
+	}
+}
+
+// stored returns both triangles of a as they lie in memory.
+func stored(a *mat.SymDense) *mat.Dense {
+	n := a.SymmetricDim()
+	return mat.NewDense(n, n, a.RawSymmetric().Data)
+}
+
+func batchOf(t testing.TB, n int, matrix func(i int) *mat.SymDense) *Batch {
+	t.Helper()
+	all := make([]*mat.SymDense, n)
+	for i := range all {
+		all[i] = matrix(i)
+	}
+	b, err := BatchOf(all...)
+	must(t, err)
+	return b
+}
+
+func tabulate(n int, f func(i int) float64) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = f(i)
+	}
+	return x
+}
+
+func constant(n int, x float64) *mat.SymDense {
+	return mat.NewSymDense(n, tabulate(n*n, func(int) float64 { return x }))
+}
+
+func identity(n int, x float64) *mat.SymDense {
+	return testmat.Sym(mat.NewDiagDense(n, tabulate(n, func(int) float64 { return x })))
+}

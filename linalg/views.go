@@ -1,0 +1,107 @@
+package linalg
+
+import (
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/kernels"
+)
+
+type view = kernels.Matrix
+
+func order(a view) int {
+	n, _ := a.Dims()
+	return n
+}
+
+// symmetric returns a view whose upper triangle is that of a. It borrows scratch
+// for a type that does not show its storage.
+func (w *Workspace) symmetric(a mat.Symmetric) view {
+	n := a.SymmetricDim()
+	if n == 0 {
+		panic(mat.ErrZeroLength)
+	}
+	if raw, ok := a.(mat.RawSymmetricer); ok {
+		if s := raw.RawSymmetric(); s.Uplo == blas.Upper {
+			return kernels.View(n, n, s.Stride, s.Data)
+		}
+	}
+	v := w.temp(n, n)
+	if low, ok := a.(*LowRank); ok {
+		w.expand(v, low)
+		return v
+	}
+	for i := range n {
+		for j := i; j < n; j++ {
+			v.Row(i)[j] = a.At(i, j)
+		}
+	}
+	return v
+}
+
+// general returns a view of a, borrowing scratch as symmetric does.
+func (w *Workspace) general(a mat.Matrix) view {
+	switch a := a.(type) {
+	case *mat.Dense:
+		return kernels.ViewOf(a)
+	case mat.Transpose:
+		return w.general(a.Matrix).T()
+	case *mat.SymDense:
+		return w.full(w.symmetric(a))
+	}
+	rows, cols := a.Dims()
+	v := w.temp(rows, cols)
+	for i := range rows {
+		for j := range cols {
+			v.Row(i)[j] = a.At(i, j)
+		}
+	}
+	return v
+}
+
+// full borrows a copy of the symmetric a with both triangles set.
+func (w *Workspace) full(a view) view {
+	v := w.temp(a.Dims())
+	w.k.Copy(v, a)
+	w.k.Mirror(v)
+	return v
+}
+
+// symmetricResult returns a view of dst, resized to n×n if it is empty.
+func symmetricResult(dst *mat.SymDense, n int) view {
+	if dst.IsEmpty() {
+		dst.ReuseAsSym(n)
+	}
+	s := dst.RawSymmetric()
+	need(s.N == n)
+	return kernels.View(n, n, s.Stride, s.Data)
+}
+
+// denseResult returns a view of dst, resized to rows×cols if it is empty.
+func denseResult(dst *mat.Dense, rows, cols int) view {
+	if dst.IsEmpty() {
+		dst.ReuseAs(rows, cols)
+	}
+	r, c := dst.Dims()
+	need(r == rows && c == cols)
+	return kernels.ViewOf(dst)
+}
+
+func need(shapesFit bool) {
+	if !shapesFit {
+		panic(mat.ErrShape)
+	}
+}
+
+// largest returns the greatest magnitude in a, or in its upper triangle, and NaN
+// if an entry there is not finite.
+func (w *Workspace) largest(a view, upper bool) (most float64) {
+	for i := range order(a) {
+		row := a.Row(i)
+		if upper {
+			row = row[i:]
+		}
+		most = max(most, w.set.MaxAbs(row))
+	}
+	return most
+}
