@@ -30,7 +30,7 @@ type LowRank struct {
 func NewLowRank(scalar float64, weights []float64, basis *mat.Dense) (*LowRank, error) {
 	r, _ := basis.Dims()
 	need(r == len(weights) && r > 0)
-	err := withDefault(func(w *Workspace) error {
+	err := With(nil, func(w *Workspace) error {
 		defer w.release(w.mark())
 		u, gram := kernels.ViewOf(basis), w.temp(r, r)
 		if math.IsNaN(0*scalar + w.set.MaxAbs(weights) + w.largest(u, false)) {

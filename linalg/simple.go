@@ -2,38 +2,60 @@ package linalg
 
 import (
 	"context"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/kernels"
 )
+
+// idle holds the workspaces that With has lent. One pool serves all engines,
+// because a program seldom has two, and a table of pools would keep each alive.
+var idle sync.Pool
+
+// With lends f a workspace on e, which may be nil for the default engine, and
+// returns f's error. The workspace is reused by later calls, so f must not keep it.
+func With(e *kernels.Engine, f func(w *Workspace) error) (err error) {
+	w, ok := idle.Get().(*Workspace)
+	if !ok || w.engine != e {
+		if w, err = NewWorkspace(e); err != nil {
+			return err
+		}
+	}
+	err = f(w)
+	w.Progress = nil
+	idle.Put(w) // not deferred: a panic leaves w in an unknown state
+	return err
+}
 
 // Apply is [Workspace.Apply] on the default engine: dst = f(a).
 func Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
-	return withDefault(func(w *Workspace) error { return w.Apply(dst, f, a) })
+	return With(nil, func(w *Workspace) error { return w.Apply(dst, f, a) })
 }
 
 // ApplyBatch is [Workspace.ApplyBatch] on the default engine.
 func ApplyBatch(ctx context.Context, dst *Batch, f Func, a *Batch) error {
-	return withDefault(func(w *Workspace) error { return w.ApplyBatch(ctx, dst, f, a) })
+	return With(nil, func(w *Workspace) error { return w.ApplyBatch(ctx, dst, f, a) })
 }
 
 // Eigen is [Workspace.Eigen] on the default engine.
 func Eigen(values []float64, vectors *mat.Dense, a mat.Symmetric) error {
-	return withDefault(func(w *Workspace) error { return w.Eigen(values, vectors, a) })
+	return With(nil, func(w *Workspace) error { return w.Eigen(values, vectors, a) })
 }
 
 // EigenBatch is [Workspace.EigenBatch] on the default engine.
 func EigenBatch(ctx context.Context, values, vectors []float64, a *Batch) error {
-	return withDefault(func(w *Workspace) error { return w.EigenBatch(ctx, values, vectors, a) })
+	return With(nil, func(w *Workspace) error { return w.EigenBatch(ctx, values, vectors, a) })
 }
 
 // Cholesky is [Workspace.Cholesky] on the default engine.
 func Cholesky(dst *mat.TriDense, a mat.Symmetric) error {
-	return withDefault(func(w *Workspace) error { return w.Cholesky(dst, a) })
+	return With(nil, func(w *Workspace) error { return w.Cholesky(dst, a) })
 }
 
 // LogDet is [Workspace.LogDet] on the default engine.
 func LogDet(a mat.Symmetric) (logDet float64, err error) {
-	err = withDefault(func(w *Workspace) (err error) {
+	err = With(nil, func(w *Workspace) (err error) {
 		logDet, err = w.LogDet(a)
 		return err
 	})

@@ -1,8 +1,6 @@
 package linalg
 
 import (
-	"sync"
-
 	"github.com/spdkit/spdkit/internal/micro"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
@@ -15,6 +13,7 @@ type Workspace struct {
 	// from any of the workers, but never from two at once.
 	Progress func(done, total int)
 
+	engine *kernels.Engine // as given to NewWorkspace
 	k      *kernels.Workspace
 	set    *micro.Set
 	limits thresholds
@@ -49,7 +48,7 @@ func NewWorkspace(e *kernels.Engine) (*Workspace, error) {
 		return nil, err
 	}
 	set := k.Micro(micro.Access{})
-	w := &Workspace{k: k, set: set, limits: thresholds{leaf: 32, reflectors: 24, roots: 48, lanes: set.LaneMax}}
+	w := &Workspace{engine: e, k: k, set: set, limits: thresholds{leaf: 32, reflectors: 24, roots: 48, lanes: set.LaneMax}}
 	w.team.members = make([]*Workspace, k.Workers())
 	w.team.members[0] = w
 	return w, nil
@@ -126,18 +125,3 @@ func strideFor(cols int) int {
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 func roundUp(a, b int) int { return ceilDiv(a, b) * b }
-
-var defaults sync.Pool
-
-// withDefault runs f on a pooled workspace of the default engine.
-func withDefault(f func(*Workspace) error) (err error) {
-	w, ok := defaults.Get().(*Workspace)
-	if !ok {
-		if w, err = NewWorkspace(nil); err != nil {
-			return err
-		}
-	}
-	err = f(w)
-	defaults.Put(w) // not deferred: a panic leaves w in an unknown state
-	return err
-}
