@@ -64,7 +64,8 @@ func (t *division) run(w *Workspace, node int) {
 }
 
 // leafLevel solves the leaves, one group of lanes to a piece. A leaf shorter than
-// the longest is padded with an uncoupled zero.
+// the longest is padded with an uncoupled zero, and each is laid out in reverse
+// for the reason given at group.diagonalize.
 type leafLevel division
 
 func (l *leafLevel) run(w *Workspace, group int) {
@@ -76,16 +77,16 @@ func (l *leafLevel) run(w *Workspace, group int) {
 	for lane := range count {
 		lo, hi := t.start(first+lane), t.start(first+lane+1)
 		for i := range hi - lo {
-			d[i*lanes+lane] = t.d[lo+i]
+			d[(m-1-i)*lanes+lane] = t.d[lo+i]
 			if lo+i+1 < hi {
-				e[i*lanes+lane] = t.e[lo+i]
+				e[(m-2-i)*lanes+lane] = t.e[lo+i]
 			}
 		}
 	}
 	var z []float64
 	if t.leaves > 1 || !t.endsOnly {
 		z = w.floats.Take(m * m * lanes)
-		laneIdentity(z, m, lanes)
+		reversedIdentity(z, m, lanes)
 	}
 	w.set.LaneQL(m, d, e, z)
 	if w.set.MaxAbs(e) != 0 {
@@ -94,11 +95,11 @@ func (l *leafLevel) run(w *Workspace, group int) {
 	for lane := range count {
 		lo, hi := t.start(first+lane), t.start(first+lane+1)
 		for i := range hi - lo {
-			t.d[lo+i], t.rank[lo+i] = d[i*lanes+lane], i
+			t.d[lo+i], t.rank[lo+i] = d[(m-1-i)*lanes+lane], i
 			if z == nil {
 				continue
 			}
-			row, vector := t.z.Row(lo+i), z[i*m*lanes+lane:]
+			row, vector := t.z.Row(lo+i), z[(m-1-i)*m*lanes+lane:]
 			if t.endsOnly {
 				row[0], row[1] = vector[0], vector[(hi-lo-1)*lanes]
 				continue

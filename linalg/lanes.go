@@ -103,26 +103,32 @@ func (g *group) mirror() {
 
 // diagonalize leaves the eigenvalues of A/scale in d and, if wanted, the
 // eigenvectors in the rows of z.
+//
+// The reduction gathers the large eigenvalues in the rows that it reaches first,
+// while QL is quickest and most accurate with them last. So the tridiagonal
+// matrix, and with it the rows of z, are laid out in reverse.
 func (g *group) diagonalize(vectors bool) {
 	s, n, lanes, a := g.set, g.n, g.lanes, g.a
 	s.LaneScale(n, a, g.scale)
 	for k := range n - 2 {
 		u, rest := a[(k*n+k+1)*lanes:], a[(k+1)*(n+1)*lanes:]
-		s.LaneReflector(n-1-k, u, g.e[k*lanes:], g.tau[k*lanes:])
+		s.LaneReflector(n-1-k, u, g.e[(n-2-k)*lanes:], g.tau[k*lanes:])
 		s.LaneSimilar(n-1-k, rest, n, u, g.tau[k*lanes:], g.spare)
 	}
-	s.Copy(g.d, lanes, a, (n+1)*lanes, n, lanes)
+	for k := range n {
+		copy(g.d[(n-1-k)*lanes:][:lanes], a[k*(n+1)*lanes:])
+	}
 	if n > 1 {
-		copy(g.e[(n-2)*lanes:][:lanes], a[(n*n-n-1)*lanes:])
+		copy(g.e[:lanes], a[(n*n-n-1)*lanes:])
 	}
 	clear(g.e[(n-1)*lanes:])
 	if !vectors {
 		s.LaneQL(n, g.d, g.e, nil)
 		return
 	}
-	laneIdentity(g.z, n, lanes)
+	reversedIdentity(g.z, n, lanes)
 	for k := n - 3; k >= 0; k-- {
-		s.LaneReflect(n-1-k, g.z[(k+1)*(n+1)*lanes:], n, a[(k*n+k+1)*lanes:], g.tau[k*lanes:])
+		s.LaneReflect(n-1-k, g.z[(k+1)*lanes:], n, a[(k*n+k+1)*lanes:], g.tau[k*lanes:])
 	}
 	s.LaneQL(n, g.d, g.e, g.z)
 }
@@ -241,10 +247,11 @@ func (g *group) storeEigen(b *spectralBatch, i, lane int) {
 	}
 }
 
-func laneIdentity(z []float64, n, lanes int) {
+// reversedIdentity sets every lane of z to the identity with its rows reversed.
+func reversedIdentity(z []float64, n, lanes int) {
 	clear(z)
 	for i := range n {
-		fill(z[i*(n+1)*lanes:][:lanes], 1)
+		fill(z[(i*n+n-1-i)*lanes:][:lanes], 1)
 	}
 }
 
