@@ -1,0 +1,57 @@
+package leml
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/spdkit/spdkit/internal/pairs"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// sweep runs the paper's rule, and moves s to its Q after every pass over the pairs.
+// For a pair at distance D, with dual λ and slack ξ:
+//
+//	α = min(λ, δ·η/(η+1)·(1/D − 1/ξ));  λ −= α;  ξ ← η·ξ/(η + δ·α·ξ);
+//	Q += δ·α/(1 − δ·α·D)·Q·Δ²·Q.
+func (s *search) sweep(ctx context.Context, p *problem, logs linalg.Collection, sweeps int, rng *rand.Rand, observe func(state)) error {
+	var order []int
+	duals, slacks := make([]float64, len(p.sign)), make([]float64, len(p.sign))
+	for c, sign := range p.sign {
+		if sign != 0 {
+			order, slacks[c] = append(order, c), p.target(c)
+		}
+	}
+	q, stepper := newSquare(logs.Dim()), pairs.NewStepper(s.w, logs)
+	copy(q.flat, s.ambient(s.q).flat)
+	if s.hasPrior {
+		s.k.InvertLower(s.whiten.Matrix, s.prior.T())
+	}
+	for pass := 0; ; pass++ {
+		now, err := s.evaluate(ctx, p)
+		if err != nil {
+			return err
+		}
+		if observe(now); pass == sweeps {
+			return nil
+		}
+		rng.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+		for _, c := range order {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			stepper.Step(q.Matrix, pairs.Pair{I: s.list[c].I, J: s.list[c].J}, func(d float64) float64 {
+				alpha := min(duals[c], p.sign[c]*p.eta/(p.eta+1)*(1/d-1/slacks[c]))
+				duals[c] -= alpha
+				alpha *= p.sign[c]
+				slacks[c] *= p.eta / (p.eta + alpha*slacks[c])
+				return alpha / (1 - alpha*d)
+			})
+		}
+		if copy(s.step.flat, q.flat); s.hasPrior {
+			sandwich(s.k, s.step, s.whiten.Lower(), q, s.work)
+		}
+		if err := s.moveTo(ctx, s.step); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package leml
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// Fit learns a metric from the logarithms of labelled matrices, on all their pairs up
+// to opts.MaxPairs. It needs two classes or more; a class may have a single item.
+// Pairs of identical items are left out.
+//
+// A solver that stops short of opts.Tol is not an error: its Q is a valid metric, and
+// [Metric.Report] says how far from the optimum it may be.
+func Fit(ctx context.Context, logs linalg.Collection, labels []int, opts Options) (*Metric, error) {
+	if len(labels) != logs.Len() {
+		panic(mat.ErrShape)
+	}
+	opts, err := opts.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(labels, func(label int) bool { return label != labels[0] }) {
+		return nil, fmt.Errorf("%w: all %d items are of one class, and learning a metric needs at least two", ErrPairs, len(labels))
+	}
+	rng := rand.New(rand.NewPCG(opts.Seed, 0))
+	return fit(ctx, logs, labelPairs(labels, opts.MaxPairs, rng), labels, rng, opts)
+}
+
+// FitPairs is Fit for the given pairs, of which some must be of different classes.
+// Items that are in no pair play no part.
+func FitPairs(ctx context.Context, logs linalg.Collection, pairs []Pair, opts Options) (*Metric, error) {
+	opts, err := opts.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(pairs, func(p Pair) bool { return !p.Same }) {
+		return nil, fmt.Errorf("%w: none of the %d pairs is of different classes", ErrPairs, len(pairs))
+	}
+	return fit(ctx, logs, pairs, nil, rand.New(rand.NewPCG(opts.Seed, 0)), opts)
+}
+
+func fit(ctx context.Context, logs linalg.Collection, list []Pair, labels []int, rng *rand.Rand, opts Options) (m *Metric, err error) {
+	err = linalg.With(opts.Engine, func(w *linalg.Workspace) error {
+		s, err := newSpace(ctx, w, logs, list, opts.Prior)
+		if err != nil {
+			return err
+		}
+		f := &fitting{search: newSearch(s), opts: opts, rng: rng, problem: s.problem(func(Pair) bool { return true })}
+		if f.problem == nil {
+			return fmt.Errorf("%w: every pair of different classes joins identical items", ErrPairs)
+		}
+		f.warnOfIdenticalItems()
+		if err := f.setParameters(ctx, logs.Len(), labels); err != nil {
+			return err
+		}
+		if err := f.solve(ctx, logs); err != nil {
+			return err
+		}
+		if m, err = newMetric(w, s.ambient(f.q).sym(), opts.Engine); err != nil {
+			return fmt.Errorf("eta %g is too large for these data; the learned %w", f.report.Eta, err)
+		}
+		m.report = f.report
+		return nil
+	})
+	return m, err
+}
+
+// fitting is a fit in progress.
+type fitting struct {
+	*search
+	opts    Options
+	rng     *rand.Rand
+	problem *problem
+	report  Report
+	tuning  float64 // the share of the progress bar that cross-validation takes
+	shown   int
+}
+
+func (f *fitting) warn(format string, args ...any) {
+	f.report.Warnings = append(f.report.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (f *fitting) warnOfIdenticalItems() {
+	var clashes []Pair
+	for c, p := range f.list {
+		if f.start[c] == 0 && !p.Same {
+			clashes = append(clashes, p)
+		}
+	}
+	if len(clashes) > 0 {
+		f.warn("training items %d and %d are identical but of different classes; %d such pair(s) were left out",
+			clashes[0].I, clashes[0].J, len(clashes))
+	}
+}
+
+// show reports progress, which never goes back.
+func (f *fitting) show(fraction float64) {
+	const total = 1000
+	if done := int(total * min(fraction, 1)); f.opts.Progress != nil && done > f.shown {
+		f.shown = done
+		f.opts.Progress(done, total)
+	}
+}
+
+func (f *fitting) setParameters(ctx context.Context, n int, labels []int) error {
+	r := &f.report
+	r.Eta, r.Zeta, r.Pairs = f.opts.Eta, f.opts.Zeta, f.problem.count
+	if err := f.problem.set(r.Eta, r.Zeta); err != nil || r.Eta > 0 && r.Zeta > 0 {
+		return err
+	}
+	f.tuning = 0.9
+	t := newTuner(f.space, f.problem, n, labels, f.rng)
+	t.progress = func(fraction float64) { f.show(f.tuning * fraction) }
+	compared, err := t.choose(ctx, r.Eta, r.Zeta)
+	if err != nil {
+		return err
+	}
+	if r.Eta, r.Zeta = t.eta, t.zeta; !compared {
+		f.warn("too few pairs to cross-validate; using eta %.3g and zeta %.3g", r.Eta, r.Zeta)
+	} else if f.opts.Solver == Exact {
+		if err := f.moveTo(ctx, t.warmStart()); err != nil {
+			return err
+		}
+	}
+	return f.problem.set(r.Eta, r.Zeta)
+}
+
+func (f *fitting) solve(ctx context.Context, logs linalg.Collection) (err error) {
+	r, start := &f.report, time.Now()
+	observe := func(now state) {
+		if r.Objective, r.Gap, r.Active = now.objective, 0, now.active; now.objective > 0 {
+			r.Gap = now.gap / now.objective
+		}
+		r.History = append(r.History, Step{time.Since(start).Seconds(), r.Objective, r.Gap})
+		fraction := math.Log(r.Gap) / math.Log(f.opts.Tol)
+		if f.opts.Solver == Cyclic {
+			fraction = float64(len(r.History)-1) / float64(f.opts.Sweeps)
+		}
+		f.show(f.tuning + (1-f.tuning)*min(fraction, 0.99))
+	}
+	if f.opts.Solver == Cyclic {
+		err = f.sweep(ctx, f.problem, logs, f.opts.Sweeps, f.rng, observe)
+		r.Evaluations = f.opts.Sweeps
+	} else {
+		err = f.minimise(ctx, f.problem, f.opts.Tol, f.opts.MaxEvaluations, observe)
+		r.Evaluations = len(r.History)
+	}
+	if err != nil {
+		return err
+	}
+	if r.Converged = r.Gap <= f.opts.Tol; !r.Converged && f.opts.Solver == Exact {
+		f.warn("the solver stopped short after %d evaluations, at a relative gap of %.2g where %.2g was asked; a smaller eta or a larger tol converges sooner",
+			r.Evaluations, r.Gap, f.opts.Tol)
+	}
+	f.show(1)
+	return nil
+}

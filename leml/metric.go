@@ -1,0 +1,190 @@
+package leml
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/pairs"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// Metric is the squared distance tr(Q·(A − B)²) between logarithms A and B. It is
+// immutable and safe for concurrent use.
+type Metric struct {
+	engine *kernels.Engine
+	q      square
+	root   kernels.Matrix
+	report Report
+	frame  func() (*mat.Dense, error)
+}
+
+// NewMetric returns the metric of a positive definite q, which it copies. Its methods
+// run on e, or on the default engine if that is nil.
+func NewMetric(q mat.Symmetric, e *kernels.Engine) (m *Metric, err error) {
+	err = linalg.With(e, func(w *linalg.Workspace) error {
+		m, err = newMetric(w, q, e)
+		return err
+	})
+	return m, err
+}
+
+func newMetric(w *linalg.Workspace, q mat.Symmetric, e *kernels.Engine) (*Metric, error) {
+	root, err := choleskyFactor(w, q)
+	if err != nil {
+		return nil, err
+	}
+	m := &Metric{engine: e, q: newSquare(q.SymmetricDim()), root: root}
+	m.q.sym().CopySym(q)
+	w.Kernels().Mirror(m.q.Matrix)
+	m.frame = sync.OnceValues(m.scaledEigenvectors)
+	return m, nil
+}
+
+// Q returns a copy of the metric's matrix, with both triangles stored.
+func (m *Metric) Q() *mat.SymDense {
+	d := m.q.order()
+	data := make([]float64, 0, d*d)
+	for i := range d {
+		data = append(data, m.q.Row(i)...)
+	}
+	return mat.NewSymDense(d, data)
+}
+
+// Report tells how the fit went. It is zero for a metric from NewMetric.
+func (m *Metric) Report() Report {
+	r := m.report
+	r.Warnings, r.History = slices.Clone(r.Warnings), slices.Clone(r.History)
+	return r
+}
+
+// with runs f on a workspace, once the collections are known to be of Q's order.
+func (m *Metric) with(f func(w *linalg.Workspace) error, all ...linalg.Collection) error {
+	for _, c := range all {
+		if c.Len() > 0 && c.Dim() != m.q.order() {
+			panic(mat.ErrShape)
+		}
+	}
+	return linalg.With(m.engine, f)
+}
+
+// galleryElements bounds the packed items that SqDists holds at a time: 512 MB.
+var galleryElements = 1 << 26
+
+// SqDists sets element (i, j) of dst, which is resized if it is empty, to the squared
+// distance between Aᵢ and Bⱼ. A nil b means a. Near-equal matrices keep their relative
+// accuracy, and equal ones give 0. To measure against one b often, use a [Classifier].
+func (m *Metric) SqDists(ctx context.Context, dst *mat.Dense, a, b linalg.Collection) error {
+	same := b == nil
+	if same {
+		b = a
+	}
+	out := result(dst, a.Len(), b.Len())
+	return m.with(func(w *linalg.Workspace) error {
+		step := max(1, galleryElements/(b.Dim()*(b.Dim()+1)/2))
+		for lo := 0; lo < b.Len(); lo += step {
+			hi, probes := min(lo+step, b.Len()), a
+			if same {
+				probes = span(a, 0, hi)
+			}
+			g, err := pairs.NewGallery(ctx, w, m.q.Matrix, m.root, span(b, lo, hi))
+			if bad, ok := err.(*linalg.MatrixError); ok {
+				bad.Index += lo
+			}
+			if err != nil {
+				return err
+			}
+			if err := g.SqDists(ctx, w, out.Slice(0, probes.Len(), lo, hi), probes); err != nil {
+				return err
+			}
+		}
+		if same {
+			w.Kernels().Mirror(out)
+		}
+		return nil
+	}, a, b)
+}
+
+func span(c linalg.Collection, lo, hi int) linalg.Collection {
+	if b, ok := c.(*linalg.Batch); ok {
+		return b.Slice(lo, hi)
+	}
+	return c.(linalg.LowRanks)[lo:hi]
+}
+
+func result(dst *mat.Dense, rows, cols int) kernels.Matrix {
+	if dst.IsEmpty() {
+		dst.ReuseAs(rows, cols)
+	}
+	if r, c := dst.Dims(); r != rows || c != cols {
+		panic(mat.ErrShape)
+	}
+	return kernels.ViewOf(dst)
+}
+
+// PairSqDists stores the squared distance of each listed pair of logs in dst, which
+// is as long as the list. Pair.Same is not read.
+func (m *Metric) PairSqDists(ctx context.Context, dst []float64, logs linalg.Collection, list []Pair) error {
+	if len(dst) != len(list) {
+		panic(mat.ErrShape)
+	}
+	bare, err := indices(list, logs.Len())
+	if err != nil || len(list) == 0 {
+		return err
+	}
+	return m.with(func(w *linalg.Workspace) error {
+		op, err := pairs.New(ctx, w, logs, bare)
+		if err != nil {
+			return err
+		}
+		return op.SqDists(ctx, dst, m.q.Matrix)
+	}, logs)
+}
+
+// Transform maps each logarithm T to Wᵀ·T·W, the logarithm of a point on the manifold
+// of rank×rank SPD matrices. W = V·Λ^¼ holds the rank largest eigenpairs of Q, in
+// descending order, each vector with its largest entry positive. Rank 0 means all.
+//
+// Frobenius distances between the results are tr(Q^½·Δ·Q^½·Δ) at full rank, which is
+// the metric's distance only where Q and Δ commute.
+func (m *Metric) Transform(ctx context.Context, logs linalg.Collection, rank int) (mapped *linalg.Batch, err error) {
+	d := m.q.order()
+	if rank < 0 || rank > d {
+		return nil, fmt.Errorf("%w: the rank must be from 1 to %d, the order of the matrices, not %d", ErrOption, d, rank)
+	}
+	if rank == 0 {
+		rank = d
+	}
+	frame, err := m.frame()
+	if err != nil {
+		return nil, err
+	}
+	err = m.with(func(w *linalg.Workspace) error {
+		mapped, err = pairs.Congruences(ctx, w, frame.Slice(0, rank, 0, d).(*mat.Dense), logs)
+		return err
+	}, logs)
+	if err != nil {
+		return nil, err
+	}
+	return mapped, nil
+}
+
+// scaledEigenvectors returns the Wᵀ of Transform at full rank.
+func (m *Metric) scaledEigenvectors() (*mat.Dense, error) {
+	d := m.q.order()
+	values, vectors, frame := make([]float64, d), new(mat.Dense), mat.NewDense(d, d, nil)
+	if err := m.with(func(w *linalg.Workspace) error { return w.Eigen(values, vectors, m.q.sym()) }); err != nil {
+		return nil, err
+	}
+	for i, value := range values {
+		row := mat.Col(frame.RawRowView(d-1-i), i, vectors)
+		floats.Scale(math.Copysign(math.Sqrt(math.Sqrt(value)), floats.Max(row)+floats.Min(row)), row)
+	}
+	return frame, nil
+}

@@ -1,0 +1,238 @@
+package leml
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+const (
+	folds = 5
+	// A fold's fit only has to rank the candidates.
+	foldTol         = 0.05
+	foldEvaluations = 40
+	// The candidates for η are the powers of ten that make η·pairs run from about
+	// leastWeight, where almost nothing is learned, up to mostWeight.
+	leastWeight = 10
+	mostWeight  = 1e6
+	// Without folds, η·pairs is plainWeight and ζ is the first of zetas.
+	plainWeight = 1000
+)
+
+// zetas are the candidates for ζ. η is chosen at the first.
+var zetas = []float64{0.5, 0.1, 1}
+
+// fold learns from the pairs between the items that it does not hold out, and is
+// judged on the others.
+type fold struct {
+	held    []bool
+	problem *problem
+	search  *search
+	best    square // its Q for the best candidate so far
+}
+
+// tuner chooses η and ζ by cross-validation. The folds share one space, so each
+// gets its held-out distances for nothing, and each starts a candidate from the Q
+// and the directions of the one before.
+type tuner struct {
+	*space
+	labelled  bool // whether the pairs came from labels
+	whole     *problem
+	folds     []*fold
+	eta, zeta float64 // the best candidate so far
+	risk      float64
+	progress  func(fraction float64)
+}
+
+// newTuner deals the items to the folds in a seeded order, class by class if there
+// are labels.
+func newTuner(s *space, whole *problem, n int, labels []int, rng *rand.Rand) *tuner {
+	t := &tuner{space: s, labelled: labels != nil, whole: whole, risk: math.Inf(1)}
+	order := rng.Perm(n)
+	if t.labelled {
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(labels[a], labels[b]) })
+	}
+	for first := range folds {
+		held := make([]bool, n)
+		for at := first; at < n; at += folds {
+			held[order[at]] = true
+		}
+		if p := s.problem(func(p Pair) bool { return !held[p.I] && !held[p.J] }); p != nil {
+			t.folds = append(t.folds, &fold{held, p, newSearch(s), newSquare(s.op.Dim())})
+		}
+	}
+	return t
+}
+
+// usable reports whether every fold and the whole have positive targets at zeta.
+func (t *tuner) usable(zeta float64) bool {
+	return t.whole.set(1, zeta) == nil && !slices.ContainsFunc(t.folds, func(f *fold) bool { return f.problem.set(1, zeta) != nil })
+}
+
+// choose sets t.eta and t.zeta, keeping whichever of the two is given. It reports
+// whether the data allowed a comparison.
+func (t *tuner) choose(ctx context.Context, eta, zeta float64) (compared bool, err error) {
+	etas, margins := []float64{eta}, []float64{zeta}
+	count := float64(t.whole.count)
+	if eta == 0 {
+		etas, eta = nil, plainWeight/count
+		for e := math.Floor(math.Log10(leastWeight / count)); math.Pow10(int(e))*count <= mostWeight; e++ {
+			etas = append(etas, math.Pow10(int(e)))
+		}
+	}
+	if zeta == 0 {
+		margins = slices.DeleteFunc(slices.Clone(zetas), func(z float64) bool { return !t.usable(z) })
+		for z := slices.Min(zetas) / 2; len(margins) == 0; z /= 2 {
+			if t.usable(z) {
+				margins = []float64{z}
+			}
+		}
+	}
+	t.eta, t.zeta = eta, margins[0]
+	t.folds = slices.DeleteFunc(t.folds, func(f *fold) bool { return f.problem.set(1, t.zeta) != nil })
+	if math.IsNaN(t.heldOutRisk()) {
+		return false, nil
+	}
+	steps := float64(len(etas) + len(margins) - 1)
+	for i, eta := range etas {
+		if i >= 2 && t.eta < etas[i-2] {
+			break // two in a row were worse
+		}
+		if err := t.try(ctx, eta, margins[0]); err != nil {
+			return false, err
+		}
+		t.progress(float64(i+1) / steps)
+	}
+	for i, zeta := range margins[1:] {
+		for _, f := range t.folds {
+			if err := f.search.moveTo(ctx, f.best); err != nil {
+				return false, err
+			}
+		}
+		if err := t.try(ctx, t.eta, zeta); err != nil {
+			return false, err
+		}
+		t.progress(float64(len(etas)+i+1) / steps)
+	}
+	return true, nil
+}
+
+func (t *tuner) try(ctx context.Context, eta, zeta float64) error {
+	for _, f := range t.folds {
+		if err := f.problem.set(eta, zeta); err != nil {
+			return err
+		}
+		if err := f.search.minimise(ctx, f.problem, foldTol, foldEvaluations, func(state) { Evals++ }); err != nil {
+			return err
+		}
+	}
+	risk := t.heldOutRisk()
+	if Debug != nil {
+		Debug(eta, zeta, risk)
+	}
+	if risk < t.risk {
+		t.eta, t.zeta, t.risk = eta, zeta, risk
+		for _, f := range t.folds {
+			copy(f.best.flat, f.search.q.flat)
+		}
+	}
+	return nil
+}
+
+var Evals int
+var Debug func(a, b, c float64)
+
+// warmStart returns the mean of the folds' best matrices.
+func (t *tuner) warmStart() square {
+	mean := newSquare(t.op.Dim())
+	for _, f := range t.folds {
+		t.k.AddScaled(mean.flat, 1/float64(len(t.folds)), f.best.flat)
+	}
+	return mean
+}
+
+// heldOutRisk estimates the error of the folds' present metrics on what they hold
+// out: of the nearest neighbour if there are labels, and otherwise of ranking a
+// same-class pair before another. It is NaN if there is nothing to judge by.
+func (t *tuner) heldOutRisk() float64 {
+	var margins []float64
+	for _, f := range t.folds {
+		if t.labelled {
+			margins = t.neighbourMargins(margins, f)
+		} else {
+			margins = t.pairMargins(margins, f)
+		}
+	}
+	return smoothedError(margins)
+}
+
+// neighbourMargins appends, for each held-out item, the logarithm of the ratio
+// between its least distances to training items of another class and of its own.
+func (t *tuner) neighbourMargins(margins []float64, f *fold) []float64 {
+	type nearest struct{ same, other float64 }
+	items := slices.Repeat([]nearest{{math.Inf(1), math.Inf(1)}}, len(f.held))
+	for c, p := range t.list {
+		if f.held[p.I] == f.held[p.J] || t.start[c] == 0 {
+			continue
+		}
+		item := &items[p.J]
+		if f.held[p.I] {
+			item = &items[p.I]
+		}
+		if p.Same {
+			item.same = min(item.same, f.search.dist[c])
+		} else {
+			item.other = min(item.other, f.search.dist[c])
+		}
+	}
+	for _, item := range items {
+		if z := math.Log(item.other / item.same); !math.IsNaN(0 * z) {
+			margins = append(margins, z)
+		}
+	}
+	return margins
+}
+
+// pairMargins appends the logarithm of the ratio between the distances of a
+// different-class and a same-class pair, each with a held-out item. Every pair meets
+// a few of the other kind, spread over their list.
+func (t *tuner) pairMargins(margins []float64, f *fold) []float64 {
+	const meetings = 16
+	var same, other []float64
+	for c, p := range t.list {
+		switch {
+		case !f.held[p.I] && !f.held[p.J] || t.start[c] == 0:
+		case p.Same:
+			same = append(same, math.Log(f.search.dist[c]))
+		default:
+			other = append(other, math.Log(f.search.dist[c]))
+		}
+	}
+	longer := max(len(same), len(other))
+	for i := 0; i < longer && len(same) > 0 && len(other) > 0; i++ {
+		for m := range meetings {
+			margins = append(margins, other[(i+m*longer/meetings)%len(other)]-same[i%len(same)])
+		}
+	}
+	return margins
+}
+
+// smoothedError returns the share of margins below zero under a Gaussian kernel
+// with Silverman's bandwidth. A plain count would tie on a small gallery.
+func smoothedError(margins []float64) float64 {
+	if len(margins) < 2 {
+		return math.NaN()
+	}
+	n := float64(len(margins))
+	width := max(1.06*stat.StdDev(margins, nil)*math.Pow(n, -0.2), 1e-12)
+	var sum float64
+	for _, z := range margins {
+		sum += distuv.UnitNormal.CDF(-z / width)
+	}
+	return sum / n
+}
