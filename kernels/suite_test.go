@@ -36,7 +36,7 @@ func workspace(t testing.TB, backend string, workers int) *Workspace {
 }
 
 func eachBackend(t *testing.T, test func(s *suite)) {
-	for _, name := range Backends() {
+	for _, name := range guard.Backends(Backends()) {
 		t.Run(name, func(t *testing.T) {
 			s := &suite{T: t, w: workspace(t, name, 3), rng: testmat.Rand(1)}
 			for range 8 {

@@ -33,7 +33,7 @@ var functions = []struct {
 func TestApply(t *testing.T) {
 	eachBackend(t, func(t *testing.T, w *Workspace) {
 		rng := testmat.Rand(1)
-		for _, n := range []int{1, 2, 3, 4, 7, 8, 13, 22, 33, 66} {
+		for _, n := range pick([]int{1, 2, 3, 4, 7, 8, 13, 22, 33, 66}, []int{1, 2, 3, 4, 7, 13, 26}) {
 			a := batchOf(t, 11, func(int) *mat.SymDense { return testmat.SPD(rng, n) })
 			for i := range a.data {
 				if at := i % (n * n); at/n > at%n {
@@ -96,7 +96,7 @@ func TestKnownValues(t *testing.T) {
 func TestBadMatrixSpoilsNoOther(t *testing.T) {
 	eachBackend(t, func(t *testing.T, w *Workspace) {
 		rng := testmat.Rand(2)
-		for _, n := range []int{3, 20, 70} {
+		for _, n := range pick([]int{3, 20, 70}, []int{3, 10}) {
 			good := batchOf(t, 19, func(int) *mat.SymDense { return testmat.SPD(rng, n) })
 			for _, c := range []struct {
 				f     Func
@@ -136,7 +136,7 @@ func TestBadMatrixSpoilsNoOther(t *testing.T) {
 func TestSingularCovariancesAreRefused(t *testing.T) {
 	rng := testmat.Rand(3)
 	var singular []*mat.SymDense
-	for i := range 1000 {
+	for i := range pick(1000, 60) {
 		n := 3 + i%20
 		x := testmat.Dense(rng, n, 60)
 		for j := range 60 {
@@ -213,8 +213,8 @@ func TestDerivative(t *testing.T) {
 
 func TestNoAllocationAfterWarmUp(t *testing.T) {
 	rng, ctx := testmat.Rand(5), context.Background()
-	for _, name := range slices.DeleteFunc(kernels.Backends(), func(s string) bool { return s == "openblas" }) {
-		for _, n := range []int{3, 22, 130} {
+	for _, name := range slices.DeleteFunc(backends(), func(s string) bool { return s == "openblas" }) {
+		for _, n := range pick([]int{3, 22, 130}, []int{3, 34}) {
 			w, a := workspace(t, name, 1), batchOf(t, 9, func(int) *mat.SymDense { return testmat.SPD(rng, n) })
 			dst, values := MakeBatch(a.n, n), make([]float64, a.n*n)
 			one, out, v, u := a.At(0), dst.At(0), new(mat.Dense), new(mat.TriDense)
@@ -259,11 +259,11 @@ func TestEachReportsTheLowestFailure(t *testing.T) {
 func TestConcurrentCallers(t *testing.T) {
 	a := testmat.SPD(testmat.Rand(6), 100)
 	want := testmat.Apply(math.Log, a)
-	for _, name := range kernels.Backends() {
+	for _, name := range backends() {
 		e, err := kernels.NewEngine(kernels.Options{Backend: name, Workers: 2})
 		must(t, err)
 		var callers sync.WaitGroup
-		for i := range 40 {
+		for i := range pick(40, 8) {
 			callers.Go(func() {
 				apply := Apply
 				if w, _ := NewWorkspace(e); i%4 > 0 {

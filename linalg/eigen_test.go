@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/testmat"
-	"github.com/spdkit/spdkit/kernels"
 )
 
 func banded(n int, diagonal, off func(i int) float64) *mat.SymDense {
@@ -97,10 +96,10 @@ func checkValues(t *testing.T, what string, got, want []float64) {
 
 var eigenCases = sync.OnceValue(func() map[int][]hardCase {
 	cases, rng := map[int][]hardCase{}, testmat.Rand(1)
-	for n := 1; n <= 36; n++ {
+	for n := 1; n <= pick(36, 13); n++ {
 		cases[n] = hardCases(rng, n)
 	}
-	for _, n := range []int{49, 64, 65, 105} {
+	for _, n := range pick([]int{49, 64, 65, 105}, []int{22, 49}) {
 		cases[n] = hardCases(rng, n)
 	}
 	if !testing.Short() {
@@ -154,7 +153,7 @@ func TestEigenOfLargeMatrices(t *testing.T) {
 	}
 	for _, n := range []int{400, 402, 961} {
 		a := testmat.Sym(testmat.Dense(testmat.Rand(2), n, n))
-		for _, name := range kernels.Backends() {
+		for _, name := range backends() {
 			var v mat.Dense
 			values := make([]float64, n)
 			must(t, workspace(t, name, 2).Eigen(values, &v, a))
@@ -166,7 +165,7 @@ func TestEigenOfLargeMatrices(t *testing.T) {
 func TestEigenIsTheSameAtAnyWorkerCount(t *testing.T) {
 	const n = 230
 	a := testmat.SPD(testmat.Rand(3), n)
-	for _, name := range slices.DeleteFunc(kernels.Backends(), func(s string) bool { return s == "openblas" }) {
+	for _, name := range slices.DeleteFunc(backends(), func(s string) bool { return s == "openblas" }) {
 		var want, got mat.SymDense
 		must(t, workspace(t, name, 1).Apply(&want, Log, a))
 		for _, workers := range []int{2, 5} {
@@ -181,7 +180,7 @@ func TestEigenIsTheSameAtAnyWorkerCount(t *testing.T) {
 func TestGeneralizedEigenvalues(t *testing.T) {
 	eachBackend(t, func(t *testing.T, w *Workspace) {
 		rng := testmat.Rand(4)
-		for _, n := range []int{1, 2, 3, 9, 22, 70} {
+		for _, n := range pick([]int{1, 2, 3, 9, 22, 70}, []int{1, 2, 3, 9, 26}) {
 			a := batchOf(t, 11, func(int) *mat.SymDense { return testmat.Sym(testmat.Dense(rng, n, n)) })
 			b := testmat.SPD(rng, n)
 			root := testmat.Apply(func(x float64) float64 { return 1 / math.Sqrt(x) }, b)

@@ -14,7 +14,7 @@ import (
 func TestQR(t *testing.T) {
 	eachBackend(t, func(t *testing.T, w *Workspace) {
 		rng := testmat.Rand(1)
-		for _, shape := range [][2]int{{1, 1}, {5, 1}, {1, 5}, {9, 9}, {30, 55}, {100, 27}, {401, 84}} {
+		for _, shape := range [][2]int{{1, 1}, {5, 1}, {1, 5}, {9, 9}, {30, 55}, {100, 27}, pick([2]int{401, 84}, [2]int{130, 50})} {
 			for _, scale := range []float64{1, 1e-200, 1e200} {
 				a := testmat.Dense(rng, shape[0], shape[1])
 				if shape[1] > 4 { // rank deficient
@@ -71,7 +71,7 @@ func randomLowRank(t *testing.T, w *Workspace, rng *rand.Rand, m, d int) (*LowRa
 func TestLowRankFunctions(t *testing.T) {
 	eachBackend(t, func(t *testing.T, w *Workspace) {
 		rng := testmat.Rand(3)
-		for _, shape := range [][2]int{{1, 1}, {1, 6}, {6, 6}, {9, 6}, {42, 90}} {
+		for _, shape := range [][2]int{{1, 1}, {1, 6}, {6, 6}, {9, 6}, pick([2]int{42, 90}, [2]int{14, 35})} {
 			low, dense := randomLowRank(t, w, rng, shape[0], shape[1])
 			expectClose(t, shape, low, dense, 1e-14)
 			_, err := NewLowRank(low.Parts())

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spdkit/spdkit/internal/reference"
 	"github.com/spdkit/spdkit/internal/testmat"
-	"github.com/spdkit/spdkit/kernels"
 )
 
 // lapackErrors are the relative errors of dsyevd, through NumPy 2.5 and OpenBLAS
@@ -35,7 +34,7 @@ func TestAgainstHighPrecision(t *testing.T) {
 		for name, f := range map[string]Func{"log": Log, "sqrt": Sqrt, "invsqrt": InvSqrt} {
 			name = fmt.Sprint(name, "_", d)
 			want := &Batch{x.n, d, read(name)}
-			for _, backend := range kernels.Backends() {
+			for _, backend := range backends() {
 				w, all := workspace(t, backend, 1), MakeBatch(x.n, d)
 				must(t, w.ApplyBatch(t.Context(), all, f, x))
 				for i, lapack := range lapackErrors[name] {

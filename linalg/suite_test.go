@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/guard"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/kernels"
 )
@@ -19,10 +20,20 @@ func workspace(t testing.TB, backend string, workers int) *Workspace {
 	return w
 }
 
+func backends() []string { return guard.Backends(kernels.Backends()) }
+
+// pick returns the cases of the full run, or those of a short one.
+func pick[T any](full, short T) T {
+	if testing.Short() {
+		return short
+	}
+	return full
+}
+
 // eachBackend runs a test on every back end twice: as shipped, and with thresholds
 // so low that small matrices take the paths of large ones.
 func eachBackend(t *testing.T, test func(t *testing.T, w *Workspace)) {
-	for _, name := range kernels.Backends() {
+	for _, name := range backends() {
 		t.Run(name, func(t *testing.T) { test(t, workspace(t, name, 2)) })
 		t.Run(name+"/lowered", func(t *testing.T) {
 			w := workspace(t, name, 2)
