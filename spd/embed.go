@@ -1,0 +1,269 @@
+package spd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/scratch"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// EmbedOptions configure Embed. The zero value gives the LEML paper's features.
+type EmbedOptions struct {
+	Engine *kernels.Engine // nil means the default
+	// Estimator is how each set's covariance S is estimated.
+	Estimator Estimator
+	// Amount is the a of Ridge or Shrinkage. Zero means that estimator's default.
+	Amount float64
+	// Plain asks for S itself instead of the Gaussian embedding.
+	Plain bool
+	// Log asks for the logarithms of the matrices.
+	Log bool
+	// Progress, if set, is told how many sets are done.
+	Progress func(done, total int)
+}
+
+// Embed turns each set of samples into an SPD matrix. With the set's mean m and
+// its d×d covariance S, that is by default the Gaussian embedding
+//
+//	det(S)^(−1/(d+1)) · ⎡S + m·mᵀ  m⎤
+//	                    ⎣mᵀ        1⎦
+//
+// whose determinant is 1. It depends on the unit of the data, and is best
+// conditioned for values near 1, such as 8-bit pixels divided by 255.
+//
+// When the sets have far fewer samples than features the result is a
+// [linalg.LowRanks], and no d×d matrix is formed. Otherwise it is a
+// [*linalg.Batch]. Each worker holds one set at a time.
+//
+// Every result is positive definite. An error about a set wraps a
+// [*linalg.MatrixError] with its index.
+func Embed(ctx context.Context, sets Sets, opts EmbedOptions) (linalg.Collection, error) {
+	e, err := newEmbedding(sets, opts)
+	if err != nil {
+		return nil, named("set", err)
+	}
+	if e.lowRankPays() {
+		return e.run(ctx, e.lowRanks)
+	}
+	return e.run(ctx, e.batch)
+}
+
+// embedding is a checked request.
+type embedding struct {
+	EmbedOptions
+	sets          Sets
+	features, dim int
+}
+
+func newEmbedding(sets Sets, opts EmbedOptions) (e *embedding, err error) {
+	if opts.Amount, err = opts.Estimator.amount(opts.Amount); err != nil {
+		return nil, err
+	}
+	if sets.Len() == 0 {
+		return nil, ErrEmpty
+	}
+	_, d := sets.Dims(0)
+	for i := range sets.Len() {
+		var bad *linalg.MatrixError
+		switch n, features := sets.Dims(i); {
+		case n < 2:
+			bad = fault(ErrTooFewSamples, fmt.Sprintf("it has %d, and a covariance needs at least 2", n))
+		case features < 1:
+			bad = fault(ErrFeatures, "it has none")
+		case features != d:
+			bad = fault(ErrFeatures, fmt.Sprintf("it has %d, and the first set has %d", features, d))
+		case opts.Estimator == Sample && n <= d:
+			bad = fault(linalg.ErrNotPositiveDefinite, fmt.Sprintf(
+				"the sample covariance of %d samples of %d features has smallest eigenvalue 0; estimate it with shrinkage", n, d))
+		default:
+			continue
+		}
+		bad.Index = i
+		return nil, bad
+	}
+	e = &embedding{opts, sets, d, d + 1}
+	if opts.Plain {
+		e.dim = d
+	}
+	return e, nil
+}
+
+func (e *embedding) run(ctx context.Context, form func(context.Context, *linalg.Workspace) (linalg.Collection, error)) (c linalg.Collection, err error) {
+	err = linalg.With(e.Engine, func(w *linalg.Workspace) (err error) {
+		c, err = form(ctx, w)
+		return err
+	})
+	if err != nil {
+		return nil, named("set", err)
+	}
+	return c, nil
+}
+
+// lowRankPays reports whether the factors are smaller than a triangle, on average.
+// That is also about where their cost, 4·d·r² and an eigenproblem of order r, stops
+// being a small part of the dense one. Small matrices are quicker in SIMD lanes.
+func (e *embedding) lowRankPays() bool {
+	const smallest = 33
+	total := 0
+	for i := range e.sets.Len() {
+		n, _ := e.sets.Dims(i)
+		if n >= e.features {
+			return false
+		}
+		total += n + 1
+	}
+	return e.dim >= smallest && 2*total <= e.sets.Len()*e.dim
+}
+
+func (e *embedding) lowRanks(ctx context.Context, w *linalg.Workspace) (linalg.Collection, error) {
+	c := make(linalg.LowRanks, e.sets.Len())
+	w.Progress = e.Progress
+	return c, each(ctx, w, len(c), func(w *linalg.Workspace, s *scratch.Stack[float64], i int) (err error) {
+		c[i], err = e.lowRank(w, s, i)
+		return err
+	})
+}
+
+// lowRank embeds set i. With g = (m, 1) and the last unit vector e, the Gaussian
+// embedding is a multiple of δ·I + g·gᵀ + α·YᵀY − δ·e·eᵀ.
+func (e *embedding) lowRank(w *linalg.Workspace, s *scratch.Stack[float64], i int) (*linalg.LowRank, error) {
+	k := w.Kernels()
+	n, d := e.sets.Dims(i)
+	// The rows are g, Y and e. With g first, a mean far from the spread in size
+	// stays in one corner of the small eigenproblem.
+	stride := (d + 8) &^ 7
+	data, weights := s.Take((n+1)*stride), s.Take(n+1)
+	m, err := measure(k, s, kernels.View(n-1, d, stride, data[stride:]), e.sets.Set(s.Take(n*d), i))
+	if err != nil {
+		return nil, err
+	}
+	gram := mat.NewSymDense(n-1, s.Take((n-1)*(n-1)))
+	k.SymRankK(symView(gram), 1/m.trace, m.rows, 0)
+	alpha, delta := e.Estimator.estimate(k, e.Amount, &m, symView(gram))
+	for j := range weights {
+		weights[j], data[j*stride+d] = alpha, 0
+	}
+	var vectors mat.Dense
+	if e.Plain {
+		vectors.SetRawMatrix(blas64.General{Rows: n - 1, Cols: d, Stride: stride, Data: data[stride:]})
+		low, err := w.Compress(delta, weights[1:n], &vectors)
+		if err != nil {
+			return nil, err
+		}
+		if e.Log {
+			return w.ApplyLowRank(linalg.Log, low)
+		}
+		_, err = w.LogDet(low)
+		return low, err
+	}
+
+	// S has the eigenvalues of α·Y·Yᵀ + δ·I, and δ for the rest.
+	scaleAndShift(k, symView(gram), alpha*m.trace, delta)
+	logDet, err := w.LogDet(gram)
+	if err != nil {
+		return nil, err
+	}
+	if !(delta > float64(d)*epsilon*alpha*m.trace/float64(n)) { // λ_max ≥ α·trace/n
+		return nil, fault(linalg.ErrNotPositiveDefinite, fmt.Sprintf(
+			"its covariance has smallest eigenvalue %.3g and trace %.3g; estimate it with more shrinkage", delta, alpha*m.trace))
+	}
+	logDet += float64(d-n+1) * math.Log(delta)
+
+	copy(data, m.mean)
+	clear(data[n*stride:])
+	data[d], data[n*stride+d], weights[0], weights[n] = 1, 1, 1, -delta
+	vectors.SetRawMatrix(blas64.General{Rows: n + 1, Cols: d + 1, Stride: stride, Data: data})
+	low, err := w.Compress(delta, weights, &vectors)
+	if err != nil {
+		return nil, err
+	}
+	return e.normalize(low, logDet)
+}
+
+// normalize scales a Gaussian embedding with the given log-determinant to
+// determinant 1, and takes its logarithm if that was asked for.
+func (e *embedding) normalize(low *linalg.LowRank, logDet float64) (*linalg.LowRank, error) {
+	delta, weights, _ := low.Parts()
+	// logs holds log(λ/δ). Every eigenvalue but the least is at least δ.
+	logs, dim := make([]float64, len(weights)), float64(e.dim)
+	least := logDet - dim*math.Log(delta)
+	for j := 1; j < len(weights); j++ {
+		logs[j] = math.Log1p(max(0, weights[j]/delta))
+		least -= logs[j]
+	}
+	// A mean much larger than 1 sends the least eigenvalue so far below δ that
+	// it is better known from the determinant than from the eigensolver.
+	if logs[0] = least; math.Exp(least)*float64(len(weights)) > 1 {
+		logs[0] = math.Log1p(min(0, weights[0]/delta))
+	}
+	if spread := math.Exp(slices.Max(logs) - logs[0]); !(spread*dim*epsilon < 1) {
+		return nil, fault(linalg.ErrNotPositiveDefinite, badUnit)
+	}
+	scalar := math.Log(delta) - logDet/dim
+	if !e.Log {
+		scalar = math.Exp(scalar)
+		for j, x := range logs {
+			logs[j] = scalar * math.Expm1(x)
+		}
+	}
+	return low.Reweighted(scalar, logs)
+}
+
+const badUnit = "its Gaussian embedding is singular to working precision; rescale the data to values near 1, or use the plain covariance"
+
+func (e *embedding) batch(ctx context.Context, w *linalg.Workspace) (linalg.Collection, error) {
+	b := linalg.MakeBatch(e.sets.Len(), e.dim)
+	w.Progress = phase(e.Progress, 0, 2)
+	err := each(ctx, w, b.Len(), func(w *linalg.Workspace, s *scratch.Stack[float64], i int) error {
+		return e.dense(w, s, b.At(i), i)
+	})
+	if err != nil {
+		return nil, err
+	}
+	w.Progress = phase(e.Progress, 1, 2)
+	if e.Log {
+		err = w.ApplyBatch(ctx, b, linalg.Log, b)
+	} else {
+		err = w.LogDetBatch(ctx, nil, b)
+	}
+	var bad *linalg.MatrixError
+	if !e.Plain && errors.As(err, &bad) && bad.Err == linalg.ErrNotPositiveDefinite {
+		bad.Detail = badUnit // the covariance itself has passed
+	}
+	return b, err
+}
+
+// dense embeds set i in dst.
+func (e *embedding) dense(w *linalg.Workspace, s *scratch.Stack[float64], dst *mat.SymDense, i int) error {
+	k, x := w.Kernels(), symView(dst)
+	n, d := e.sets.Dims(i)
+	m, err := measure(k, s, kernels.View(n-1, d, d, s.Take((n-1)*d)), e.sets.Set(s.Take(n*d), i))
+	if err != nil {
+		return err
+	}
+	cov := x.Slice(0, d, 0, d)
+	k.SymRankK(cov, 1/m.trace, m.rows.T(), 0)
+	alpha, delta := e.Estimator.estimate(k, e.Amount, &m, cov)
+	scaleAndShift(k, cov, alpha*m.trace, delta)
+	if !e.Plain {
+		logDet, err := w.LogDet(dst.SliceSym(0, d))
+		if err != nil {
+			return err
+		}
+		g := s.Take(d + 1)
+		copy(g, m.mean)
+		g[d] = 1
+		k.SymRank1(x, 1, g)
+		scaleAndShift(k, x, math.Exp(-logDet/float64(d+1)), 0)
+	}
+	k.Mirror(x)
+	return nil
+}

@@ -1,0 +1,62 @@
+package spd
+
+import (
+	"context"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/scratch"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+const epsilon = 0x1p-52
+
+var stacks = sync.Pool{New: func() any { return new(scratch.Stack[float64]) }}
+
+// each is Workspace.Each with scratch memory for every call.
+func each(ctx context.Context, w *linalg.Workspace, n int, f func(w *linalg.Workspace, s *scratch.Stack[float64], i int) error) error {
+	return w.Each(ctx, n, func(w *linalg.Workspace, i int) error {
+		s := stacks.Get().(*scratch.Stack[float64])
+		defer stacks.Put(s)
+		defer s.Release(0)
+		return f(w, s, i)
+	})
+}
+
+// phase reports one of several passes over the same items as its share of the whole.
+func phase(progress func(done, total int), index, phases int) func(done, total int) {
+	if progress == nil {
+		return nil
+	}
+	return func(done, total int) { progress((index*total+done)/phases, total) }
+}
+
+// square views n·n numbers as a matrix.
+func square(n int, data []float64) kernels.Matrix { return kernels.View(n, n, n, data) }
+
+// item returns the storage of matrix i.
+func item(b *linalg.Batch, i int) []float64 {
+	size := b.Dim() * b.Dim()
+	return b.Data()[i*size:][:size]
+}
+
+// viewOf returns matrix i as the kernels take it.
+func viewOf(b *linalg.Batch, i int) kernels.Matrix { return square(b.Dim(), item(b, i)) }
+
+// symView returns a view of a's storage.
+func symView(a *mat.SymDense) kernels.Matrix {
+	raw := a.RawSymmetric()
+	return kernels.View(raw.N, raw.N, raw.Stride, raw.Data)
+}
+
+// scaleAndShift sets A = α·A + δ·I on the upper triangle.
+func scaleAndShift(k *kernels.Workspace, a kernels.Matrix, alpha, delta float64) {
+	n, _ := a.Dims()
+	for i := range n {
+		row := a.Row(i)[i:]
+		k.Scale(row, alpha, row)
+		row[0] += delta
+	}
+}
