@@ -1,0 +1,28 @@
+package fixedrank
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// The causes that errors wrap, besides [linalg.ErrNotFinite] for NaN or
+// infinite data and [linalg.ErrOverflow] for data too large to square.
+var (
+	// ErrDiverged means that a step was too long, and was not taken.
+	ErrDiverged = errors.New("the step diverged")
+	// ErrRank means that the data or the starting factor cannot supply the rank.
+	ErrRank = itml.ErrRank
+	// ErrPairs means that a pair is invalid, or that the labels or pairs do not
+	// give both items that belong together and items that do not.
+	ErrPairs = itml.ErrPairs
+)
+
+var (
+	errStep        = fmt.Errorf("%w; use a smaller or a normalised step", ErrDiverged)
+	errObservation = fmt.Errorf("the observation %w, or is too large to square", linalg.ErrNotFinite)
+)
+
+func finite(v float64) bool { return v-v == 0 }

@@ -1,0 +1,97 @@
+package fixedrank
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// point is an immutable iterate of a batch fit. Its tangent vectors are slices,
+// in coordinates where the geometry's metric is the dot product.
+type point interface {
+	factor() *mat.Dense
+	// gradient returns the gradient of a function with the given derivative by
+	// the factor.
+	gradient(derivative *mat.Dense) []float64
+	// moved returns the retraction of t·direction, or nil if that is too far.
+	moved(direction []float64, t float64) point
+}
+
+type flatPoint struct{ f *mat.Dense }
+
+func (p flatPoint) factor() *mat.Dense { return p.f }
+
+func (p flatPoint) gradient(derivative *mat.Dense) []float64 { return derivative.RawMatrix().Data }
+
+func (p flatPoint) moved(direction []float64, t float64) point {
+	f := mat.DenseCopyOf(p.f)
+	floats.AddScaled(f.RawMatrix().Data, t, direction)
+	return flatPoint{f}
+}
+
+// polarPoint is the factor RᵀUᵀ. A tangent vector holds an r×d matrix A and a
+// symmetric r×r matrix S, and leads to qf(U + √λ·(I − U·Uᵀ)·Aᵀ) and
+// R·exp(√(1 − λ)·S/2).
+type polarPoint struct {
+	w       *linalg.Workspace
+	lambda  float64
+	u, r, f *mat.Dense // u holds Uᵀ
+}
+
+func newPolarPoint(w *linalg.Workspace, u, r *mat.Dense, lambda float64) polarPoint {
+	return polarPoint{w, lambda, u, r, itml.Product(w.Kernels(), kernels.ViewOf(r).T(), kernels.ViewOf(u))}
+}
+
+func (p polarPoint) factor() *mat.Dense { return p.f }
+
+func (p polarPoint) split(tangent []float64) (a, s kernels.Matrix) {
+	r, d := p.u.Dims()
+	return kernels.View(r, d, d, tangent[:r*d]), kernels.View(r, r, r, tangent[r*d:])
+}
+
+// project removes from the rows of a what lies in the subspace.
+func (p polarPoint) project(a kernels.Matrix) {
+	w, u := p.w.Kernels(), kernels.ViewOf(p.u)
+	w.Mul(a, -1, kernels.ViewOf(itml.Product(w, a, u.T())), u, 1)
+}
+
+func (p polarPoint) gradient(derivative *mat.Dense) []float64 {
+	r, d := p.u.Dims()
+	w, e, g := p.w.Kernels(), kernels.ViewOf(derivative), make([]float64, r*d+r*r)
+	a, s := p.split(g)
+	w.Mul(a, math.Sqrt(p.lambda), kernels.ViewOf(p.r), e, 0)
+	p.project(a)
+	w.SymRank2K(s, math.Sqrt(1-p.lambda)/4, e, kernels.ViewOf(p.f), 0)
+	w.Mirror(s)
+	return g
+}
+
+func (p polarPoint) moved(direction []float64, t float64) point {
+	w := p.w.Kernels()
+	rank, _ := p.u.Dims()
+	a, s := p.split(direction)
+
+	exponent := copyOf(w, s).RawMatrix().Data
+	w.Scale(exponent, t*math.Sqrt(1-p.lambda)/2, exponent)
+	exp := mat.NewSymDense(rank, exponent)
+	if !(floats.Norm(exponent, 2) <= maxExponent) || p.w.Apply(exp, linalg.Exp, exp) != nil {
+		return nil
+	}
+	r := itml.Product(w, kernels.ViewOf(p.r), kernels.View(rank, rank, rank, exponent))
+
+	u := copyOf(w, a)
+	rows := kernels.ViewOf(u)
+	p.project(rows)
+	addTo(w, rows, kernels.ViewOf(p.u), t*math.Sqrt(p.lambda))
+	for range 2 {
+		if !(inner(w, rows, rows) <= maxMove) || !orthonormalise(w, rows, square(rank)) {
+			return nil
+		}
+	}
+	return newPolarPoint(p.w, u, r, p.lambda)
+}

@@ -1,0 +1,56 @@
+package fixedrank
+
+import (
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/internal/shareddata"
+)
+
+func TestLearningTheSubspaceBeatsReducingFirst(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fits 120 metrics on real data")
+	}
+	const rank = 5
+	for name, floor := range map[string]float64{"arcene": 82, "Prostate-GE": 90} {
+		data := must(dataset.Load(t.Context(), shareddata.Path(t, "data/vectors/"+name+".mat"), dataset.Options{}))
+		splits := must(dataset.ReadSplits(t.Context(), shareddata.Path(t, "data/vectors/"+name+"-splits.csv"), data.N))
+		part := func(split []int, inside bool) (*mat.Dense, []int) {
+			var values []float64
+			var labels []int
+			for i, label := range data.Labels {
+				if slices.Contains(split, i) == inside {
+					values, labels = append(values, data.Values[i*data.Dim:][:data.Dim]...), append(labels, label)
+				}
+			}
+			return mat.NewDense(len(labels), data.Dim, values), labels
+		}
+		score := make(map[string]float64)
+		for _, split := range splits {
+			x, labels := part(split, true)
+			probes, truth := part(split, false)
+			pca := must(itml.PCA(t.Context(), x, rank, nil))
+			reduced := must(itml.Fit(t.Context(), x, labels, itml.Options{Rank: rank}))
+			for method, m := range map[string]*Metric{
+				"pca":          must(NewMetric(pca.Centre, pca.Factor, nil)),
+				"itml":         must(NewMetric(reduced.Centre, reduced.Factor, nil)),
+				"flat":         must(Fit(t.Context(), x, labels, Options{Rank: rank})),
+				"polar":        must(Fit(t.Context(), x, labels, Options{Rank: rank, Geometry: Polar})),
+				"online flat":  must(Fit(t.Context(), x, labels, Options{Rank: rank, Online: true})),
+				"online polar": must(Fit(t.Context(), x, labels, Options{Rank: rank, Online: true, Geometry: Polar})),
+			} {
+				score[method] += 100 * accuracy(t, m, x, labels, probes, truth) / float64(len(splits))
+			}
+		}
+		t.Logf("%s: %.4v", name, score)
+		for _, method := range []string{"flat", "polar", "online flat", "online polar"} {
+			if s := score[method]; s < floor || s <= score["itml"] {
+				t.Errorf("%s, %s: %.1f%% correct, want %v and more than ITML's %.1f", name, method, s, floor, score["itml"])
+			}
+		}
+	}
+}
