@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/color/palette"
 	"image/draw"
+	"image/jpeg"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -61,5 +62,22 @@ func TestFolders(t *testing.T) {
 	put("c10/a set/11.jpg", []byte("not a picture"))
 	if got := describeLoad(root, Options{}); !strings.Contains(got, "c10/a set/11.jpg cannot be decoded") {
 		t.Errorf("a damaged image: %s", got)
+	}
+}
+
+func TestJPEGIsTurnedUpright(t *testing.T) {
+	m := image.NewGray(image.Rect(0, 0, 16, 8))
+	draw.Draw(m, image.Rect(0, 0, 8, 8), image.White, image.Point{}, draw.Src)
+	var b bytes.Buffer
+	if err := jpeg.Encode(&b, m, &jpeg.Options{Quality: 100}); err != nil {
+		t.Fatal(err)
+	}
+	// Orientation 6 asks for a quarter turn clockwise, which takes the left side to the top.
+	const exif = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08" +
+		"\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+	path := written(t, "photo.jpg", b.String()[:2]+exif+b.String()[2:])
+	got := load(t, filepath.Dir(path), Options{Height: 16, Width: 8}).Set(nil, 0)
+	if want := append(slices.Repeat([]float64{1}, 64), make([]float64, 64)...); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	_ "image/png"
 	"slices"
 
+	"github.com/disintegration/imaging"
 	_ "golang.org/x/image/bmp"
 	"golang.org/x/image/draw"
 	_ "golang.org/x/image/tiff"
@@ -22,7 +23,7 @@ var imageExtensions = []string{".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".pnm", 
 
 func isImage(name string) bool { return slices.Contains(imageExtensions, extension(name)) }
 
-// readImage decodes the file at path into dst, made grey and resized.
+// readImage decodes the file at path into dst, upright, grey and resized.
 func readImage(ctx context.Context, dst *image.Gray, path string) error {
 	in, err := openInput(ctx, path)
 	if err != nil {
@@ -36,7 +37,7 @@ func readImage(ctx context.Context, dst *image.Gray, path string) error {
 	if config.Width < 1 || config.Height < 1 || config.Width > array.MaxPixels/config.Height {
 		return fmt.Errorf("is %d×%d, and an image must have from 1 to %d pixels", config.Height, config.Width, array.MaxPixels)
 	}
-	decoded, _, err := image.Decode(in.stream())
+	decoded, err := imaging.Decode(in.stream(), imaging.AutoOrientation(true))
 	if err != nil {
 		return fmt.Errorf("cannot be decoded: %w", err)
 	}

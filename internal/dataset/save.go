@@ -75,7 +75,7 @@ func Save(ctx context.Context, path string, outputs ...Output) error {
 		case ".mat":
 			return writeMAT(w, outputs)
 		}
-		return writeCSV(w, &outputs[0].Array)
+		return WriteCSV(w, &outputs[0].Array)
 	})
 }
 
@@ -108,7 +108,8 @@ func writeMAT(w io.Writer, outputs []Output) error {
 	return nil
 }
 
-func writeCSV(w io.Writer, a *array.Array) error {
+// WriteCSV writes a as Save does to a .csv file.
+func WriteCSV(w io.Writer, a *array.Array) error {
 	width := 1
 	if len(a.Shape) > 0 && a.Len() > 0 {
 		width = a.Len() / a.Shape[0]

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spdkit/spdkit/linalg"
+)
+
+type applyCmd struct {
+	Function string   `arg:"" enum:"log,exp,sqrt,invsqrt,inv,pow" help:"One of log, exp, sqrt, invsqrt, inv and pow."`
+	Input    string   `arg:"" help:"One symmetric matrix, or a batch."`
+	Power    *float64 `placeholder:"P" help:"The exponent of pow."`
+	outputFlag
+	dataFlags `group:"Reading data:"`
+}
+
+func (applyCmd) Help() string {
+	return examples("apply log covariances.npy -o logs.npy", "apply pow matrix.csv --power -0.25")
+}
+
+func (c *applyCmd) Run(a *app) error {
+	f, err := c.function()
+	if err != nil {
+		return err
+	}
+	if err := c.check(); err != nil {
+		return err
+	}
+	d, batch, err := a.loadBatch(c.Input, c.dataFlags, c.labelOptions(a))
+	if err != nil {
+		return err
+	}
+	err = a.compute(c.Function, func(w *linalg.Workspace) error { return w.ApplyBatch(a.ctx, batch, f, batch) })
+	if err != nil {
+		return blame(c.Input, d, err)
+	}
+	return a.save(c.Output, withLabels(perItem("X", d, batch.Data(), d.Dim, d.Dim), d)...)
+}
+
+func (c *applyCmd) function() (linalg.Func, error) {
+	named := map[string]linalg.Func{"log": linalg.Log, "exp": linalg.Exp, "sqrt": linalg.Sqrt, "invsqrt": linalg.InvSqrt, "inv": linalg.Inv}
+	switch f, ok := named[c.Function]; {
+	case ok && c.Power == nil:
+		return f, nil
+	case ok:
+		return nil, fmt.Errorf("--power goes with pow, not %s", c.Function)
+	case c.Power == nil:
+		return nil, errors.New("pow needs its exponent, as in --power 0.5")
+	case math.IsNaN(*c.Power) || math.IsInf(*c.Power, 0):
+		return nil, fmt.Errorf("--power %v: give a finite number", *c.Power)
+	}
+	return linalg.Pow(*c.Power), nil
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// dataFlags say how to read a file.
+type dataFlags struct {
+	Var      string       `placeholder:"NAME" help:"The array that holds the data. A struct field is a.b."`
+	LabelVar string       `placeholder:"NAME" help:"The array or column that holds the labels."`
+	Labels   string       `placeholder:"FILE" help:"A file with a label for each item."`
+	Kind     dataset.Kind `placeholder:"KIND" choices:"spd, sets, vectors" help:"What the items are: spd, sets or vectors."`
+	Triangle string       `placeholder:"FORM" choices:"diagonal, strict" help:"Each row is the upper triangle of a matrix: with its diagonal, or strict."`
+	Scale    *float64     `placeholder:"S" help:"Divide the values by S. The default is 255 for 8-bit images, and otherwise 1."`
+}
+
+// imageFlags say how to prepare images. A model carries its own.
+type imageFlags struct {
+	Size     string `placeholder:"HxW" help:"Resize images (folders: 20x20 by default), or give flat pixel vectors their shape."`
+	Equalize bool   `help:"Equalise the histogram of each image."`
+	Mirror   bool   `help:"Add each image's mirror image to its set."`
+}
+
+// load reads the data at path. opts holds what the command asks of it.
+func (a *app) load(path string, data dataFlags, images imageFlags, opts dataset.Options) (*dataset.Data, error) {
+	opts.Var, opts.LabelVar, opts.Labels, opts.Kind, opts.Triangle = data.Var, data.LabelVar, data.Labels, data.Kind, data.Triangle
+	opts.Equalize, opts.Mirror = images.Equalize, images.Mirror
+	opts.Workers, opts.Warn, opts.Progress = a.engine.Workers(), a.warn, a.bar.track("reading images")
+	if err := positive("scale", data.Scale); err != nil {
+		return nil, err
+	}
+	opts.Scale = valueOf(data.Scale)
+	if images.Size != "" {
+		var err error
+		if opts.Height, opts.Width, err = dataset.ParseSize(images.Size); err != nil {
+			return nil, err
+		}
+	}
+	return dataset.Load(a.ctx, path, opts)
+}
+
+// loadBatch reads symmetric matrices. The batch shares the data's values.
+func (a *app) loadBatch(path string, flags dataFlags, opts dataset.Options) (*dataset.Data, *linalg.Batch, error) {
+	opts.Prefer = dataset.SPD
+	d, err := a.load(path, flags, imageFlags{}, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	if d.Kind == dataset.Sets {
+		return nil, nil, fmt.Errorf("%s: holds %s, not matrices; turn sets into matrices with spdkit embed", path, describe(d))
+	}
+	batch, err := batchOf(path, d)
+	return d, batch, err
+}
+
+// batchOf returns the matrices of data that is not sets.
+func batchOf(path string, d *dataset.Data) (*linalg.Batch, error) {
+	if d.Kind != dataset.SPD {
+		return nil, fmt.Errorf("%s: holds %s, not square matrices; if each row is a matrix, add --kind spd", path, describe(d))
+	}
+	batch, err := linalg.NewBatch(d.N, d.Dim, d.Values)
+	return batch, blame(path, d, err)
+}
+
+// describe says what d holds, as in "80 sets of 20×20 images".
+func describe(d *dataset.Data) string {
+	switch p := d.Preprocessing; {
+	case d.Kind == dataset.SPD:
+		return fmt.Sprintf("%s of %d×%d", count(d.N, "matrix"), d.Dim, d.Dim)
+	case d.Kind == dataset.Vectors:
+		return fmt.Sprintf("%s of %s", count(d.N, "vector"), count(d.Dim, "value"))
+	case p.Height > 0:
+		return fmt.Sprintf("%s of %d×%d images", count(d.N, "set"), p.Height, p.Width)
+	}
+	return fmt.Sprintf("%s with %s", count(d.N, "set"), count(d.Dim, "feature"))
+}
+
+// blame puts the file before an error about its data, and the item's name if it
+// has one.
+func blame(path string, d *dataset.Data, err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[*linalg.MatrixError](err); ok && e.Index >= 0 && e.Index < len(d.Names) {
+		return fmt.Errorf("%s: %s: %w", path, d.Names[e.Index], err)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// positive refuses a flag that is given and is not a positive, finite number.
+func positive[T int | float64](flag string, value *T) error {
+	if value != nil && !(*value > 0 && float64(*value) <= math.MaxFloat64) {
+		return fmt.Errorf("--%s %v: give a positive number", flag, *value)
+	}
+	return nil
+}
+
+// valueOf returns the value of an optional flag, or zero if it was not given.
+func valueOf[T any](flag *T) (value T) {
+	if flag != nil {
+		return *flag
+	}
+	return value
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/format/array"
+)
+
+// outputFlag is the destination of a command whose result is one array.
+type outputFlag struct {
+	Output string `short:"o" placeholder:"FILE" help:"Write to a .npy, .npz, .mat or .csv file. The default is CSV on standard output."`
+}
+
+// check finds out before the work whether its result could be written.
+func (o outputFlag) check() error {
+	if o.Output == "" {
+		return nil
+	}
+	return dataset.CheckOutput(o.Output, 1)
+}
+
+// labelOptions asks for labels only if the output has room to pass them on.
+func (o outputFlag) labelOptions(a *app) dataset.Options {
+	if dataset.HoldsSeveral(o.Output) {
+		return dataset.Options{}
+	}
+	a.ignore("only .npz and .mat outputs carry labels", "labels")
+	return dataset.Options{SkipLabels: true}
+}
+
+// perItem returns an array with an entry of the given shape for each item of d.
+// One item in gives one item out.
+func perItem(name string, d *dataset.Data, values []float64, shape ...int) dataset.Output {
+	if !d.Single {
+		shape = append([]int{d.N}, shape...)
+	}
+	return dataset.Numbers(name, values, shape...)
+}
+
+// withLabels returns x, followed by the labels of d if it has any.
+func withLabels(x dataset.Output, d *dataset.Data) []dataset.Output {
+	if d.Labels == nil {
+		return []dataset.Output{x}
+	}
+	names, numbers := make([]string, d.N), make([]int64, 0, d.N)
+	for i, class := range d.Labels {
+		names[i] = d.Classes[class]
+		// MATLAB files hold doubles, which keep any 32-bit number.
+		if n, err := strconv.ParseInt(names[i], 10, 32); err == nil && strconv.FormatInt(n, 10) == names[i] {
+			numbers = append(numbers, n)
+		}
+	}
+	y := dataset.Strings("y", names)
+	if len(numbers) == d.N {
+		y.Text, y.Int = nil, numbers
+	}
+	return []dataset.Output{x, y}
+}
+
+// fits refuses a result that is beyond the limit on arrays, before it is made.
+func fits(shape ...int) error {
+	if _, err := array.Count(shape); err != nil {
+		return fmt.Errorf("the result would be %s, beyond the limit of %d values; work on part of the data at a time", array.FormatShape(shape), array.MaxValues)
+	}
+	return nil
+}
+
+// written is the JSON result of a command that makes arrays.
+type written struct {
+	Output string    `json:"output,omitempty"`
+	Shape  []int     `json:"shape"`
+	Values []float64 `json:"values,omitempty"` // Row-major; only without -o.
+}
+
+// save writes arrays to path. Without a path, it prints the first.
+func (a *app) save(path string, arrays ...dataset.Output) error {
+	first := arrays[0]
+	result := written{Output: path, Shape: first.Shape}
+	switch {
+	case path != "":
+		if err := dataset.Save(a.ctx, path, arrays...); err != nil {
+			return err
+		}
+	case a.JSON:
+		result.Values = first.Float
+	default:
+		a.bar.clear()
+		return dataset.WriteCSV(a.stdout, &first.Array)
+	}
+	return a.print(result, func(io.Writer) {})
+}
