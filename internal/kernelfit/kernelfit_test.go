@@ -348,3 +348,20 @@ func TestErrors(t *testing.T) {
 		t.Errorf("one kind of pair: %v", err)
 	}
 }
+
+func TestChooseRidge(t *testing.T) {
+	// With about as many features as training items, interpolating the labels
+	// fits the noise. With classes far apart, every ridge is as good.
+	for _, noisy := range []bool{true, false} {
+		rng := testmat.Rand(10)
+		x, labels := testmat.Dense(rng, 150, 118), make([]int, 150)
+		for i := range labels {
+			labels[i] = i % 2
+			x.RawRowView(i)[0] += float64(labels[i]) * map[bool]float64{true: 4, false: 400}[noisy]
+		}
+		ridge, err := ChooseRidge(t.Context(), workspace(t), product(x, x.T()), labels, 0)
+		if err != nil || (ridge > DefaultRidge) != noisy {
+			t.Errorf("noisy = %v: ridge %g, %v", noisy, ridge, err)
+		}
+	}
+}

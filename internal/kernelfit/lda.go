@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
 )
 
 // DefaultRidge is the Ridge that FitLDA takes for 0.
@@ -102,11 +103,11 @@ func FitLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []
 
 func checkRidge(ridge float64) error {
 	if !(ridge >= 0) || math.IsInf(ridge, 0) {
-		return fmt.Errorf("the ridge is %g: it must be finite and not negative", ridge)
+		return fmt.Errorf("%w: the ridge is %g, but must be finite and not negative", spd.ErrOption, ridge)
 	}
 	return nil
 }
 
 func errSmallRidge(ridge float64) error {
-	return fmt.Errorf("the ridge %g is too small for these items: use a larger one", ridge)
+	return fmt.Errorf("%w: the ridge %g is too small for these items", spd.ErrOption, ridge)
 }

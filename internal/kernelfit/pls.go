@@ -10,6 +10,7 @@ import (
 
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
 )
 
 // PLS is a kernel partial least squares regression to one-hot labels. Its Map
@@ -33,7 +34,7 @@ type PLSOptions struct {
 // FitPLS fits kernel PLS, at the fixed point of the NIPALS iteration.
 func FitPLS(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []int, opts PLSOptions) (*PLS, error) {
 	if opts.Components < 0 {
-		return nil, fmt.Errorf("the number of components is %d: it must not be negative", opts.Components)
+		return nil, fmt.Errorf("%w: the number of components is %d, but must not be negative", spd.ErrOption, opts.Components)
 	}
 	classes, index := Classes(labels)
 	n, c := len(labels), len(classes)

@@ -1,0 +1,67 @@
+package kernelfit
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// enoughHeld is the number of held-out items after which no more folds are run.
+const enoughHeld = 400
+
+// ChooseRidge returns a relative ridge for FitLDA, by the accuracy of the nearest
+// neighbour over five [Folds]. DefaultRidge all but interpolates the labels, which
+// suits image sets and fails on noisy data. Accuracy is a noisy guide too, so the
+// best of 0.01, 1, 100 and 10⁴ replaces it only when a paired sign test finds that
+// one better by more than two standard errors.
+func ChooseRidge(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []int, seed uint64) (float64, error) {
+	ridges := []float64{DefaultRidge, 1e-2, 1, 1e2, 1e4}
+	wins, losses := make([]float64, len(ridges)), make([]float64, len(ridges)) // against the default
+	held := 0
+	for _, fold := range Folds(labels, 5, seed) {
+		if held >= enoughHeld {
+			break
+		}
+		train, rows := Sub(gram, fold.Train, fold.Train), Sub(gram, fold.Held, fold.Train)
+		trainLabels, predicted := Pick(labels, fold.Train), make([][]int, len(ridges))
+		err := w.Each(ctx, len(ridges), func(w *linalg.Workspace, r int) error {
+			m, err := FitLDA(ctx, w, train, trainLabels, LDAOptions{Ridge: ridges[r]})
+			if err != nil {
+				return err
+			}
+			squares := mat.NewDense(len(fold.Held), len(fold.Train), nil)
+			w.Kernels().SqDists(kernels.ViewOf(squares), kernels.ViewOf(m.Apply(w, rows)), kernels.ViewOf(m.Apply(w, train)))
+			predicted[r] = Vote(nil, squares, trainLabels, 1)
+			return nil
+		})
+		if errors.Is(err, ErrInseparable) {
+			continue // this fold says nothing; the whole may still be separable
+		}
+		if err != nil {
+			return 0, err
+		}
+		held += len(fold.Held)
+		for r := range ridges {
+			for j, i := range fold.Held {
+				switch right, byDefault := predicted[r][j] == labels[i], predicted[0][j] == labels[i]; {
+				case right && !byDefault:
+					wins[r]++
+				case byDefault && !right:
+					losses[r]++
+				}
+			}
+		}
+	}
+	best, most := DefaultRidge, 0.0
+	for r, ridge := range ridges {
+		if gain := wins[r] - losses[r]; gain > most && gain > 2*math.Sqrt(wins[r]+losses[r]) {
+			best, most = ridge, gain
+		}
+	}
+	return best, nil
+}
