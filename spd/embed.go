@@ -230,7 +230,7 @@ func (e *embedding) batch(ctx context.Context, w *linalg.Workspace) (linalg.Coll
 	}
 	w.Progress = phase(e.Progress, 1, 2)
 	if e.Log {
-		err = w.ApplyBatch(ctx, b, linalg.Log, b)
+		err = e.takeLogs(ctx, w, b)
 	} else {
 		err = w.LogDetBatch(ctx, nil, b)
 	}
@@ -239,6 +239,24 @@ func (e *embedding) batch(ctx context.Context, w *linalg.Workspace) (linalg.Coll
 		bad.Detail = badUnit // the covariance itself has passed
 	}
 	return b, err
+}
+
+// takeLogs replaces each matrix by its logarithm. The eigensolver keeps small
+// eigenvalues best when the large entries come first, so the embedding of data far
+// below 1 is taken with its rows and columns reversed.
+func (e *embedding) takeLogs(ctx context.Context, w *linalg.Workspace, b *linalg.Batch) error {
+	var reversed [][]float64
+	for i := range b.Len() {
+		if x := item(b, i); !e.Plain && x[len(x)-1] > b.At(i).Trace()/2 {
+			slices.Reverse(x)
+			reversed = append(reversed, x)
+		}
+	}
+	err := w.ApplyBatch(ctx, b, linalg.Log, b)
+	for _, x := range reversed {
+		slices.Reverse(x)
+	}
+	return err
 }
 
 // dense embeds set i in dst.

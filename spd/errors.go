@@ -57,3 +57,11 @@ func need(shapesFit bool) {
 		panic(mat.ErrShape)
 	}
 }
+
+// unindexed drops an index that counts something the caller did not give.
+func unindexed(err error) error {
+	if m, ok := err.(*linalg.MatrixError); ok {
+		return fault(m.Err, m.Detail)
+	}
+	return err
+}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/micro"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -59,4 +60,60 @@ func scaleAndShift(k *kernels.Workspace, a kernels.Matrix, alpha, delta float64)
 		k.Scale(row, alpha, row)
 		row[0] += delta
 	}
+}
+
+// resize gives an empty dst the shape, and panics if dst has another.
+func resize(dst *mat.Dense, rows, cols int) {
+	if dst.IsEmpty() {
+		dst.ReuseAs(rows, cols)
+	}
+	r, c := dst.Dims()
+	need(r == rows && c == cols)
+}
+
+// store sets both triangles of dst from the upper one of src, unless that is not
+// positive definite. An empty dst is resized.
+func store(w *linalg.Workspace, dst, src *mat.SymDense) error {
+	if dst.IsEmpty() {
+		dst.ReuseAsSym(src.SymmetricDim())
+	}
+	need(dst.SymmetricDim() == src.SymmetricDim())
+	if _, err := w.LogDet(src); err != nil {
+		return named("the result", err)
+	}
+	w.Kernels().Copy(symView(dst), symView(src))
+	w.Kernels().Mirror(symView(dst))
+	return nil
+}
+
+// vectorKernels gives the vectorised logarithm and its like.
+func vectorKernels(w *linalg.Workspace) *micro.Set { return w.Kernels().Micro(micro.Access{}) }
+
+// choleskyOf returns the upper triangular U with A = UᵀU, zeros included.
+func choleskyOf(w *linalg.Workspace, a mat.Symmetric) (*mat.Dense, error) {
+	d := a.SymmetricDim()
+	data := make([]float64, d*d)
+	return mat.NewDense(d, d, data), w.Cholesky(mat.NewTriDense(d, mat.Upper, data), a)
+}
+
+// gramOf returns ZᵀZ in an upper triangle.
+func gramOf(w *linalg.Workspace, z *mat.Dense) *mat.SymDense {
+	x := mat.NewSymDense(z.RawMatrix().Cols, nil)
+	w.Kernels().SymRankK(symView(x), 1, kernels.ViewOf(z).T(), 0)
+	return x
+}
+
+// product returns A·B.
+func product(w *linalg.Workspace, a, b kernels.Matrix) *mat.Dense {
+	rows, _ := a.Dims()
+	_, cols := b.Dims()
+	c := mat.NewDense(rows, cols, nil)
+	w.Kernels().Mul(kernels.ViewOf(c), 1, a, b, 0)
+	return c
+}
+
+// apply returns f(a).
+func apply(w *linalg.Workspace, f linalg.Func, a mat.Symmetric) (*mat.SymDense, error) {
+	var image mat.SymDense
+	return &image, w.Apply(&image, f, a)
 }

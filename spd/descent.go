@@ -1,0 +1,165 @@
+package spd
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// descent finds the Riemann or the Stein mean by L-BFGS along geodesics.
+//
+// An estimate C is held as a whitener W, with W·C·Wᵀ = I. The step S leads to
+// exp(−S/2)·W, which carries the frame along in parallel, so that the steps and
+// gradients of different iterations can be combined as they stand.
+type descent struct {
+	metric   Metric
+	x, moved *linalg.Batch
+	weights  []float64
+}
+
+// estimate is a point of a descent.
+type estimate struct {
+	whitener *mat.Dense
+	cost     float64
+	downhill []float64 // minus the gradient, scaled for a unit step near the mean
+	slope    float64   // its norm
+}
+
+func descend(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m Metric, a linalg.Collection, start *mat.SymDense, it *iteration) error {
+	k, d := w.Kernels(), a.Dim()
+	x, err := w.Dense(ctx, a)
+	if err != nil {
+		return err
+	}
+	// The data is whitened by the start once and for all, so that ill-conditioning
+	// common to the matrices adds no fresh rounding to each pass.
+	u, whitener, err := whitening(w, start)
+	if err != nil {
+		return named("the result", err)
+	}
+	p := descent{m, linalg.MakeBatch(x.Len(), d), linalg.MakeBatch(x.Len(), d), it.weights}
+	if err := w.CongruenceBatch(ctx, p.x, whitener, x); err != nil {
+		return err
+	}
+	here, err := p.evaluate(ctx, w, mat.DenseCopyOf(mat.NewDiagDense(d, slices.Repeat([]float64{1}, d))), p.x)
+	if err != nil {
+		return named("relative to the mean, matrix", err)
+	}
+	var past history
+	step := past.direction(k, here.downhill)
+	for !it.done(here.slope) {
+		next, err := p.move(ctx, w, here, step)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		// Near the mean the cost is flat to rounding, and the slope must decide.
+		if err != nil || !(next.cost < here.cost || next.slope < here.slope && next.slope < 1e-3) {
+			k.Scale(step, 0.3, step)
+			continue
+		}
+		past.add(k, step, here.downhill, next.downhill)
+		here, step = next, past.direction(k, next.downhill)
+	}
+	// In the frame of the start, C = (WᵀW)⁻¹.
+	inverse, err := apply(w, linalg.Inv, gramOf(w, here.whitener))
+	if err == nil {
+		err = w.Congruence(inverse, u.T(), inverse)
+	}
+	if err != nil {
+		return named("the result", err)
+	}
+	return store(w, dst, inverse)
+}
+
+func (p *descent) move(ctx context.Context, w *linalg.Workspace, from estimate, step []float64) (estimate, error) {
+	half := mat.NewSymDense(p.x.Dim(), nil)
+	w.Kernels().Scale(half.RawSymmetric().Data, -0.5, step)
+	if err := w.Apply(half, linalg.Exp, half); err != nil {
+		return estimate{}, err
+	}
+	whitener := product(w, symView(half), kernels.ViewOf(from.whitener))
+	if err := w.CongruenceBatch(ctx, p.moved, whitener, p.x); err != nil {
+		return estimate{}, err
+	}
+	return p.evaluate(ctx, w, whitener, p.moved)
+}
+
+// evaluate takes the cost and its gradient from the whitened matrices Y. Downhill is
+// the mean of log Y for Riemann, and of 2·I − 2·((I + Y)/2)⁻¹ for Stein.
+func (p *descent) evaluate(ctx context.Context, w *linalg.Workspace, whitener *mat.Dense, y *linalg.Batch) (estimate, error) {
+	k, e := w.Kernels(), estimate{whitener: whitener}
+	if p.metric == Riemann {
+		if err := w.ApplyBatch(ctx, p.moved, linalg.Log, y); err != nil {
+			return e, err
+		}
+		for i, weight := range p.weights {
+			e.cost += weight * k.Dot(item(p.moved, i), item(p.moved, i))
+		}
+		e.downhill = weightedSum(w, p.moved, p.weights).Data()
+	} else {
+		ends, err := logDets(ctx, w, y)
+		if err != nil {
+			return e, err
+		}
+		copy(p.moved.Data(), y.Data())
+		for i := range y.Len() {
+			scaleAndShift(k, viewOf(p.moved, i), 0.5, 0.5)
+		}
+		middles, err := logDets(ctx, w, p.moved)
+		if err == nil {
+			err = w.ApplyBatch(ctx, p.moved, linalg.Inv, p.moved)
+		}
+		if err != nil {
+			return e, err
+		}
+		e.cost = k.Dot(p.weights, middles) - k.Dot(p.weights, ends)/2
+		sum := weightedSum(w, p.moved, p.weights)
+		scaleAndShift(k, viewOf(sum, 0), -2, 2)
+		k.Mirror(viewOf(sum, 0))
+		e.downhill = sum.Data()
+	}
+	e.slope = math.Sqrt(k.Dot(e.downhill, e.downhill))
+	return e, nil
+}
+
+// history is the last few steps, each with the change of gradient that it made.
+type history []secant
+
+type secant struct {
+	step, change []float64
+	curvature    float64 // their inner product
+}
+
+func (h *history) add(k *kernels.Workspace, step, before, after []float64) {
+	const memory = 8
+	change := slices.Clone(before)
+	k.AddScaled(change, -1, after)
+	if curvature := k.Dot(step, change); curvature > 0 {
+		*h = append((*h)[max(0, len(*h)-memory+1):], secant{step, change, curvature})
+	}
+}
+
+// direction returns the quasi-Newton step, by the two-loop recursion.
+func (h history) direction(k *kernels.Workspace, downhill []float64) []float64 {
+	step, shares := slices.Clone(downhill), make([]float64, len(h))
+	for i, s := range slices.Backward(h) {
+		shares[i] = k.Dot(s.step, step) / s.curvature
+		k.AddScaled(step, -shares[i], s.change)
+	}
+	if len(h) > 0 {
+		last := h[len(h)-1]
+		k.Scale(step, last.curvature/k.Dot(last.change, last.change), step)
+	}
+	for i, s := range h {
+		k.AddScaled(step, shares[i]-k.Dot(s.change, step)/s.curvature, s.step)
+	}
+	// Far from the matrices the Stein cost has almost no curvature.
+	const longest = 10
+	k.Scale(step, min(1, longest/math.Sqrt(k.Dot(step, step))), step)
+	return step
+}

@@ -1,0 +1,94 @@
+package spd
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// Geodesic sets dst to the point at t on the shortest path from a, at 0, to b, at 1,
+// on the default engine. Other values of t extend the path, as long as it stays
+// positive definite. Stein, Thompson, KL and Jeffreys have no such path. In an
+// error, a has index 0 and b index 1.
+func Geodesic(dst *mat.SymDense, m Metric, a, b mat.Symmetric, t float64) error {
+	if !m.flat() && m != Riemann && m != Wasserstein {
+		return badOption("%v has no geodesics", m)
+	}
+	if math.IsNaN(0 * t) {
+		return badOption("the position on the geodesic is %g", t)
+	}
+	ends, err := collect(a, b)
+	if err != nil {
+		return err
+	}
+	ctx := context.Background()
+	return linalg.With(nil, func(w *linalg.Workspace) error {
+		if m.flat() {
+			images, err := flatten(ctx, w, m, ends)
+			if err != nil {
+				return err
+			}
+			return unflatten(w, dst, m, weightedSum(w, images, []float64{1 - t, t}).At(0))
+		}
+		if err := validate(ctx, w, ends); err != nil {
+			return err
+		}
+		path := riemannGeodesic
+		if m == Wasserstein {
+			path = wassersteinGeodesic
+		}
+		point, err := path(w, a, b, t)
+		if err != nil {
+			return named("the result", err)
+		}
+		return store(w, dst, point)
+	})
+}
+
+// whitening returns the U with A = UᵀU, and U⁻ᵀ.
+func whitening(w *linalg.Workspace, a mat.Symmetric) (u, whitener *mat.Dense, err error) {
+	if u, err = choleskyOf(w, a); err != nil {
+		return nil, nil, err
+	}
+	whitener = mat.NewDense(a.SymmetricDim(), a.SymmetricDim(), nil)
+	w.Kernels().InvertLower(kernels.ViewOf(whitener), kernels.ViewOf(u).Upper().T())
+	return u, whitener, nil
+}
+
+// riemannGeodesic returns Uᵀ·(U⁻ᵀ·B·U⁻¹)ᵗ·U, where A = UᵀU.
+func riemannGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.SymDense, error) {
+	u, whitener, err := whitening(w, a)
+	if err != nil {
+		return nil, err
+	}
+	x := &mat.SymDense{}
+	if err := w.Congruence(x, whitener, b); err != nil {
+		return nil, err
+	}
+	// Pow would take an eigenvalue lost to rounding for zero, and go on.
+	if _, err := w.LogDet(x); err != nil {
+		return nil, err
+	}
+	if err := w.Apply(x, linalg.Pow(t), x); err != nil {
+		return nil, err
+	}
+	return x, w.Congruence(x, u.T(), x)
+}
+
+func wassersteinGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.SymDense, error) {
+	u, err := choleskyOf(w, a)
+	if err != nil {
+		return nil, err
+	}
+	z, err := alignBySVD(w, u, b)
+	if err != nil {
+		return nil, err
+	}
+	z.Scale(t, z)
+	w.Kernels().AddScaled(z.RawMatrix().Data, 1-t, u.RawMatrix().Data)
+	return gramOf(w, z), nil
+}

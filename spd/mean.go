@@ -1,0 +1,183 @@
+package spd
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// MeanOptions configure Mean and Median. The zero value is the default.
+type MeanOptions struct {
+	Engine *kernels.Engine // nil means the default
+	// Weights has one number for each matrix; none is negative and not all are zero.
+	// They are normalised to sum to 1. Nil means equal weights.
+	Weights []float64
+	// Tol is the residual at which an iteration stops. Zero means 10⁻¹⁰ or, for
+	// matrices so ill-conditioned that rounding stops it short of that, 10⁻⁶.
+	Tol float64
+	// MaxIterations bounds the passes over the matrices. Zero means 500.
+	MaxIterations int
+	// Progress, if set, is told the passes done out of MaxIterations.
+	Progress func(done, total int)
+}
+
+// Convergence says how an iteration ended. It is zero for a closed form.
+type Convergence struct {
+	// Iterations counts the passes over the matrices.
+	Iterations int
+	// Residual is the length of the step that remains, relative to the result. For
+	// the Riemann mean C it is ‖Σ wᵢ·log(C^−½·Aᵢ·C^−½)‖, which bounds the distance
+	// from the exact mean.
+	Residual float64
+}
+
+// Mean sets dst to the weighted mean of a: the matrix that minimises the weighted
+// sum of squared distances. That is the Karcher mean for Riemann, the arithmetic
+// mean for Euclid and the harmonic mean for Harmonic.
+//
+// For KL and Jeffreys it minimises the sum of the divergences from the matrices,
+// which gives the arithmetic mean, and the Riemann midpoint of that and the
+// harmonic mean. Thompson has no mean.
+//
+// If an iteration stops short of the tolerance, dst holds its last estimate and
+// the error wraps [linalg.ErrNoConvergence].
+func Mean(ctx context.Context, dst *mat.SymDense, m Metric, a linalg.Collection, opts MeanOptions) (Convergence, error) {
+	if m == Thompson {
+		return Convergence{}, badOption("the thompson metric has no mean")
+	} else if m == KL {
+		m = Euclid
+	}
+	return iterate(m, a, "mean", opts, func(w *linalg.Workspace, it *iteration) error {
+		return mean(ctx, w, dst, m, a, it)
+	})
+}
+
+func mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m Metric, a linalg.Collection, it *iteration) error {
+	switch {
+	case m.flat():
+		images, err := flatten(ctx, w, m, a)
+		if err != nil {
+			return err
+		}
+		return unflatten(w, dst, m, weightedSum(w, images, it.weights).At(0))
+	case m == Wasserstein:
+		x, err := validBatch(ctx, w, a)
+		if err != nil {
+			return err
+		}
+		return wassersteinMean(ctx, w, dst, x, it)
+	}
+	// The Jeffreys mean is the Riemann and the Stein mean of two matrices of equal
+	// weight, and is close to them for more.
+	start, err := jeffreysMean(ctx, w, a, it.weights)
+	if err != nil {
+		return err
+	}
+	if m == Jeffreys {
+		return store(w, dst, start)
+	}
+	return descend(ctx, w, dst, m, a, start, it)
+}
+
+// jeffreysMean returns the C with C·H·C = M, for the mean M of the matrices and the
+// mean H of their inverses. It also checks the matrices.
+func jeffreysMean(ctx context.Context, w *linalg.Workspace, a linalg.Collection, weights []float64) (*mat.SymDense, error) {
+	inverses, err := w.ApplyAll(ctx, linalg.Inv, a)
+	if err != nil {
+		return nil, err
+	}
+	harmonic := weightedSum(w, inverses, weights).At(0)
+	if err := w.Apply(harmonic, linalg.Inv, harmonic); err != nil {
+		return nil, named("the harmonic mean", err)
+	}
+	c, err := riemannGeodesic(w, harmonic, weightedSum(w, a, weights).At(0), 0.5)
+	return c, named("the result", err)
+}
+
+// iteration is the weights and the stopping rule of a mean or median.
+type iteration struct {
+	Convergence
+	weights     []float64
+	tol, enough float64 // the residual aimed for, and the one accepted after a stall
+	limit       int
+	progress    func(done, total int)
+	best        float64
+	stalls      int // passes since the best residual
+}
+
+// iterate checks the options, runs f, and reports how its iteration ended.
+func iterate(m Metric, a linalg.Collection, what string, opts MeanOptions, f func(*linalg.Workspace, *iteration) error) (Convergence, error) {
+	it := &iteration{tol: opts.Tol, enough: opts.Tol, limit: opts.MaxIterations, progress: opts.Progress, best: math.Inf(1)}
+	if opts.Tol == 0 {
+		it.tol, it.enough = 1e-10, 1e-6
+	}
+	if opts.MaxIterations == 0 {
+		it.limit = 500
+	}
+	err := metrics.check(int(m))
+	switch {
+	case err != nil:
+	case a.Len() == 0:
+		err = ErrEmpty
+	case !(it.tol > 0):
+		err = badOption("the tolerance is %g; it must be positive", it.tol)
+	case it.limit < 0:
+		err = badOption("the iteration limit is %d; it must be positive", it.limit)
+	default:
+		it.weights, err = normalized(opts.Weights, a.Len())
+	}
+	if err == nil {
+		err = linalg.With(opts.Engine, func(w *linalg.Workspace) error { return f(w, it) })
+	}
+	if err == nil && !(it.Residual <= it.tol || it.stalled()) {
+		err = fmt.Errorf("the %v %s %w: the residual is %.3g after %d iterations, and the tolerance %g",
+			m, what, linalg.ErrNoConvergence, it.Residual, it.Iterations, it.tol)
+	}
+	return it.Convergence, err
+}
+
+// done counts a pass that ended with the given residual, and reports whether to stop.
+func (it *iteration) done(residual float64) bool {
+	it.Iterations++
+	it.Residual = residual
+	if it.stalls++; residual < it.best {
+		it.best, it.stalls = residual, 0
+	}
+	if it.progress != nil {
+		it.progress(it.Iterations, it.limit)
+	}
+	return residual <= it.tol || it.stalled() || it.Iterations >= it.limit
+}
+
+func (it *iteration) stalled() bool { return it.stalls >= 6 && it.Residual <= it.enough }
+
+// normalized returns n weights that sum to 1.
+func normalized(weights []float64, n int) ([]float64, error) {
+	need(weights == nil || len(weights) == n)
+	most := 0.0
+	for i, x := range weights {
+		if !(x >= 0 && x <= math.MaxFloat64) {
+			return nil, badOption("weight %d is %g; weights must be finite and not negative", i, x)
+		}
+		most = max(most, x)
+	}
+	if weights != nil && most == 0 {
+		return nil, badOption("all the weights are zero")
+	}
+	result, sum := make([]float64, n), 0.0
+	for i := range result {
+		if result[i] = 1; weights != nil {
+			result[i] = weights[i] / most
+		}
+		sum += result[i]
+	}
+	for i := range result {
+		result[i] /= sum
+	}
+	return result, nil
+}

@@ -1,0 +1,137 @@
+package spd
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/scratch"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// The Wasserstein geometry is the Euclidean one of factors. For C = UᵀU, let Z be
+// the factor of X = ZᵀZ that is nearest to U, and call it aligned. The distance is
+// ‖Z − U‖, and the geodesic is the straight line from U to Z.
+
+// wassersteinRow takes tr (B^½·A·B^½)^½ from the eigenvalues of U·B·Uᵀ, A = UᵀU.
+func (p densePairs) wassersteinRow(ctx context.Context, w *linalg.Workspace, s *scratch.Stack[float64], dst []float64, i, first int) error {
+	d, x := p.x.Dim(), p.x.At(i)
+	u, err := choleskyOf(w, x)
+	if err != nil {
+		return err
+	}
+	trace := x.Trace()
+	var unit mat.Dense // of norm 1, so that the products stay in range
+	unit.Scale(1/math.Sqrt(trace), u)
+	block := min(len(dst), max(8*w.Kernels().Workers(), 1<<15/(d*d))&^7)
+	products, values := linalg.MakeBatch(block, d), s.Take(block*d)
+	for lo := 0; lo < len(dst); lo += block {
+		n := min(block, len(dst)-lo)
+		others := p.y.Slice(first+lo, first+lo+n)
+		if err := w.CongruenceBatch(ctx, products.Slice(0, n), &unit, others); err != nil {
+			return err
+		}
+		if err := w.EigenBatch(ctx, values[:n*d], nil, products.Slice(0, n)); err != nil {
+			return err
+		}
+		for k := range n {
+			y, squares, roots := others.At(k), values[k*d:][:d], 0.0
+			for _, square := range squares {
+				roots += math.Sqrt(max(0, square))
+			}
+			size, blur := trace+y.Trace(), epsilon*squares[d-1]
+			raw := size - 2*math.Sqrt(trace)*roots
+			// A root magnifies the rounding of a small eigenvalue.
+			noise := math.Sqrt(trace) * blur / math.Sqrt(max(blur, squares[0]))
+			if !(raw > 1e-5*size && raw > 1e9*noise) {
+				if raw, err = sqDistanceOfFactors(w, u, y); err != nil {
+					return err
+				}
+			}
+			dst[lo+k] = raw
+		}
+	}
+	return nil
+}
+
+func sqDistanceOfFactors(w *linalg.Workspace, u *mat.Dense, x mat.Symmetric) (float64, error) {
+	z, err := alignBySVD(w, u, x)
+	if err != nil {
+		return 0, err
+	}
+	return w.Kernels().SqDist(z.RawMatrix().Data, u.RawMatrix().Data), nil
+}
+
+// alignBySVD returns Z = P·Qᵀ·V, where X = VᵀV and U·Vᵀ = P·Σ·Qᵀ. It is slow, but
+// does not square the condition number.
+func alignBySVD(w *linalg.Workspace, u *mat.Dense, x mat.Symmetric) (*mat.Dense, error) {
+	v, err := choleskyOf(w, x)
+	if err != nil || mat.Equal(u, v) {
+		return v, err
+	}
+	var svd mat.SVD
+	if !svd.Factorize(product(w, kernels.ViewOf(u), kernels.ViewOf(v).T()), mat.SVDThin) {
+		return nil, fault(linalg.ErrNoConvergence, "")
+	}
+	var p, q mat.Dense
+	svd.UTo(&p)
+	svd.VTo(&q)
+	return product(w, kernels.ViewOf(product(w, kernels.ViewOf(&p), kernels.ViewOf(&q).T())), kernels.ViewOf(v)), nil
+}
+
+// align returns the aligned factor of each matrix, as the rows of an n×d² matrix.
+// It is Z = (U·X·Uᵀ)^½·U⁻ᵀ, unless ZᵀZ shows that to have lost digits.
+func align(ctx context.Context, w *linalg.Workspace, u *mat.Dense, x *linalg.Batch) (*mat.Dense, error) {
+	d := x.Dim()
+	var unit mat.Dense
+	unit.Scale(1/mat.Norm(u, 2), u)
+	roots, inverse := linalg.MakeBatch(x.Len(), d), square(d, make([]float64, d*d))
+	w.Kernels().InvertLower(inverse, kernels.ViewOf(&unit).Upper().T())
+	if err := w.CongruenceBatch(ctx, roots, &unit, x); err != nil {
+		return nil, err
+	}
+	root := linalg.Scalar(func(v float64) float64 { return math.Sqrt(max(0, v)) })
+	if err := w.ApplyBatch(ctx, roots, root, roots); err != nil {
+		return nil, err
+	}
+	factors := mat.NewDense(x.Len(), d*d, nil)
+	return factors, each(ctx, w, x.Len(), func(w *linalg.Workspace, s *scratch.Stack[float64], i int) error {
+		k, z, gap := w.Kernels(), factors.RawRowView(i), s.Take(d*d)
+		k.Mul(square(d, z), 1, viewOf(roots, i), inverse.Lower(), 0)
+		trace := x.At(i).Trace()
+		k.Scale(gap, 1/trace, item(x, i))
+		k.SymRankK(square(d, gap), -1/trace, square(d, z).T(), 1)
+		if sqNormUpper(k, square(d, gap)) < 1e-26 {
+			return nil
+		}
+		exact, err := alignBySVD(w, u, x.At(i))
+		if err == nil {
+			copy(z, exact.RawMatrix().Data)
+		}
+		return err
+	})
+}
+
+// wassersteinMean repeats U ← Σ wᵢ·Zᵢ, which never raises the sum of squares.
+func wassersteinMean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, x *linalg.Batch, it *iteration) error {
+	k, d := w.Kernels(), x.Dim()
+	mean, next := weightedSum(w, x, it.weights).At(0), make([]float64, d*d)
+	for {
+		u, err := choleskyOf(w, mean)
+		if err != nil {
+			return named("the result", err)
+		}
+		factors, err := align(ctx, w, u, x)
+		if err != nil {
+			return err
+		}
+		k.MulVec(next, kernels.ViewOf(factors).T(), it.weights)
+		mean = gramOf(w, mat.NewDense(d, d, next))
+		last := u.RawMatrix().Data
+		if it.done(math.Sqrt(k.SqDist(next, last) / k.Dot(last, last))) {
+			return store(w, dst, mean)
+		}
+	}
+}
