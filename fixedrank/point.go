@@ -11,8 +11,8 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// point is an immutable iterate of a batch fit. Its tangent vectors are slices,
-// in coordinates where the geometry's metric is the dot product.
+// point is an immutable iterate of a batch fit. Its tangent vectors are slices
+// of coordinates, which carry over unchanged from one iterate to the next.
 type point interface {
 	factor() *mat.Dense
 	// gradient returns the gradient of a function with the given derivative by
@@ -35,16 +35,31 @@ func (p flatPoint) moved(direction []float64, t float64) point {
 }
 
 // polarPoint is the factor RᵀUᵀ. A tangent vector holds an r×d matrix A and a
-// symmetric r×r matrix S, and leads to qf(U + √λ·(I − U·Uᵀ)·Aᵀ) and
-// R·exp(√(1 − λ)·S/2).
+// symmetric r×r matrix S. It leads to R·exp(√(1 − λ)·S/2), and to the
+// orthonormal polar factor of U + √λ·(I − U·Uᵀ)·Aᵀ·K.
+//
+// K ≈ R⁻¹ is a preconditioner: the curvature along each column of U grows with
+// its weight in R, and without K the light ones hardly move. The polar factor
+// takes the place of qf, which would turn U against R.
 type polarPoint struct {
-	w       *linalg.Workspace
-	lambda  float64
-	u, r, f *mat.Dense // u holds Uᵀ
+	w          *linalg.Workspace
+	lambda     float64
+	u, r, f, k *mat.Dense // u holds Uᵀ
 }
 
 func newPolarPoint(w *linalg.Workspace, u, r *mat.Dense, lambda float64) polarPoint {
-	return polarPoint{w, lambda, u, r, itml.Product(w.Kernels(), kernels.ViewOf(r).T(), kernels.ViewOf(u))}
+	// K = (RᵀR + δ·I)⁻¹·Rᵀ stays bounded if the fit drives R towards singular.
+	kw, rt := w.Kernels(), kernels.ViewOf(r).T()
+	damped, k := itml.Product(kw, rt, rt.T()), copyOf(kw, rt)
+	delta := 1e-6 * damped.Trace()
+	for i := range r.RawMatrix().Rows {
+		damped.RawRowView(i)[i] += delta
+	}
+	c := kernels.ViewOf(damped)
+	kw.Cholesky(c)
+	kw.Solve(kernels.ViewOf(k), c.Upper().T())
+	kw.Solve(kernels.ViewOf(k), c.Upper())
+	return polarPoint{w, lambda, u, r, itml.Product(kw, rt, kernels.ViewOf(u)), k}
 }
 
 func (p polarPoint) factor() *mat.Dense { return p.f }
@@ -64,7 +79,8 @@ func (p polarPoint) gradient(derivative *mat.Dense) []float64 {
 	r, d := p.u.Dims()
 	w, e, g := p.w.Kernels(), kernels.ViewOf(derivative), make([]float64, r*d+r*r)
 	a, s := p.split(g)
-	w.Mul(a, math.Sqrt(p.lambda), kernels.ViewOf(p.r), e, 0)
+	kr := itml.Product(w, kernels.ViewOf(p.k), kernels.ViewOf(p.r))
+	w.Mul(a, math.Sqrt(p.lambda), kernels.ViewOf(kr), e, 0)
 	p.project(a)
 	w.SymRank2K(s, math.Sqrt(1-p.lambda)/4, e, kernels.ViewOf(p.f), 0)
 	w.Mirror(s)
@@ -84,14 +100,16 @@ func (p polarPoint) moved(direction []float64, t float64) point {
 	}
 	r := itml.Product(w, kernels.ViewOf(p.r), kernels.View(rank, rank, rank, exponent))
 
-	u := copyOf(w, a)
-	rows := kernels.ViewOf(u)
-	p.project(rows)
-	addTo(w, rows, kernels.ViewOf(p.u), t*math.Sqrt(p.lambda))
-	for range 2 {
-		if !(inner(w, rows, rows) <= maxMove) || !orthonormalise(w, rows, square(rank)) {
-			return nil
-		}
+	y := kernels.ViewOf(itml.Product(w, kernels.ViewOf(p.k).T(), a))
+	p.project(y)
+	addTo(w, y, kernels.ViewOf(p.u), t*math.Sqrt(p.lambda))
+	root := mat.NewSymDense(rank, nil)
+	view := kernels.View(rank, rank, rank, root.RawSymmetric().Data)
+	w.Gram(view, y)
+	if !(root.Trace() <= maxMove) || p.w.Apply(root, linalg.InvSqrt, root) != nil {
+		return nil
 	}
+	u := itml.Product(w, view, y)
+	orthonormalise(w, kernels.ViewOf(u), view) // removes rounding errors only
 	return newPolarPoint(p.w, u, r, p.lambda)
 }
