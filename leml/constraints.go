@@ -78,3 +78,5 @@ func indices(list []Pair, n int) ([]pairs.Pair, error) {
 	}
 	return bare, nil
 }
+
+func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }

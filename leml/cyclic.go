@@ -50,7 +50,7 @@ func (s *search) sweep(ctx context.Context, p *problem, logs linalg.Collection, 
 		if copy(s.step.flat, q.flat); s.hasPrior {
 			sandwich(s.k, s.step, s.whiten.Lower(), q, s.work)
 		}
-		if err := s.moveTo(ctx, s.step); err != nil {
+		if err := s.moveTo(ctx, s.step, p.eta); err != nil {
 			return err
 		}
 	}

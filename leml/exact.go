@@ -5,21 +5,15 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/spdkit/spdkit/internal/pairs"
 )
 
-var Memory = 8
-var Stale = 0.0
-var Keep = 0.1
-
 const (
-	// refreshEvery is the number of steps after which the distances, which are
-	// otherwise updated, are computed afresh.
-	refreshEvery = 50
 	// patience is the number of evaluations without any progress that ends a search.
 	patience = 40
+	// The first stage has η·pairs up to coldWeight. Each multiplies η by stageFactor,
+	// and ends at the relative gap stageTol.
+	coldWeight, stageFactor, stageTol = 1e5, 10, 0.05
 )
 
 // search is the exact solver. Distances are linear in Q, so one pass over the pairs
@@ -39,13 +33,8 @@ type search struct {
 	weights     []float64
 	directions  []*direction
 	moved       float64 // how far Q has come since the directions were whitened
-	steps       int
-}
-
-// direction is a change of Q, and what it does to the distances.
-type direction struct {
-	ambient, white square
-	dist           []float64
+	rounding    float64 // the mismatch of fresh distances
+	reached     float64 // the η that Q was last fitted for
 }
 
 func newSearch(s *space) *search {
@@ -54,8 +43,9 @@ func newSearch(s *space) *search {
 		gradient: newSquare(d), whiten: newSquare(d), step: newSquare(d), weights: make([]float64, len(s.start))}
 }
 
-// moveTo restarts the search from q, which must be positive definite.
-func (s *search) moveTo(ctx context.Context, q square) error {
+// moveTo restarts the search from a positive definite q that was fitted for eta.
+func (s *search) moveTo(ctx context.Context, q square, eta float64) error {
+	s.reached = eta
 	copy(s.q.flat, q.flat)
 	s.factor()
 	s.moved = math.Inf(1)
@@ -77,10 +67,15 @@ type state struct {
 // λ·δ = ∂P/∂D gives K = I + Σ λ·δ·Δ², and leaves the gap tr(Q·K) − logdet(Q·K) − d.
 // The dual point λ = 0 leaves P.
 func (s *search) evaluate(ctx context.Context, p *problem) (state, error) {
-	for c, d := range s.dist {
-		s.weights[c] = p.slope(c, d)
+	mismatch, err := s.scatterSlopes(ctx, p)
+	if err == nil && mismatch > max(1e-12, 100*s.rounding) {
+		// Combinations of near-parallel directions have amplified rounding error.
+		s.directions = nil
+		if err = s.sqDists(ctx, s.dist, s.q); err == nil {
+			s.rounding, err = s.scatterSlopes(ctx, p)
+		}
 	}
-	if err := s.scatter(ctx, s.gradient, s.weights); err != nil {
+	if err != nil {
 		return state{}, err
 	}
 	pairs.AddDiagonal(s.gradient.Matrix, 1)
@@ -91,131 +86,67 @@ func (s *search) evaluate(ctx context.Context, p *problem) (state, error) {
 	return state{s.regulariser + loss, min(divergence(s.k, s.work), s.regulariser+loss), active}, nil
 }
 
-// minimise steps until the relative gap is within tol, there is no more progress to
-// make, or limit evaluations are spent. It tells observe of each.
-func (s *search) minimise(ctx context.Context, p *problem, tol float64, limit int, observe func(state)) error {
-	bound, least, steepest, idle := 0.0, math.Inf(1), math.Inf(1), 0
-	for evaluations := 1; ; evaluations++ {
-		now, err := s.evaluate(ctx, p)
-		if err != nil {
-			return err
-		}
-		// An earlier dual point may be the better one, up to the rounding of P.
-		now.gap = min(now.gap, max(now.objective-bound, 1e-12*now.objective))
-		bound = max(bound, now.objective-now.gap)
-		observe(now)
-		norm := math.Sqrt(s.k.Dot(s.gradient.flat, s.gradient.flat))
-		if idle++; now.objective < least*(1-1e-12) || norm < 0.9*steepest {
-			least, steepest, idle = min(least, now.objective), min(steepest, norm), 0
-		}
-		if now.gap <= tol*now.objective || evaluations >= limit || idle >= patience || norm == 0 {
-			return nil
-		}
-		if err := s.advance(ctx, p, norm); err != nil {
-			return err
-		}
+// scatterSlopes sets the gradient to Σ λ·δ·Δ². Its inner product with Q must be Σ λ·δ·D,
+// which checks the distances, since they are only ever updated. It returns the
+// relative mismatch.
+func (s *search) scatterSlopes(ctx context.Context, p *problem) (float64, error) {
+	var sum, size float64
+	for c, d := range s.dist {
+		s.weights[c] = p.slope(c, d)
+		sum, size = sum+s.weights[c]*d, size+math.Abs(s.weights[c]*d)
 	}
-}
-
-// advance takes one step, given the norm of the gradient.
-func (s *search) advance(ctx context.Context, p *problem, norm float64) error {
-	k := s.k
-	k.InvertLower(s.whiten.Matrix, s.root.Upper().T())
-	newest := s.recycle()
-	if s.moved > Stale {
-		for _, d := range s.directions {
-			sandwich(k, d.white, s.whiten.Lower(), d.ambient, s.work)
-		}
-		s.moved = 0
-	}
-	s.directions = append(s.directions, newest)
-	k.Scale(newest.white.flat, -1/norm, s.gradient.flat)
-	sandwich(k, newest.ambient, s.root.Upper().T(), newest.white, s.work)
-	if err := s.sqDists(ctx, newest.dist, newest.ambient); err != nil {
-		return err
-	}
-
-	// The best combination becomes the newest direction.
-	alpha := s.model(p).minimum()
-	last := len(alpha) - 1
-	k.Scale(newest.ambient.flat, alpha[last], newest.ambient.flat)
-	k.Scale(newest.dist, alpha[last], newest.dist)
-	for j, d := range s.directions[:last] {
-		k.AddScaled(newest.ambient.flat, alpha[j], d.ambient.flat)
-		k.AddScaled(newest.dist, alpha[j], d.dist)
-	}
-	sandwich(k, newest.white, s.whiten.Lower(), newest.ambient, s.work)
-	length := math.Sqrt(k.Dot(newest.white.flat, newest.white.flat))
-	t, err := s.stepLength(p, newest, length)
-	if err != nil || !(t*length > 0) {
-		s.directions = s.directions[:0]
-		return err
-	}
-	copy(s.step.flat, s.q.flat)
-	k.AddScaled(s.q.flat, t, newest.ambient.flat)
-	if s.factor(); math.IsInf(s.regulariser, 0) {
-		// Q is as near to singular as numbers allow.
-		s.directions = s.directions[:0]
-		return s.moveTo(ctx, s.step)
-	}
-	k.AddScaled(s.dist, t, newest.dist)
-	s.moved += t * length
-	if s.steps++; s.steps%refreshEvery == 0 {
-		return s.sqDists(ctx, s.dist, s.q)
-	}
-	return nil
-}
-
-// recycle returns storage for a direction: that of the oldest, if memory is full.
-func (s *search) recycle() *direction {
-	if len(s.directions) < Memory {
-		d := s.q.order()
-		return &direction{newSquare(d), newSquare(d), make([]float64, len(s.dist))}
-	}
-	oldest := s.directions[0]
-	s.directions = slices.Delete(s.directions, 0, 1)
-	return oldest
-}
-
-// model returns P over the span of the directions, with the regulariser to second order.
-func (s *search) model(p *problem) *model {
-	m := newModel(s.k, p, s.dist, len(s.directions))
-	inverse := s.work
-	s.k.Gram(inverse.Matrix, s.whiten.Lower().T())
-	for i, d := range s.directions {
-		m.rates[i] = d.dist
-		m.linear[i] = pairs.Trace(d.ambient.Matrix) - s.k.Dot(inverse.flat, d.ambient.flat)
-		for j, e := range s.directions[:i+1] {
-			m.quadratic.SetSym(j, i, s.k.Dot(d.white.flat, e.white.flat))
-		}
-	}
-	return m
-}
-
-// stepLength minimises P along d, whose whitened norm is length.
-func (s *search) stepLength(p *problem, d *direction, length float64) (float64, error) {
-	linear, trace := pairs.Trace(d.ambient.Matrix), pairs.Trace(d.white.Matrix)
-	if length < 0.2 {
-		// The log-determinant is close to its quadratic.
-		return lineSearch(p, s.dist, d.dist, 2, func(t float64) (float64, float64) {
-			return linear - trace + t*length*length, length * length
-		}), nil
-	}
-	values := make([]float64, s.q.order())
-	if err := s.w.Eigen(values, nil, d.white.sym()); err != nil {
+	if err := s.scatter(ctx, s.gradient, s.weights); err != nil || size == 0 {
 		return 0, err
 	}
-	// No eigenvalue of Q loses more than most of itself at once: near the
-	// boundary, the steps that follow would be short.
-	limit := 4.0
-	if least := floats.Min(values); least < 0 {
-		limit = min(limit, (1-Keep)/-least)
+	return math.Abs(s.k.Dot(s.gradient.flat, s.q.flat)-sum) / size, nil
+}
+
+// minimise steps until the relative gap is within tol, there is no more progress to
+// make, or limit evaluations are spent. It tells observe of each.
+//
+// A large η is approached in stages, as in an interior-point method: from afar, its
+// steps would drive Q against the boundary of the cone, where they become short.
+func (s *search) minimise(ctx context.Context, p *problem, tol float64, limit int, observe func(state)) error {
+	stage := *p
+	for stage.eta > max(stageFactor*s.reached, coldWeight/float64(p.count)) {
+		stage.eta /= stageFactor
 	}
-	return lineSearch(p, s.dist, d.dist, limit, func(t float64) (slope, curvature float64) {
-		for _, v := range values {
-			x := v / (1 + t*v)
-			slope, curvature = slope-x, curvature+x*x
+	var bound float64 // on the optimum, which grows with η
+	for {
+		last := stage.eta*math.Sqrt(stageFactor) > p.eta
+		if last {
+			stage.eta = p.eta
 		}
-		return linear + slope, curvature
-	}), nil
+		s.reached = stage.eta
+		for least, steepest, idle := math.Inf(1), math.Inf(1), 0; ; idle++ {
+			now, err := s.evaluate(ctx, &stage)
+			if err != nil {
+				return err
+			}
+			bound = max(bound, now.objective-now.gap)
+			seen := now
+			if !last {
+				seen.objective = s.regulariser + (now.objective-s.regulariser)*p.eta/stage.eta
+				seen.gap = seen.objective
+			}
+			// An earlier dual point may be the better one, up to the rounding of P.
+			seen.gap = min(seen.gap, max(seen.objective-bound, 1e-9*seen.objective))
+			observe(seen)
+			norm := math.Sqrt(s.k.Dot(s.gradient.flat, s.gradient.flat))
+			if now.objective < least*(1-1e-12) || norm < 0.9*steepest {
+				least, steepest, idle = min(least, now.objective), min(steepest, norm), 0
+			}
+			stuck := idle >= patience || norm == 0
+			if limit--; limit == 0 || seen.gap <= tol*seen.objective || last && stuck {
+				return nil
+			}
+			if !last && (stuck || now.gap <= stageTol*now.objective) {
+				break
+			}
+			if err := s.advance(ctx, &stage, norm); err != nil {
+				return err
+			}
+		}
+		stage.eta *= stageFactor
+	}
 }

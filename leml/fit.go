@@ -30,7 +30,7 @@ func Fit(ctx context.Context, logs linalg.Collection, labels []int, opts Options
 	if !slices.ContainsFunc(labels, func(label int) bool { return label != labels[0] }) {
 		return nil, fmt.Errorf("%w: all %d items are of one class, and learning a metric needs at least two", ErrPairs, len(labels))
 	}
-	rng := rand.New(rand.NewPCG(opts.Seed, 0))
+	rng := seeded(opts.Seed)
 	return fit(ctx, logs, labelPairs(labels, opts.MaxPairs, rng), labels, rng, opts)
 }
 
@@ -44,7 +44,7 @@ func FitPairs(ctx context.Context, logs linalg.Collection, pairs []Pair, opts Op
 	if !slices.ContainsFunc(pairs, func(p Pair) bool { return !p.Same }) {
 		return nil, fmt.Errorf("%w: none of the %d pairs is of different classes", ErrPairs, len(pairs))
 	}
-	return fit(ctx, logs, pairs, nil, rand.New(rand.NewPCG(opts.Seed, 0)), opts)
+	return fit(ctx, logs, pairs, nil, seeded(opts.Seed), opts)
 }
 
 func fit(ctx context.Context, logs linalg.Collection, list []Pair, labels []int, rng *rand.Rand, opts Options) (m *Metric, err error) {
@@ -65,7 +65,7 @@ func fit(ctx context.Context, logs linalg.Collection, list []Pair, labels []int,
 			return err
 		}
 		if m, err = newMetric(w, s.ambient(f.q).sym(), opts.Engine); err != nil {
-			return fmt.Errorf("eta %g is too large for these data; the learned %w", f.report.Eta, err)
+			return fmt.Errorf("%w: eta %g is too large for these data: the learned matrix is singular to working precision", ErrOption, f.report.Eta)
 		}
 		m.report = f.report
 		return nil
@@ -126,7 +126,7 @@ func (f *fitting) setParameters(ctx context.Context, n int, labels []int) error 
 	if r.Eta, r.Zeta = t.eta, t.zeta; !compared {
 		f.warn("too few pairs to cross-validate; using eta %.3g and zeta %.3g", r.Eta, r.Zeta)
 	} else if f.opts.Solver == Exact {
-		if err := f.moveTo(ctx, t.warmStart()); err != nil {
+		if err := f.moveTo(ctx, t.warmStart(), t.eta); err != nil {
 			return err
 		}
 	}

@@ -14,18 +14,19 @@ import (
 const (
 	folds = 5
 	// A fold's fit only has to rank the candidates.
-	foldTol         = 0.05
-	foldEvaluations = 40
+	foldTol         = 0.1
+	foldEvaluations = 15
 	// The candidates for η are the powers of ten that make η·pairs run from about
 	// leastWeight, where almost nothing is learned, up to mostWeight.
 	leastWeight = 10
-	mostWeight  = 1e6
+	mostWeight  = 3e5
 	// Without folds, η·pairs is plainWeight and ζ is the first of zetas.
 	plainWeight = 1000
 )
 
-// zetas are the candidates for ζ. η is chosen at the first.
-var zetas = []float64{0.5, 0.1, 1}
+// zetas are the candidates for ζ. η is chosen at the first, and the others, which lie
+// on either side of it, are tried until one is better.
+var zetas = []float64{1, 2, 0.3}
 
 // fold learns from the pairs between the items that it does not hold out, and is
 // judged on the others.
@@ -100,17 +101,17 @@ func (t *tuner) choose(ctx context.Context, eta, zeta float64) (compared bool, e
 	}
 	steps := float64(len(etas) + len(margins) - 1)
 	for i, eta := range etas {
-		if i >= 2 && t.eta < etas[i-2] {
-			break // two in a row were worse
-		}
 		if err := t.try(ctx, eta, margins[0]); err != nil {
 			return false, err
 		}
 		t.progress(float64(i+1) / steps)
 	}
 	for i, zeta := range margins[1:] {
+		if t.zeta != margins[0] {
+			break
+		}
 		for _, f := range t.folds {
-			if err := f.search.moveTo(ctx, f.best); err != nil {
+			if err := f.search.moveTo(ctx, f.best, t.eta); err != nil {
 				return false, err
 			}
 		}
@@ -127,15 +128,11 @@ func (t *tuner) try(ctx context.Context, eta, zeta float64) error {
 		if err := f.problem.set(eta, zeta); err != nil {
 			return err
 		}
-		if err := f.search.minimise(ctx, f.problem, foldTol, foldEvaluations, func(state) { Evals++ }); err != nil {
+		if err := f.search.minimise(ctx, f.problem, foldTol, foldEvaluations, func(state) {}); err != nil {
 			return err
 		}
 	}
-	risk := t.heldOutRisk()
-	if Debug != nil {
-		Debug(eta, zeta, risk)
-	}
-	if risk < t.risk {
+	if risk := t.heldOutRisk(); risk < t.risk {
 		t.eta, t.zeta, t.risk = eta, zeta, risk
 		for _, f := range t.folds {
 			copy(f.best.flat, f.search.q.flat)
@@ -143,9 +140,6 @@ func (t *tuner) try(ctx context.Context, eta, zeta float64) error {
 	}
 	return nil
 }
-
-var Evals int
-var Debug func(a, b, c float64)
 
 // warmStart returns the mean of the folds' best matrices.
 func (t *tuner) warmStart() square {

@@ -91,3 +91,12 @@ func RelativeError(got, want mat.Matrix) float64 {
 	}
 	return err
 }
+
+// Orthonormal returns rows ≤ cols random orthonormal rows.
+func Orthonormal(rng *rand.Rand, rows, cols int) *mat.Dense {
+	var qr mat.QR
+	var q mat.Dense
+	qr.Factorize(Dense(rng, cols, cols))
+	qr.QTo(&q)
+	return mat.DenseCopyOf(q.Slice(0, rows, 0, cols))
+}

@@ -9,10 +9,10 @@ import (
 	"github.com/spdkit/spdkit/kernels"
 )
 
-// model is the convex function of a few coefficients α
+// subspace is P over a few directions: the convex function of a few coefficients α
 //
 //	linearᵀ·α + ½·αᵀ·quadratic·α + the loss at the distances dist + Σ αⱼ·ratesⱼ.
-type model struct {
+type subspace struct {
 	k         *kernels.Workspace
 	p         *problem
 	dist      []float64
@@ -21,12 +21,12 @@ type model struct {
 	quadratic *mat.SymDense
 }
 
-func newModel(k *kernels.Workspace, p *problem, dist []float64, n int) *model {
-	return &model{k, p, slices.Clone(dist), make([][]float64, n), make([]float64, n), mat.NewSymDense(n, nil)}
+func newSubspace(k *kernels.Workspace, p *problem, dist []float64, n int) *subspace {
+	return &subspace{k, p, slices.Clone(dist), make([][]float64, n), make([]float64, n), mat.NewSymDense(n, nil)}
 }
 
 // minimum returns the best α, by Newton's method.
-func (m *model) minimum() []float64 {
+func (m *subspace) minimum() []float64 {
 	n := len(m.rates)
 	alpha, step, change := make([]float64, n), mat.NewVecDense(n, nil), make([]float64, len(m.dist))
 	var gained float64
@@ -60,7 +60,7 @@ func (m *model) minimum() []float64 {
 
 // derivatives returns the gradient and Hessian at the present distances. A violated
 // pair has curvature η/D².
-func (m *model) derivatives() ([]float64, *mat.SymDense) {
+func (m *subspace) derivatives() ([]float64, *mat.SymDense) {
 	const batch = 512
 	n := len(m.rates)
 	gradient, data := slices.Clone(m.linear), make([]float64, n*n)

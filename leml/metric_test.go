@@ -1,0 +1,90 @@
+package leml
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/testmat"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+func TestDistancesMatchTheDefinition(t *testing.T) {
+	const n, d = 7, 9
+	defer func(usual int) { galleryElements = usual }(galleryElements)
+	galleryElements = 3 * d * (d + 1) / 2
+	rng := testmat.Rand(1)
+	low, labels := sampleLogs(rng, n, 3, d)
+	q, want, list := testmat.SPD(rng, d), mat.NewDense(n, n, nil), allPairs(labels)
+	want.Apply(func(i, j int, _ float64) float64 { return traceOfProduct(q, squaredDifference(low[i], low[j])) }, want)
+	eachBackend(t, func(t *testing.T, e *kernels.Engine) {
+		m := must(NewMetric(q, e))
+		var callers sync.WaitGroup
+		for _, logs := range slices.Repeat([]linalg.Collection{low, densify(low)}, 4) {
+			c := must(NewClassifier(t.Context(), m, logs, labels))
+			callers.Go(func() {
+				var all, across, probed mat.Dense
+				listed := make([]float64, len(list))
+				if err := errors.Join(m.SqDists(t.Context(), &all, logs, nil), m.SqDists(t.Context(), &across, low, logs),
+					c.SqDists(t.Context(), &probed, low), m.PairSqDists(t.Context(), listed, logs, list)); err != nil {
+					t.Error(err)
+					return
+				}
+				for i, got := range []*mat.Dense{&all, &across, &probed} {
+					if off := testmat.RelativeError(got, want); off > 1e-13 || mat.Trace(got) > 1e-30 || i == 0 && mat.Trace(got) != 0 {
+						t.Errorf("%T, call %d: off by %g, with the diagonal %g", logs, i, off, mat.Trace(got))
+					}
+				}
+				for at, p := range list {
+					if math.Abs(listed[at]/want.At(p.I, p.J)-1) > 1e-12 {
+						t.Errorf("%T: pair %v is at %g, want %g", logs, p, listed[at], want.At(p.I, p.J))
+					}
+				}
+				if got := must(c.Predict(t.Context(), logs)); !slices.Equal(got, labels) {
+					t.Errorf("%T: the gallery is labelled %v, want %v", logs, got, labels)
+				}
+			})
+		}
+		callers.Wait()
+	})
+}
+
+func TestTransform(t *testing.T) {
+	const d = 6
+	rng := testmat.Rand(2)
+	low, _ := sampleLogs(rng, 3, 3, d)
+	q := testmat.SPD(rng, d)
+	var eigen mat.EigenSym
+	var vectors mat.Dense
+	eigen.Factorize(q, true)
+	eigen.VectorsTo(&vectors)
+	m := must(NewMetric(q, nil))
+	for rank, order := range map[int]int{0: d, 2: 2} {
+		w := mat.NewDense(d, order, nil)
+		for j := range order {
+			v := mat.Col(nil, d-1-j, &vectors)
+			largest := slices.MaxFunc(v, func(a, b float64) int { return int(math.Copysign(1, math.Abs(a)-math.Abs(b))) })
+			for i, x := range v {
+				w.Set(i, j, x*math.Copysign(math.Pow(eigen.RawValues()[d-1-j], 0.25), largest))
+			}
+		}
+		for _, logs := range []linalg.Collection{low, densify(low)} {
+			mapped := must(m.Transform(t.Context(), logs, rank))
+			for i := range low {
+				var want mat.Dense
+				want.Product(w.T(), low[i], w)
+				if off := testmat.RelativeError(mapped.At(i), &want); off > 1e-12 {
+					t.Errorf("%T, rank %d: image %d is off by %g", logs, rank, i, off)
+				}
+			}
+		}
+	}
+	if _, err := m.Transform(t.Context(), low, d+1); !errors.Is(err, ErrOption) {
+		t.Errorf("too large a rank gave %v", err)
+	}
+}
