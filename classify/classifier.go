@@ -1,0 +1,203 @@
+package classify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/kernelfit"
+	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// The causes that the package's errors wrap, besides those of package linalg.
+var (
+	// ErrLabels is for a negative label, or a count other than the matrices'.
+	ErrLabels = errors.New("bad labels")
+	// ErrOneClass is for labels of fewer than two classes.
+	ErrOneClass = kernelfit.ErrOneClass
+	// ErrInseparable is CDL's for classes whose mean logarithms all coincide.
+	ErrInseparable = kernelfit.ErrInseparable
+	// ErrOrder is for matrices of another order than those of the training.
+	ErrOrder = errors.New("matrices of the wrong order")
+)
+
+// Classifier is what every Fit function of this package returns. It is immutable
+// and safe for concurrent use, and runs on the engine that it was fitted with.
+type Classifier interface {
+	// Classes returns the distinct training labels, ascending.
+	Classes() []int
+	// Dim returns the order of the matrices.
+	Dim() int
+	// Predict returns a label for each matrix of x.
+	Predict(ctx context.Context, x linalg.Collection) ([]int, error)
+	// Scores sets dst to a row for each matrix of x and a column for each of
+	// Classes, and returns what Predict would. No class scores higher than the
+	// predicted one. An empty dst is resized; one of the wrong shape panics.
+	Scores(ctx context.Context, dst *mat.Dense, x linalg.Collection) ([]int, error)
+
+	saved() fitted.State
+}
+
+// base is the part that all classifiers share.
+type base struct {
+	engine  *kernels.Engine
+	state   fitted.State
+	classes []int
+	width   int // about how many numbers evaluate holds for each matrix
+	// evaluate fills scores, which has the right shape, and returns the labels.
+	evaluate func(ctx context.Context, w *linalg.Workspace, scores *mat.Dense, x linalg.Collection) ([]int, error)
+}
+
+func newBase(s fitted.State, e *kernels.Engine) base {
+	classes, _ := kernelfit.Classes(s.Labels)
+	d := s.Matrices.Dim()
+	return base{engine: e, state: s, classes: classes, width: d*d + s.Matrices.Len()}
+}
+
+func (b *base) saved() fitted.State { return b.state }
+
+// Classes returns the distinct training labels, ascending.
+func (b *base) Classes() []int { return slices.Clone(b.classes) }
+
+// Dim returns the order of the matrices.
+func (b *base) Dim() int { return b.state.Matrices.Dim() }
+
+// Predict returns a label for each matrix of x.
+func (b *base) Predict(ctx context.Context, x linalg.Collection) ([]int, error) {
+	return b.Scores(ctx, new(mat.Dense), x)
+}
+
+// Scores sets dst to a row for each matrix of x and a column for each class, and
+// returns what Predict would. An empty dst is resized.
+func (b *base) Scores(ctx context.Context, dst *mat.Dense, x linalg.Collection) ([]int, error) {
+	// Blocks of about 128 MB bound the memory, however many matrices there are.
+	return b.scoreBlocks(ctx, dst, x, max(128, 1<<24/b.width))
+}
+
+func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collection, block int) ([]int, error) {
+	n, c := x.Len(), len(b.classes)
+	if n == 0 {
+		return nil, ctx.Err()
+	}
+	if x.Dim() != b.Dim() {
+		return nil, fmt.Errorf("%w: got %[2]d×%[2]d, but the classifier was fitted to %[3]d×%[3]d", ErrOrder, x.Dim(), b.Dim())
+	}
+	if dst.IsEmpty() {
+		dst.ReuseAs(n, c)
+	} else if rows, cols := dst.Dims(); rows != n || cols != c {
+		panic(mat.ErrShape)
+	}
+	labels := make([]int, 0, n)
+	err := linalg.With(b.engine, func(w *linalg.Workspace) error {
+		for lo := 0; lo < n; lo += block {
+			hi := min(lo+block, n)
+			scores := dst.Slice(lo, hi, 0, c).(*mat.Dense)
+			part, err := b.evaluate(ctx, w, scores, slice(x, lo, hi))
+			if err == nil {
+				err = checkFinite(scores, linalg.ErrOverflow)
+			}
+			if err != nil {
+				return reindex(err, func(i int) int { return lo + i })
+			}
+			labels = append(labels, part...)
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return labels, nil
+}
+
+func checkLabels(n int, labels []int) error {
+	if len(labels) != n {
+		return fmt.Errorf("%w: there are %d for %d matrices", ErrLabels, len(labels), n)
+	}
+	for i, label := range labels {
+		if label < 0 {
+			return fmt.Errorf("%w: that of matrix %d is %d, and none may be negative", ErrLabels, i, label)
+		}
+	}
+	if n == 0 || slices.Min(labels) == slices.Max(labels) {
+		return ErrOneClass
+	}
+	return nil
+}
+
+// checkFinite blames cause on the matrix of the first row that is not finite.
+func checkFinite(m *mat.Dense, cause error) error {
+	rows, _ := m.Dims()
+	for i := range rows {
+		if slices.ContainsFunc(m.RawRowView(i), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+			return &linalg.MatrixError{Index: i, Err: cause}
+		}
+	}
+	return nil
+}
+
+// reindex turns an error about a matrix of a subset into one about the whole.
+func reindex(err error, whole func(i int) int) error {
+	if m, ok := errors.AsType[*linalg.MatrixError](err); ok && m.Index >= 0 {
+		return &linalg.MatrixError{Index: whole(m.Index), Err: m.Err, Detail: m.Detail}
+	}
+	return err
+}
+
+// slice returns matrices lo to hi−1 of x, sharing its storage.
+func slice(x linalg.Collection, lo, hi int) linalg.Collection {
+	if b, ok := x.(*linalg.Batch); ok {
+		return b.Slice(lo, hi)
+	}
+	return x.(linalg.LowRanks)[lo:hi]
+}
+
+// count returns 0, 1, … n−1.
+func count(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// softmax replaces x by eˣ/Σeˣ, and returns the logarithm of the largest result,
+// which stays accurate when that is near 1.
+func softmax(x []float64) float64 {
+	top := floats.MaxIdx(x)
+	shift, rest := x[top], 0.0
+	for i, v := range x {
+		if x[i] = math.Exp(v - shift); i != top {
+			rest += x[i]
+		}
+	}
+	floats.Scale(1/(1+rest), x)
+	return -math.Log1p(rest)
+}
+
+// probabilities returns the class of the largest logit of each row, and then
+// replaces the row by its softmax, in which close logits may round to a tie.
+func probabilities(logits *mat.Dense, classes []int) []int {
+	labels := kernelfit.Best(logits, classes)
+	for i := range labels {
+		softmax(logits.RawRowView(i))
+	}
+	return labels
+}
+
+// checkDefinite checks that every matrix of x is positive definite.
+func checkDefinite(ctx context.Context, x linalg.Collection, e *kernels.Engine) error {
+	return linalg.With(e, func(w *linalg.Workspace) error {
+		if dense, ok := x.(*linalg.Batch); ok {
+			return w.LogDetBatch(ctx, nil, dense)
+		}
+		_, err := w.ApplyAll(ctx, linalg.Log, x) // a few steps each, in this form
+		return err
+	})
+}
