@@ -47,6 +47,9 @@ func (l *loader) readTable() (*Data, error) {
 				continue
 			}
 			v, err := t.Number(row, column)
+			if err != nil && column < len(header) && len(body) > 1 && !slices.ContainsFunc(columnOf(body, column), table.IsNumber) {
+				return nil, fmt.Errorf("column %d, %q, holds no numbers; remove it, or name it with --label-var if it holds the labels", column+1, header[column])
+			}
 			if err != nil {
 				return nil, err
 			}

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"image"
 	"image/color"
@@ -78,6 +79,18 @@ func TestJPEGIsTurnedUpright(t *testing.T) {
 	path := written(t, "photo.jpg", b.String()[:2]+exif+b.String()[2:])
 	got := load(t, filepath.Dir(path), Options{Height: 16, Width: 8}).Set(nil, 0)
 	if want := append(slices.Repeat([]float64{1}, 64), make([]float64, 64)...); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestLossyWebPKeepsItsBrightness(t *testing.T) {
+	// One pixel of level 240.
+	raw, err := base64.StdEncoding.DecodeString("UklGRiYAAABXRUJQVlA4IBoAAAAwAQCdASoBAAEAAAAAJaQAA3AA/v/dJdAAAA==")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := load(t, filepath.Dir(written(t, "a.webp", string(raw))), Options{Height: 1, Width: 1, Scale: 1}).Set(nil, 0)
+	if got[0] != 240 {
 		t.Errorf("got %v", got)
 	}
 }

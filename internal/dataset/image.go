@@ -30,7 +30,7 @@ func readImage(ctx context.Context, dst *image.Gray, path string) error {
 		return err
 	}
 	defer in.Close()
-	config, _, err := image.DecodeConfig(in.stream())
+	config, format, err := image.DecodeConfig(in.stream())
 	if err != nil {
 		return fmt.Errorf("cannot be decoded: %w", err)
 	}
@@ -41,6 +41,9 @@ func readImage(ctx context.Context, dst *image.Gray, path string) error {
 	if err != nil {
 		return fmt.Errorf("cannot be decoded: %w", err)
 	}
+	if format == "webp" {
+		widenLuma(decoded)
+	}
 	// Going grey first makes the result independent of how pixels were stored.
 	src, ok := decoded.(*image.Gray)
 	if !ok {
@@ -49,6 +52,21 @@ func readImage(ctx context.Context, dst *image.Gray, path string) error {
 	}
 	resize(dst, src)
 	return nil
+}
+
+// widenLuma stretches the luma of a lossy WebP image, which the decoder leaves
+// from 16 to 235, to the 0 to 255 that package image expects.
+func widenLuma(m image.Image) {
+	var luma []uint8
+	switch m := m.(type) {
+	case *image.YCbCr:
+		luma = m.Y
+	case *image.NYCbCrA:
+		luma = m.Y
+	}
+	for i, y := range luma {
+		luma[i] = uint8((min(max(int(y)-16, 0), 219)*255 + 219/2) / 219)
+	}
 }
 
 func resize(dst, src *image.Gray) {

@@ -77,6 +77,9 @@ func (l *loader) readLabels(d *Data) ([]string, error) {
 	if len(body) == 0 {
 		return nil, errors.New("has a header but no labels")
 	}
+	if len(header) == 1 && named("id", "index")(header[0]) && l.LabelVar == "" && counts(columnOf(body, 0)) {
+		return nil, errors.New("has a column of ids but none of labels; add one headed \"label\"")
+	}
 	if len(body) == 1 && d.N > 1 {
 		return body[0].Cells, nil
 	}

@@ -96,7 +96,11 @@ func (l *loader) label(d *Data) error {
 		return nil
 	}
 	if err := d.setLabels(labels, l.warner(source)); err != nil {
-		return inFile(source, err)
+		if !l.SpareLabels || l.Labels != "" || l.LabelVar != "" {
+			return inFile(source, err)
+		}
+		l.warn("going on without labels: %v", err)
+		d.Labels, d.Classes = nil, nil
 	}
 	return nil
 }

@@ -61,6 +61,8 @@ type Options struct {
 
 	NeedLabels bool // Unlabelled data is an error.
 	SkipLabels bool // Labels are not wanted, so bad ones are no error.
+	// SpareLabels makes unusable labels a warning, unless a flag named them.
+	SpareLabels bool
 
 	Workers  int                   // For decoding images. 0 means GOMAXPROCS.
 	Warn     func(message string)  // Optional.

@@ -118,3 +118,17 @@ func FuzzTables(f *testing.F) {
 		}
 	})
 }
+
+func TestColumnsThatCannotServe(t *testing.T) {
+	notes := written(t, "a.csv", "f1,f2,notes\n1,2,fine\n3,4,odd\n5,6,fine\n")
+	if got := describeLoad(notes, Options{}); !strings.Contains(got, `column 3, "notes", holds no numbers`) {
+		t.Error(got)
+	}
+	ids := written(t, "y.csv", "id\n0\n1\n2\n")
+	if got := describeLoad(written(t, "b.csv", "1,2\n3,4\n5,6\n"), Options{Labels: ids}); !strings.Contains(got, "none of labels") {
+		t.Error(got)
+	}
+	if d := load(t, written(t, "c.csv", "f1,f2,label\n1,2,cat\n3,4,\n5,6,\n"), Options{SpareLabels: true}); d.N != 3 || d.Labels != nil {
+		t.Errorf("blank labels that can be spared: %+v", d)
+	}
+}
