@@ -111,7 +111,8 @@ type CDLPLSOptions struct {
 	// training matrices.
 	Components int
 	// Seed shuffles each class before it is dealt to the folds. With 0, fold j
-	// holds out its matrices j, j+5, … in the order given.
+	// holds out its matrices j, j+5, … in the order given. Once 500
+	// matrices have been held out, the remaining folds are skipped.
 	Seed uint64
 }
 

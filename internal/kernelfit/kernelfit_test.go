@@ -365,3 +365,11 @@ func TestChooseRidge(t *testing.T) {
 		}
 	}
 }
+
+func TestTuningFolds(t *testing.T) {
+	for n, want := range map[int]int{40: 5, 1000: 3, 3000: 1} {
+		if got := len(tuningFolds(make([]int, n), 0)); got != want {
+			t.Errorf("%d items: %d folds, want %d", n, got, want)
+		}
+	}
+}

@@ -72,6 +72,18 @@ func Folds(labels []int, k int, seed uint64) []Fold {
 	return folds
 }
 
+// tuningFolds returns five folds, or only the first few if they already hold out
+// 500 items: more would cost much and tell little.
+func tuningFolds(labels []int, seed uint64) []Fold {
+	folds, held := Folds(labels, 5, seed), 0
+	for j, fold := range folds {
+		if held += len(fold.Held); held >= 500 {
+			return folds[:j+1]
+		}
+	}
+	return folds
+}
+
 // Pick returns the elements of s at the given indices.
 func Pick[T any](s []T, indices []int) []T {
 	out := make([]T, len(indices))

@@ -8,10 +8,7 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-const (
-	krylovSize     = 32
-	krylovRestarts = 8
-)
+const krylovSize = 32
 
 // topEigen returns the largest eigenvalue of the upper triangle of a, and its unit
 // eigenvector. PLS needs one for each component and a component or more for each
@@ -33,6 +30,7 @@ func topEigen(w *linalg.Workspace, a kernels.Matrix) (float64, []float64, error)
 		x[i] = rng.NormFloat64()
 	}
 	basis := newMatrix(krylovSize, n)
+	restarts := min(8, 1024/n) // fewer where each costs more, and more components follow
 	for restart := 1; ; restart++ {
 		projected := newMatrix(krylovSize, krylovSize)
 		size, rest := 0, math.Sqrt(kw.Dot(x, x))
@@ -57,7 +55,7 @@ func topEigen(w *linalg.Workspace, a kernels.Matrix) (float64, []float64, error)
 			return 0, nil, err
 		}
 		kw.MulVec(x, basis.Slice(0, size, 0, n).T(), mix)
-		if residual := rest * math.Abs(mix[size-1]); residual <= 1e-11*math.Abs(value) || restart == krylovRestarts {
+		if residual := rest * math.Abs(mix[size-1]); residual <= 1e-11*math.Abs(value) || restart >= restarts {
 			return value, x, nil
 		}
 	}

@@ -25,7 +25,7 @@ type PLS struct {
 type PLSOptions struct {
 	// Components is the most components to use; there are fewer if the items
 	// or the labels are exhausted first. 0 takes the number with the least
-	// held-out squared error over five [Folds].
+	// held-out squared error over up to five [Folds].
 	Components int
 	// Seed is that of the folds.
 	Seed uint64
@@ -97,7 +97,7 @@ func (p *PLS) Predict(w *linalg.Workspace, rows *mat.Dense) []int {
 // one more for each class have brought no gain.
 func chooseComponents(ctx context.Context, w *linalg.Workspace, g *centred, index []int, classes int, seed uint64) (int, error) {
 	var paths []*plsPath
-	for _, fold := range Folds(index, 5, seed) {
+	for _, fold := range tuningFolds(index, seed) {
 		paths = append(paths, newPLSPath(w.Kernels(), g, index, classes, fold))
 	}
 	best, least := g.n-1, math.Inf(1) // with nothing to hold out, fit the labels in full

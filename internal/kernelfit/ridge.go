@@ -11,22 +11,15 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// enoughHeld is the number of held-out items after which no more folds are run.
-const enoughHeld = 400
-
 // ChooseRidge returns a relative ridge for FitLDA, by the accuracy of the nearest
-// neighbour over five [Folds]. DefaultRidge all but interpolates the labels, which
+// neighbour over up to five [Folds]. DefaultRidge all but interpolates the labels, which
 // suits image sets and fails on noisy data. Accuracy is a noisy guide too, so the
 // best of 0.01, 1, 100 and 10⁴ replaces it only when a paired sign test finds that
 // one better by more than two standard errors.
 func ChooseRidge(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []int, seed uint64) (float64, error) {
 	ridges := []float64{DefaultRidge, 1e-2, 1, 1e2, 1e4}
 	wins, losses := make([]float64, len(ridges)), make([]float64, len(ridges)) // against the default
-	held := 0
-	for _, fold := range Folds(labels, 5, seed) {
-		if held >= enoughHeld {
-			break
-		}
+	for _, fold := range tuningFolds(labels, seed) {
 		train, rows := Sub(gram, fold.Train, fold.Train), Sub(gram, fold.Held, fold.Train)
 		trainLabels, predicted := Pick(labels, fold.Train), make([][]int, len(ridges))
 		err := w.Each(ctx, len(ridges), func(w *linalg.Workspace, r int) error {
@@ -45,7 +38,6 @@ func ChooseRidge(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labe
 		if err != nil {
 			return 0, err
 		}
-		held += len(fold.Held)
 		for r := range ridges {
 			for j, i := range fold.Held {
 				switch right, byDefault := predicted[r][j] == labels[i], predicted[0][j] == labels[i]; {
