@@ -11,15 +11,17 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// descent finds the Riemann or the Stein mean by L-BFGS along geodesics.
+// descent moves along geodesics towards a Riemann or Stein mean, or a median.
 //
 // An estimate C is held as a whitener W, with W·C·Wᵀ = I. The step S leads to
 // exp(−S/2)·W, which carries the frame along in parallel, so that the steps and
 // gradients of different iterations can be combined as they stand.
 type descent struct {
-	metric   Metric
-	x, moved *linalg.Batch
-	weights  []float64
+	metric  Metric
+	start   *mat.Dense    // its Cholesky factor
+	x       *linalg.Batch // the matrices, whitened by the start
+	moved   *linalg.Batch // for Riemann, their logarithms at the latest estimate
+	weights []float64
 }
 
 // estimate is a point of a descent.
@@ -30,27 +32,49 @@ type estimate struct {
 	slope    float64   // its norm
 }
 
-func descend(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m Metric, a linalg.Collection, start *mat.SymDense, it *iteration) error {
-	k, d := w.Kernels(), a.Dim()
+// newDescent whitens the data by the start once and for all, so that
+// ill-conditioning common to the matrices adds no fresh rounding to each pass.
+func newDescent(ctx context.Context, w *linalg.Workspace, m Metric, a linalg.Collection, start *mat.SymDense, weights []float64) (*descent, error) {
 	x, err := w.Dense(ctx, a)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	// The data is whitened by the start once and for all, so that ill-conditioning
-	// common to the matrices adds no fresh rounding to each pass.
 	u, whitener, err := whitening(w, start)
+	if err != nil {
+		return nil, named("the result", err)
+	}
+	p := &descent{m, u, linalg.MakeBatch(x.Len(), x.Dim()), linalg.MakeBatch(x.Len(), x.Dim()), weights}
+	return p, w.CongruenceBatch(ctx, p.x, whitener, x)
+}
+
+// origin returns the estimate at the start.
+func (p *descent) origin(ctx context.Context, w *linalg.Workspace) (estimate, error) {
+	identity := mat.NewDense(p.x.Dim(), p.x.Dim(), nil)
+	scaleAndShift(w.Kernels(), kernels.ViewOf(identity), 0, 1)
+	e, err := p.evaluate(ctx, w, identity, p.x)
+	return e, named("relative to the others, matrix", err)
+}
+
+// finish sets dst to the estimate, which is (WᵀW)⁻¹ in the frame of the start.
+func (p *descent) finish(w *linalg.Workspace, dst *mat.SymDense, e estimate) error {
+	c, err := apply(w, linalg.Inv, gramOf(w, e.whitener))
+	if err == nil {
+		err = w.Congruence(c, p.start.T(), c)
+	}
 	if err != nil {
 		return named("the result", err)
 	}
-	p := descent{m, linalg.MakeBatch(x.Len(), d), linalg.MakeBatch(x.Len(), d), it.weights}
-	if err := w.CongruenceBatch(ctx, p.x, whitener, x); err != nil {
+	return store(w, dst, c)
+}
+
+// mean finds the mean by L-BFGS.
+func (p *descent) mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, it *iteration) error {
+	here, err := p.origin(ctx, w)
+	if err != nil {
 		return err
 	}
-	here, err := p.evaluate(ctx, w, mat.DenseCopyOf(mat.NewDiagDense(d, slices.Repeat([]float64{1}, d))), p.x)
-	if err != nil {
-		return named("relative to the mean, matrix", err)
-	}
 	var past history
+	k := w.Kernels()
 	step := past.direction(k, here.downhill)
 	for !it.done(here.slope) {
 		next, err := p.move(ctx, w, here, step)
@@ -65,15 +89,7 @@ func descend(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m Metr
 		past.add(k, step, here.downhill, next.downhill)
 		here, step = next, past.direction(k, next.downhill)
 	}
-	// In the frame of the start, C = (WᵀW)⁻¹.
-	inverse, err := apply(w, linalg.Inv, gramOf(w, here.whitener))
-	if err == nil {
-		err = w.Congruence(inverse, u.T(), inverse)
-	}
-	if err != nil {
-		return named("the result", err)
-	}
-	return store(w, dst, inverse)
+	return p.finish(w, dst, here)
 }
 
 func (p *descent) move(ctx context.Context, w *linalg.Workspace, from estimate, step []float64) (estimate, error) {

@@ -3,6 +3,7 @@ package spd
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -38,9 +39,9 @@ func midpointLogDet(w *linalg.Workspace, s *scratch.Stack[float64], d int, a, b 
 
 func (p densePairs) stein(w *linalg.Workspace, s *scratch.Stack[float64], i, j int) (float64, error) {
 	raw := midpointLogDet(w, s, p.x.Dim(), item(p.x, i), item(p.y, j)) - (p.logDetsA[i]+p.logDetsB[j])/2
-	// The log-determinants of an ill-conditioned matrix differ from one method to
-	// the next, so a small result is not trusted even if the terms are small too.
-	if p.cancelled(raw, i, j) || raw < 1e-2 {
+	// The log-determinant of an ill-conditioned matrix differs from one method to the
+	// next by more than cancelled allows for, and equal matrices must still give 0.
+	if p.cancelled(raw, i, j) || slices.Equal(item(p.x, i), item(p.y, j)) {
 		return Stein.ofPair(w, p.x.At(i), p.y.At(j))
 	}
 	return raw, nil

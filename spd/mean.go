@@ -81,7 +81,11 @@ func mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m Metric,
 	if m == Jeffreys {
 		return store(w, dst, start)
 	}
-	return descend(ctx, w, dst, m, a, start, it)
+	p, err := newDescent(ctx, w, m, a, start, it.weights)
+	if err != nil {
+		return err
+	}
+	return p.mean(ctx, w, dst, it)
 }
 
 // jeffreysMean returns the C with C·H·C = M, for the mean M of the matrices and the

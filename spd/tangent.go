@@ -123,7 +123,9 @@ func (t *TangentSpace) Transport(ctx context.Context, dst *linalg.Batch, to *Tan
 	return t.over(dst, v, func(w *linalg.Workspace) error {
 		switch t.metric {
 		case Euclid:
-			_, err := linalg.NewBatch(v.Len(), v.Dim(), dst.Data()[:copy(dst.Data(), v.Data())])
+			copy(dst.Data(), v.Data())
+			mirrorEach(w, dst)
+			_, err := linalg.NewBatch(dst.Len(), dst.Dim(), dst.Data()) // refuses NaN
 			return err
 		case LogEuclid:
 			if err := w.DerivativeBatch(ctx, dst, linalg.Log, t.base, v); err != nil {
