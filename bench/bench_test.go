@@ -1,0 +1,105 @@
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+
+	"github.com/spdkit/spdkit/bench/internal/work"
+	"github.com/spdkit/spdkit/internal/testmat"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/leml"
+	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
+)
+
+var eth80 = flag.String("eth80", "", "path of eth80.npz; without it, generated sets of its shape are used")
+
+func must[T any](x T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return x
+}
+
+func eachBackend(b *testing.B, threads int, f func(b *testing.B, e *kernels.Engine)) {
+	for _, name := range kernels.Backends() {
+		b.Run(name, func(b *testing.B) { f(b, must(kernels.NewEngine(kernels.Options{Backend: name, Workers: threads}))) })
+	}
+}
+
+func measure(b *testing.B, flops float64, run func()) {
+	b.ReportAllocs()
+	run()
+	for b.Loop() {
+		run()
+	}
+	if flops > 0 {
+		b.ReportMetric(flops*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
+	}
+}
+
+// BenchmarkRow runs the rows of BENCHMARKS.md, as in -bench Row/E1//avx512.
+func BenchmarkRow(b *testing.B) {
+	for _, row := range work.Rows(*eth80) {
+		b.Run(row.ID+"/"+row.Name, func(b *testing.B) {
+			in := row.Input()
+			eachBackend(b, row.Threads, func(b *testing.B, e *kernels.Engine) { measure(b, row.Flops, row.Ours(e, in).Run) })
+			if row.Gonum != nil {
+				b.Run("gonum", func(b *testing.B) { measure(b, row.Flops, row.Gonum(in).Run) })
+			}
+		})
+	}
+}
+
+// BenchmarkKernel runs the kernels that have no row, on one thread.
+func BenchmarkKernel(b *testing.B) {
+	const n, cube = 401, 401 * 401 * 401
+	rng := testmat.Rand(1)
+	x, y, definite := testmat.Dense(rng, n, n), kernels.ViewOf(testmat.Dense(rng, n, n)), testmat.SPD(rng, n)
+	a, c, values := kernels.ViewOf(x), kernels.ViewOf(testmat.Dense(rng, n, n)), make([]float64, n)
+	t, inverse, q := kernels.View(n, n, n, definite.RawSymmetric().Data).Upper(), testmat.Sym(x), testmat.Dense(rng, n, 84)
+	thin := x.Slice(0, n, 0, 84)
+	for _, kernel := range []struct {
+		name  string
+		flops float64
+		run   func(w *linalg.Workspace) error
+	}{
+		{"SymRank2K", 2 * cube, func(w *linalg.Workspace) error { w.Kernels().SymRank2K(c, 1, a, y, 0); return nil }},
+		{"SymMulVec", 2 * n * n, func(w *linalg.Workspace) error { w.Kernels().SymMulVec(values, a, y.Row(0)); return nil }},
+		{"TriangularMul", cube, func(w *linalg.Workspace) error { w.Kernels().Mul(c, 1, t, a, 0); return nil }},
+		{"Solve", cube, func(w *linalg.Workspace) error { w.Kernels().Copy(c, a); w.Kernels().Solve(c, t); return nil }},
+		{"Gram", cube, func(w *linalg.Workspace) error { w.Kernels().Gram(c, a); return nil }},
+		{"SqDists", 2 * cube, func(w *linalg.Workspace) error { w.Kernels().SqDists(c, a, y); return nil }},
+		{"Inverse", cube, func(w *linalg.Workspace) error { return w.Apply(inverse, linalg.Inv, definite) }},
+		{"QR", 4 * 84 * 84 * (n - 84/3), func(w *linalg.Workspace) error { return w.QR(q, nil, thin) }},
+		{"Eigenvalues", 4 * cube / 3, func(w *linalg.Workspace) error { return w.Eigen(values, nil, definite) }},
+	} {
+		b.Run(kernel.name, func(b *testing.B) {
+			eachBackend(b, 1, func(b *testing.B, e *kernels.Engine) {
+				w := must(linalg.NewWorkspace(e))
+				measure(b, kernel.flops, func() { must(0, kernel.run(w)) })
+			})
+		})
+	}
+}
+
+// BenchmarkSolvers logs P against time for both solvers of LEML.
+func BenchmarkSolvers(b *testing.B) {
+	sets, labels, _ := work.Gallery(*eth80)
+	logs := must(spd.Embed(b.Context(), sets, spd.EmbedOptions{Log: true}))
+	for solver, name := range []string{leml.Exact: "exact", leml.Cyclic: "cyclic"} {
+		b.Run(name, func(b *testing.B) {
+			var report leml.Report
+			for b.Loop() {
+				report = must(leml.Fit(b.Context(), logs, labels, leml.Options{Eta: 10, Zeta: 0.5, Tol: 1e-6, Solver: leml.Solver(solver)})).Report()
+			}
+			var text string
+			for _, step := range report.History {
+				text += fmt.Sprintf("%.3f s: %.5f; ", step.Seconds, step.Objective)
+			}
+			b.Log(text)
+			b.ReportMetric(report.Objective, "P")
+		})
+	}
+}

@@ -1,0 +1,76 @@
+package work
+
+import (
+	"fmt"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// Kernels returns the rows for products, symmetric updates and Cholesky.
+func Kernels() []Row {
+	return []Row{product(401, 1), product(401, 2), product(961, 1), product(961, 2),
+		update(401, 1), update(401, 2), update(401, 84), update(401, 401), cholesky(401)}
+}
+
+func product(n, threads int) Row {
+	return Row{ID: "K1", Name: fmt.Sprintf("product n=%d threads=%d", n, threads), Threads: threads,
+		Flops: 2 * float64(n) * float64(n*n), Target: 1, Peer: "product", Input: normal(2, n, n),
+		Ours: func(e *kernels.Engine, in *array.Array) Job {
+			k, c := must(kernels.NewWorkspace(e)), make([]float64, n*n)
+			a, b := kernels.ViewOf(matrixOf(in, 0)), kernels.ViewOf(matrixOf(in, 1))
+			return Job{Run: func() { k.Mul(kernels.View(n, n, n, c), 1, a, b, 0) }, Norm: normOf(c)}
+		},
+		Gonum: func(in *array.Array) Job {
+			a, b, c := matrixOf(in, 0), matrixOf(in, 1), mat.NewDense(n, n, nil)
+			return Job{Run: func() { c.Mul(a, b) }, Norm: normOf(c.RawMatrix().Data)}
+		}}
+}
+
+// update adds x·xᵀ, x·yᵀ + y·xᵀ or Aᵀ·A to one triangle.
+func update(n, rank int) Row {
+	return Row{ID: "K2", Name: fmt.Sprintf("symmetric update n=%d k=%d", n, rank), Threads: 1,
+		Flops: float64(rank * n * (n + 1)), Target: 1, Peer: "update", Input: normal(1, rank, n),
+		Ours: func(e *kernels.Engine, in *array.Array) Job {
+			k, data, a := must(kernels.NewWorkspace(e)), make([]float64, n*n), kernels.ViewOf(matrixOf(in, 0))
+			c := kernels.View(n, n, n, data)
+			run := func() { k.SymRankK(c, 1, a.T(), 1) }
+			switch rank {
+			case 1:
+				run = func() { k.SymRank1(c, 1, a.Row(0)) }
+			case 2:
+				run = func() { k.SymRank2(c, 1, a.Row(0), a.Row(1)) }
+			}
+			return Job{Run: run, Norm: normOf(data)}
+		},
+		Gonum: func(in *array.Array) Job {
+			c, a := mat.NewSymDense(n, nil).RawSymmetric(), matrixOf(in, 0)
+			row := func(i int) blas64.Vector { return blas64.Vector{N: n, Inc: 1, Data: a.RawRowView(i)} }
+			run := func() { blas64.Syrk(blas.Trans, 1, a.RawMatrix(), 1, c) }
+			switch rank {
+			case 1:
+				run = func() { blas64.Syr(1, row(0), c) }
+			case 2:
+				run = func() { blas64.Syr2(1, row(0), row(1), c) }
+			}
+			return Job{Run: run, Norm: normOf(c.Data)}
+		}}
+}
+
+func cholesky(n int) Row {
+	return Row{ID: "K3", Name: fmt.Sprintf("Cholesky n=%d", n), Threads: 1,
+		Flops: float64(n*n*n) / 3, Target: 1.3, Peer: "cholesky", Input: covariances(1, n),
+		Ours: func(e *kernels.Engine, in *array.Array) Job {
+			w, a, u := must(linalg.NewWorkspace(e)), batchOf(in).At(0), mat.NewTriDense(n, mat.Upper, nil)
+			return Job{Run: func() { check(w.Cholesky(u, a)) }, Norm: normOf(u.RawTriangular().Data)}
+		},
+		Gonum: func(in *array.Array) Job {
+			a, c := batchOf(in).At(0), new(mat.Cholesky)
+			return Job{Run: func() { c.Factorize(a) }, Norm: func() float64 { return mat.Norm(c.RawU(), 2) }}
+		}}
+}

@@ -1,0 +1,124 @@
+package work
+
+import (
+	"context"
+	"fmt"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/fixedrank"
+	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/synth"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/leml"
+	"github.com/spdkit/spdkit/spd"
+)
+
+func learners(eth80 string) []Row {
+	return []Row{smallFit(eth80), videoFit(), videoProbe(), flatStep(15_000), flatStep(150_000)}
+}
+
+func noInput() *array.Array { return nil }
+
+// Gallery returns 40 sets of 41 images in 8 classes: the first five of each class in
+// the ETH-80 file at path or, if that cannot be read, generated ones.
+func Gallery(path string) (sets spd.Sets, labels []int, name string) {
+	data, err := dataset.Load(context.Background(), path, dataset.Options{NeedLabels: true, Kind: dataset.Sets})
+	if err != nil {
+		sets, labels = Rendered(synth.Config{Classes: 8, SetsPerClass: 5, Images: 41, Height: 20, Width: 20})
+		return sets, labels, "generated sets"
+	}
+	var images []*mat.Dense
+	taken := map[int]int{}
+	for i, label := range data.Labels {
+		if taken[label]++; taken[label] <= 5 {
+			images, labels = append(images, mat.NewDense(data.SetSize(i), data.Dim, data.Set(nil, i))), append(labels, label)
+		}
+	}
+	return spd.SetsOf(images...), labels, "ETH-80"
+}
+
+// Rendered returns generated sets that are held in memory, so that drawing them is
+// not timed.
+func Rendered(c synth.Config) (spd.Sets, []int) {
+	sets := synth.New(c)
+	images := make([]*mat.Dense, sets.Len())
+	for i := range images {
+		rows, cols := sets.Dims(i)
+		images[i] = mat.NewDense(rows, cols, sets.Set(nil, i))
+	}
+	return spd.SetsOf(images...), sets.Labels()
+}
+
+// videos has the shape of the YouTube Celebrities gallery.
+var videos = synth.Config{Classes: 47, SetsPerClass: 3, Images: 160, Height: 20, Width: 20}
+
+// fitJob repeats fit, which must converge.
+func fitJob(data string, fit func() (*leml.Metric, error)) Job {
+	var report leml.Report
+	return Job{
+		Run: func() {
+			if report = must(fit()).Report(); !report.Converged {
+				panic(report.Warnings)
+			}
+		},
+		Note: func() string { return fmt.Sprintf("%s, %d evaluations", data, report.Evaluations) },
+	}
+}
+
+func smallFit(eth80 string) Row {
+	return Row{ID: "L1", Name: "LEML fit on 40 sets of 41", Threads: 2, Target: 300, Input: noInput,
+		Ours: func(e *kernels.Engine, _ *array.Array) Job {
+			sets, labels, name := Gallery(eth80)
+			return fitJob(name, func() (*leml.Metric, error) {
+				return leml.Fit(context.Background(), logsOf(e, sets), labels, leml.Options{Engine: e, Eta: 10, Zeta: 0.5, Tol: 1e-3})
+			})
+		}}
+}
+
+func videoOptions(e *kernels.Engine) leml.Options {
+	return leml.Options{Engine: e, Eta: 1, Zeta: 0.3, Tol: 1e-2}
+}
+
+func videoFit() Row {
+	return Row{ID: "L2", Name: "LEML fit on 141 sets of 160", Threads: 2, Target: 4000, Input: noInput,
+		Ours: func(e *kernels.Engine, _ *array.Array) Job {
+			sets, labels := Rendered(videos)
+			return fitJob("generated sets", func() (*leml.Metric, error) {
+				return leml.Fit(context.Background(), logsOf(e, sets), labels, videoOptions(e))
+			})
+		}}
+}
+
+func videoProbe() Row {
+	return Row{ID: "L3", Name: "classifying a set of 160 against those", Threads: 2, Target: 3, Input: noInput,
+		Ours: func(e *kernels.Engine, _ *array.Array) Job {
+			ctx := context.Background()
+			sets, labels := Rendered(videos)
+			logs := logsOf(e, sets)
+			classifier := must(leml.NewClassifier(ctx, must(leml.Fit(ctx, logs, labels, videoOptions(e))), logs, labels))
+			probe, _ := Rendered(synth.Config{Classes: 1, SetsPerClass: 1, Images: 160, Height: 20, Width: 20, Seed: 1})
+			return Job{Run: func() { must(classifier.Predict(ctx, logsOf(e, probe))) }}
+		}}
+}
+
+// flatStep takes the first 10 rows of its input, scaled, as the factor, and the
+// others as observations whose targets alternate.
+func flatStep(d int) Row {
+	const rank, steps = 10, 8
+	return Row{ID: "F1", Name: fmt.Sprintf("fixed-rank flat step d=%d r=%d", d, rank), Threads: 1, Flops: 4 * rank * steps * float64(d),
+		Items: steps, Target: 1.3, Peer: "flat_steps", Input: normal(1, rank+steps, d),
+		Ours: func(e *kernels.Engine, in *array.Array) Job {
+			all, start := matrixOf(in, 0), new(mat.Dense)
+			start.Scale(1/mat.Norm(all.RowView(0), 2), all.Slice(0, rank, 0, d))
+			learner := must(fixedrank.NewRegression(start, fixedrank.OnlineOptions{Engine: e, Raw: true, Step: 0.002 / float64(d)}))
+			runs := 0
+			return Job{Norm: func() float64 { return mat.Norm(learner.Factor(), 2) }, Run: func() {
+				for i := range steps {
+					must(learner.Update(all.RawRowView(rank+i), fixedrank.Equal, float64(5+runs%2*10)))
+				}
+				runs++
+			}}
+		}}
+}

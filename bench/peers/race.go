@@ -1,0 +1,97 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spdkit/spdkit/bench/internal/work"
+	"github.com/spdkit/spdkit/internal/format/npy"
+)
+
+const (
+	// turnSeconds is about how long a contestant runs before the next has its turn.
+	turnSeconds = 0.04
+	// rowSeconds is the time after which a slow contestant sits out, given three turns.
+	rowSeconds = 4
+)
+
+// result is the times of one row.
+type result struct {
+	work.Row
+	times map[string][]float64 // by contestant, one for each round
+	note  string
+}
+
+// race runs a row on the contestants in turns. Where the row has no peer, the peers
+// run unit instead.
+func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result, error) {
+	theirs := row
+	if row.Peer == "" {
+		theirs = unit
+	}
+	file, err := os.CreateTemp("", "spdkit-*.npy")
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(file.Name())
+	if err := errors.Join(npy.Write(file, theirs.Input()), file.Close()); err != nil {
+		return nil, err
+	}
+	all := slices.DeleteFunc(slices.Concat(peers, others), func(c *contestant) bool { return c.name == "gonum" && row.Gonum == nil })
+	res, runs := &result{Row: row, times: map[string][]float64{}}, make([]int, len(all))
+	var want float64
+	for i, c := range all {
+		q := request{Name: row.Name, Threads: row.Threads}
+		if i < len(peers) {
+			q = request{Peer: theirs.Peer, Input: file.Name(), Threads: theirs.Threads}
+		}
+		first, err := c.ask(q)
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			want = first.Norm
+		} else if row.Peer != "" && !(math.Abs(first.Norm-want) <= 1e-7*want) {
+			return nil, fmt.Errorf("%s: the result of %s has norm %.12g, and the peer's %.12g", row.Name, c.name, first.Norm, want)
+		}
+		if runs[i] = 1; i == len(peers) {
+			res.note = first.Note
+		}
+	}
+	spent := make([]float64, len(all))
+	for round := -1; round < rounds; round++ {
+		for i, c := range all {
+			if round >= 3 && spent[i] > rowSeconds {
+				continue
+			}
+			r, err := c.ask(request{Runs: runs[i]})
+			if err != nil {
+				return nil, err
+			}
+			if i < len(peers) && theirs.Threads > 1 {
+				time.Sleep(150 * time.Millisecond) // the idle threads of OpenBLAS spin for a while
+			}
+			spent[i] += r.Seconds * float64(runs[i])
+			if runs[i] = 1 + int(turnSeconds/r.Seconds); round >= 0 {
+				res.times[c.name] = append(res.times[c.name], r.Seconds)
+			}
+		}
+	}
+	return res, nil
+}
+
+func quantile(x []float64, q float64) float64 {
+	return slices.Sorted(slices.Values(x))[int(q*float64(len(x)-1)+0.5)]
+}
+
+// seconds returns a contestant's median time.
+func (r *result) seconds(name string) float64 { return quantile(r.times[name], 0.5) }
+
+// spread returns half the interquartile range of a contestant's times, over their median.
+func (r *result) spread(name string) float64 {
+	return (quantile(r.times[name], 0.75) - quantile(r.times[name], 0.25)) / 2 / r.seconds(name)
+}

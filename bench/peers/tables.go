@@ -1,0 +1,89 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/spdkit/spdkit/bench/internal/peak"
+)
+
+func duration(seconds float64) string {
+	for _, unit := range []string{"s", "ms", "µs"} {
+		if seconds >= 0.9995 {
+			return fmt.Sprintf("%.3g %s", seconds, unit)
+		}
+		seconds *= 1000
+	}
+	return fmt.Sprintf("%.3g ns", seconds)
+}
+
+func (r *result) time(name string) string {
+	if r.times[name] == nil {
+		return ""
+	}
+	return duration(r.seconds(name) / float64(max(r.Items, 1)))
+}
+
+func (r *result) timeAndSpread(name string) string {
+	return fmt.Sprintf("%s ±%.0f%%", r.time(name), 100*r.spread(name))
+}
+
+// versus is the table of one of our back ends against a peer.
+func versus(results []*result, ours, peer string) string {
+	top := peak.GFLOPS(ours)
+	text := fmt.Sprintf("| Row | Work | `%s` | Peer | Ratio | Target | Met | Against gonum | Of peak |\n|---|---|--:|--:|--:|--:|---|--:|--:|\n", ours)
+	for _, r := range results {
+		speedUp := r.seconds(peer) / r.seconds(ours)
+		name, theirs, ratio, target, met := r.Name, r.timeAndSpread(peer), fmt.Sprintf("%.2f×", speedUp), fmt.Sprintf("≥ %g×", r.Target), speedUp >= r.Target
+		if r.Peer == "" {
+			theirs, ratio, target, met = "G = "+theirs, fmt.Sprintf("%.4g G", 1/speedUp), fmt.Sprintf("≤ %g G", r.Target), 1/speedUp <= r.Target
+		}
+		verdict, gonum, share := "**no**", "", ""
+		if r.Target == 0 {
+			target, verdict = "", ""
+		} else if met {
+			verdict = "yes"
+		}
+		if r.note != "" {
+			name += " (" + r.note + ")"
+		}
+		if r.times["gonum"] != nil {
+			gonum = fmt.Sprintf("%.1f×", r.seconds("gonum")/r.seconds(ours))
+		}
+		if r.Flops > 0 && top > 0 {
+			share = fmt.Sprintf("%.0f%%", 100*r.Flops/r.seconds(ours)/1e9/top/float64(r.Threads))
+		}
+		text += "| " + strings.Join([]string{r.ID, name, r.timeAndSpread(ours), theirs, ratio, target, verdict, gonum, share}, " | ") + " |\n"
+	}
+	if top > 0 {
+		text += fmt.Sprintf("\nThe measured peak of one core is %.1f GFLOP/s.\n", top)
+	}
+	return text
+}
+
+// others is the table of the contestants that have no targets.
+func others(results []*result) string {
+	text := "| Row | Work | `go` | `openblas` | gonum |\n|---|---|--:|--:|--:|\n"
+	for _, r := range results {
+		text += "| " + strings.Join([]string{r.ID, r.Name, r.time("go"), r.time("openblas"), r.time("gonum")}, " | ") + " |\n"
+	}
+	return text
+}
+
+// rewrite replaces what stands between <!-- name --> and <!-- end --> in a file.
+func rewrite(path string, sections map[string]string) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	marked := regexp.MustCompile(`(?s)<!-- (\w+) -->\n.*?<!-- end -->`)
+	return os.WriteFile(path, marked.ReplaceAllFunc(content, func(old []byte) []byte {
+		name := string(marked.FindSubmatch(old)[1])
+		if text, ok := sections[name]; ok {
+			return fmt.Appendf(nil, "<!-- %s -->\n%s<!-- end -->", name, text)
+		}
+		return old
+	}), 0o666)
+}
