@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -35,9 +36,10 @@ func itmlLEM(ctx context.Context, w *linalg.Workspace, t *method.Training) (dist
 		return nil, err
 	}
 	z := coordinates(w, t.Items)
-	// fit returns the F of A = Fᵀ·F, learned from the given rows of z.
+	// fit returns the F of A = Fᵀ·F, learned from the given rows of z. With an
+	// error it returns the starting point, I.
 	fit := func(rows []int, gamma float64) (matrix, error) {
-		pairs := pairsAs[itml.Pair](t.Pairs)
+		pairs := slices.DeleteFunc(pairsAs[itml.Pair](t.Pairs), func(p itml.Pair) bool { return p.I == p.J })
 		if t.Labels != nil {
 			pairs = itml.LabelPairs(kernelfit.Pick(t.Labels, rows), itmlPairs, t.Seed)
 		}

@@ -10,8 +10,11 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// svmTol bounds the violation of the optimality condition, in units of the margin.
-const svmTol = 1e-4
+// svmTol bounds the violation of the optimality condition, in units of the margin
+// or, if that is less, of the most that one point can add to a decision value.
+// Differences of unit-length images add a thousandth of the margin, and an absolute
+// bound would stop before their support vectors are known.
+const svmTol = 1e-5
 
 // trainSVM returns cᵢ = αᵢ·yᵢ for the soft-margin machine with a bias, given
 // labels y of ±1. It minimises ½·cᵀ·K·c − yᵀ·c subject to Σc = 0 and
@@ -23,6 +26,7 @@ func trainSVM(ctx context.Context, k *kernels.Workspace, gram matrix, y []float6
 	for i := range n {
 		low[i], high[i], diagonal[i] = min(0, cost*y[i]), max(0, cost*y[i]), gram.Row(i)[i]
 	}
+	tol := max(svmTol*min(1, cost*slices.Max(diagonal)), 1e-13)
 	residual := slices.Clone(y) // y − K·c
 	for range 100_000 + 200*n {
 		if err := ctx.Err(); err != nil {
@@ -36,7 +40,7 @@ func trainSVM(ctx context.Context, k *kernels.Workspace, gram matrix, y []float6
 		}
 		row, down, gain, step := gram.Row(up), -1, 0.0, 0.0
 		for j, r := range residual {
-			if slope := most - r; slope > svmTol && c[j] > low[j] {
+			if slope := most - r; slope > tol && c[j] > low[j] {
 				curvature := max(diagonal[up]+diagonal[j]-2*row[j], 1e-300)
 				if slope*slope > gain*curvature {
 					down, gain, step = j, slope*slope/curvature, slope/curvature

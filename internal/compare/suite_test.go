@@ -1,0 +1,77 @@
+package compare
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/kernelfit"
+	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/shareddata"
+	"github.com/spdkit/spdkit/internal/testmat"
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+// must returns a function that gives value, and fails the test on err.
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func workspace(t testing.TB) *linalg.Workspace { return must(linalg.NewWorkspace(nil))(t) }
+
+func random(rng *rand.Rand, rows, cols int) matrix {
+	return kernels.ViewOf(testmat.Dense(rng, rows, cols))
+}
+
+// setList is sets held in memory.
+type setList []*mat.Dense
+
+func (s setList) Len() int              { return len(s) }
+func (s setList) Dims(i int) (int, int) { return s[i].Dims() }
+func (s setList) Set(dst []float64, i int) []float64 {
+	return append(dst[:0], s[i].RawMatrix().Data...)
+}
+
+// load reads a file of sets from the shared data.
+func load(t *testing.T, name string) (setList, []int) {
+	d := must(dataset.Load(t.Context(), shareddata.Path(t, name), dataset.Options{}))(t)
+	sets := make(setList, d.N)
+	for i := range sets {
+		sets[i] = mat.NewDense(d.SetSize(i), d.Dim, d.Set(nil, i))
+	}
+	return sets, d.Labels
+}
+
+func named(name string) method.Method {
+	all := Methods()
+	return all[slices.IndexFunc(all, func(m method.Method) bool { return m.Name == name })]
+}
+
+func training(d *method.Data, labels, gallery []int) *method.Training {
+	own := kernelfit.Pick(labels, gallery)
+	return &method.Training{Data: d, Items: gallery, Labels: own, Classes: slices.Max(own) + 1}
+}
+
+// identify trains m on the gallery, and returns how many of the other items it
+// labels rightly, out of how many.
+func identify(t *testing.T, m method.Method, d *method.Data, labels, gallery []int) (right, total int) {
+	t.Helper()
+	probes := slices.DeleteFunc(sequence(len(labels)), func(i int) bool { return slices.Contains(gallery, i) })
+	classify := must(m.Train(t.Context(), training(d, labels, gallery)))(t)
+	for i, label := range must(classify(t.Context(), probes))(t) {
+		if label == labels[probes[i]] {
+			right++
+		}
+	}
+	return right, len(probes)
+}
