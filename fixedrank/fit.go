@@ -77,6 +77,10 @@ func Fit(ctx context.Context, x mat.Matrix, labels []int, opts Options) (*Metric
 // projection on their r principal directions, and takes the 5th and 95th
 // percentiles of the pairs' squared distances there. It then asks that pairs
 // that belong together be within the first, and the others beyond the second.
+//
+// With at least 5 items for each dimension that they span, and unless both n
+// and d exceed 1024, the data is whitened first. The metric that is returned
+// always applies to the data as given.
 func FitPairs(ctx context.Context, x mat.Matrix, pairs []Pair, opts Options) (*Metric, error) {
 	converted := make([]itml.Pair, len(pairs))
 	for i, p := range pairs {

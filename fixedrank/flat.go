@@ -29,8 +29,8 @@ func (f *flat) observeSym(x *mat.SymDense) observation {
 }
 
 // propose expands ‖G + α·X·G‖², which needs no pass over G.
-func (f *flat) propose(se float64) float64 {
-	f.alpha = -2 * se
+func (f *flat) propose(s, e, _ float64) float64 {
+	f.alpha = -2 * s * e
 	f.nextTrace = max(f.trace+f.alpha*(2*f.seen.prediction+f.alpha*f.seen.sqSlope/4), 0)
 	return f.nextTrace
 }

@@ -14,6 +14,11 @@ import (
 // scale an eigenvalue of W by about 1/ε, and so lose the rank.
 const maxExponent = 16
 
+// rescaling is the rate at which a normalised step scales all of R. Gradient
+// steps alone grow each eigenvalue at a rate in proportion to itself, so from a
+// start that is too small the largest would leave the others behind.
+const rescaling = 0.1
+
 // polar is W = U·R·Rᵀ·Uᵀ in the polar geometry.
 type polar struct {
 	ws     *linalg.Workspace
@@ -28,6 +33,7 @@ type polar struct {
 	general      bool
 	z, rz        []float64
 	m            kernels.Matrix
+	prediction   float64
 	normM, normN float64
 
 	// The proposed step: the multiple of N that U gets, and the new R.
@@ -75,6 +81,7 @@ func (p *polar) observeSym(x *mat.SymDense) observation {
 }
 
 func (p *polar) describe(prediction, norm float64) observation {
+	p.prediction = prediction
 	return observation{
 		prediction: prediction,
 		norm:       norm,
@@ -83,7 +90,8 @@ func (p *polar) describe(prediction, norm float64) observation {
 	}
 }
 
-func (p *polar) propose(se float64) float64 {
+func (p *polar) propose(s, e, normalised float64) float64 {
+	se := s * e
 	w, c := p.w, -(1-p.lambda)*se/2
 	p.alpha = -2 * p.lambda * se
 	if !(math.Abs(c*p.normM) <= maxExponent) {
@@ -105,6 +113,14 @@ func (p *polar) propose(se float64) float64 {
 	default:
 		// exp(c·z·zᵀ) = I + expm1(c·zᵀz)/(zᵀz)·z·zᵀ
 		addOuter(w, p.next, math.Expm1(c*p.normM)/p.normM, p.rz, p.z)
+	}
+	// A prediction that is small only by cancellation says little about scale.
+	if size := max(math.Abs(p.prediction), p.normM); size > 0 {
+		excess := p.prediction / size * e / (size + math.Abs(e))
+		scale := math.Exp(-(1 - p.lambda) * rescaling * normalised * excess)
+		for i := range p.z {
+			w.Scale(p.next.Row(i), scale, p.next.Row(i))
+		}
 	}
 	return inner(w, p.next, p.next)
 }

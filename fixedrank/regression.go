@@ -19,8 +19,9 @@ import (
 //	       R ← R·exp(−(1 − λ)·s·e·RᵀUᵀX·U·R/2)
 //
 // where qf is the Q of a QR factorisation. A normalised step is divided by the
-// curvature of that observation's loss. For X = x·xᵀ a step reads and writes
-// the d·r numbers of the factor once.
+// curvature of that observation's loss; in the polar geometry it also scales
+// all of R a little towards the target, so that the size of the start hardly
+// matters. For X = x·xᵀ a step reads and writes the factor once.
 type Regression struct {
 	ws    *linalg.Workspace
 	point learner
@@ -33,9 +34,10 @@ type learner interface {
 	// observe and observeSym take in X = v·vᵀ with v = plus − less, or any X.
 	observe(plus, less []float64) observation
 	observeSym(x *mat.SymDense) observation
-	// propose prepares the step for the last observation, given s·e, and
-	// returns the trace that W would have. It changes nothing.
-	propose(se float64) (trace float64)
+	// propose prepares the step of size s for the last observation's error e,
+	// and returns the trace that W would have. It changes nothing. normalised
+	// is the step before its division by the curvature, or 0 for a raw one.
+	propose(s, e, normalised float64) (trace float64)
 	// commit takes that step, or changes nothing and returns false.
 	commit() bool
 	factor() *mat.Dense
@@ -149,7 +151,11 @@ func (l *Regression) learn(o observation, rel Relation, y float64) (float64, err
 		return 0, errObservation
 	}
 	if e != 0 && o.norm > 0 {
-		trace := l.point.propose(l.steps.size(curvature) * e)
+		var normalised float64
+		if !l.steps.raw {
+			normalised = l.steps.size(1)
+		}
+		trace := l.point.propose(l.steps.size(curvature), e, normalised)
 		if !l.reach.allows(trace, math.Abs(y)/o.norm) || !l.point.commit() {
 			return 0, errStep
 		}

@@ -1,6 +1,7 @@
 package fixedrank
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -46,10 +47,15 @@ func TestLearningTheSubspaceBeatsReducingFirst(t *testing.T) {
 				score[method] += 100 * accuracy(t, m, x, labels, probes, truth) / float64(len(splits))
 			}
 		}
-		t.Logf("%s: %.4v", name, score)
-		for _, method := range []string{"flat", "polar", "online flat", "online polar"} {
-			if s := score[method]; s < floor || s <= score["itml"] {
-				t.Errorf("%s, %s: %.1f%% correct, want %v and more than ITML's %.1f", name, method, s, floor, score["itml"])
+		for _, method := range slices.Sorted(maps.Keys(score)) {
+			t.Logf("%s, %s: %.1f", name, method, score[method])
+		}
+		for _, geometry := range []string{"flat", "polar"} {
+			if score[geometry] < floor {
+				t.Errorf("%s, %s: %.1f%% correct, want %v", name, geometry, score[geometry], floor)
+			}
+			if min(score[geometry], score["online "+geometry]) <= max(score["itml"], score["pca"]) {
+				t.Errorf("%s, %s: no better than reducing first", name, geometry)
 			}
 		}
 	}

@@ -16,6 +16,10 @@ const (
 	defaultRank = 10
 	// exactOrder is the greatest min(n, d) for which a fit decomposes the data.
 	exactOrder = 1024
+	// whitenFrom items for each dimension estimate the covariance well enough to
+	// whiten by it, which frees the fit from the units of single variables. With
+	// fewer, the directions of least variance are noise, and must stay small.
+	whitenFrom = 5
 )
 
 // principalStart returns the coordinates to fit in, and the leading principal
@@ -32,7 +36,10 @@ func principalStart(ctx context.Context, w *linalg.Workspace, x mat.Matrix, opts
 	if min(span.Coords.Dims()) > exact {
 		directions, err = sketch(ctx, w, span.Coords, rank, opts.Seed)
 	} else if span, err = span.Principal(w, 0); err == nil {
-		_, k := span.Coords.Dims()
+		n, k := span.Coords.Dims()
+		if n >= whitenFrom*k {
+			span.Whiten()
+		}
 		directions = itml.Eye(min(rank, k), k)
 	}
 	if err != nil {

@@ -138,6 +138,19 @@ func (s *Span) Principal(w *linalg.Workspace, rank int) (*Span, error) {
 	return p, nil
 }
 
+// Whiten scales each axis of a principal span, in place, so that the items
+// vary along it as they do along the first. The basis stays orthogonal.
+func (s *Span) Whiten() {
+	_, k := s.Coords.Dims()
+	first := mat.Norm(s.Coords.ColView(0), 2)
+	for j := range k {
+		column := s.Coords.ColView(j).(*mat.VecDense)
+		scale := first / column.Norm(2)
+		column.ScaleVec(scale, column)
+		floats.Scale(scale, s.basis[0].RawRowView(j))
+	}
+}
+
 // Lift returns the map of the original variables that acts as factor does on
 // the coordinates.
 func (s *Span) Lift(w *kernels.Workspace, factor *mat.Dense) Map {
