@@ -15,6 +15,7 @@ import (
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
 )
 
 // The generated data has three classes that are easy to tell apart. Item i is of
@@ -294,6 +295,23 @@ func TestCancellation(t *testing.T) {
 	for _, m := range Methods() {
 		if _, err := run(ctx, m, &method.Data{Sets: easySets(12, 5, 5, 1)}); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: %v", m.Name, err)
+		}
+	}
+}
+
+func TestRepeatedGalleryItem(t *testing.T) {
+	// It makes every kernel singular, which is not indefinite.
+	sets := easySets(36, 8, 12, 1)
+	sets[3] = sets[0]
+	d := &method.Data{Sets: sets}
+	gallery := training(d, cyclicLabels(), sequence(9))
+	want := must(radialKernels(t.Context(), gallery, spd.Stein))(t).values
+	if got := must(steinKernels(t.Context(), workspace(t), gallery))(t).values; !slices.Equal(got, want) {
+		t.Errorf("β = %v, want %v", got, want)
+	}
+	for _, m := range Methods() {
+		if right, total := identify(t, m, d, cyclicLabels(), gallery.Items); 5*right < 4*total {
+			t.Errorf("%s: %d right out of %d", m.Name, right, total)
 		}
 	}
 }

@@ -28,7 +28,7 @@ func steinKernels(ctx context.Context, w *linalg.Workspace, t *method.Training) 
 		if err := w.Eigen(spectrum, nil, denseSym(w, f.apply(beta, gallery))); err != nil {
 			return f, err
 		}
-		if spectrum[0] < negligible*spectrum[len(spectrum)-1] {
+		if spectrum[0] < -negligible*spectrum[len(spectrum)-1] {
 			f.values[i] = math.Ceil(2*beta) / 2
 		}
 	}
