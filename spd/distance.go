@@ -37,8 +37,8 @@ func Distance(m Metric, a, b mat.Symmetric) (float64, error) {
 // Distances sets element (i, j) of dst to the distance from matrix i of a to
 // matrix j of b. A nil b means a, at half the cost and with a diagonal of zeros.
 //
-// Each matrix is factored once, and near-equal matrices lose no digits to
-// cancellation. When both collections are in low-rank form, all metrics but
+// Each matrix is factored once, and a pair for which the quick formula cancels
+// is recomputed. When both collections are in low-rank form, all metrics but
 // Wasserstein and LogChol work on the factors if that is cheaper.
 func Distances(ctx context.Context, dst *mat.Dense, m Metric, a, b linalg.Collection, opts Options) error {
 	return distances(ctx, dst, m, a, b, false, opts)

@@ -169,7 +169,11 @@ func TestNearEqualMatrices(t *testing.T) {
 			Riemann: math.Sqrt(d) * l, LogEuclid: math.Sqrt(d) * l, Thompson: l, Stein: math.Sqrt(d/8.0) * l,
 			KL: d * l * l / 4, Jeffreys: d * l * l / 2, Wasserstein: math.Sqrt(x.At(0).Trace()) * h / 2,
 		} {
-			nearValue(t, m.String(), distancesOf(m, x, y, nil).At(0, 0), want, 1e-6)
+			tolerance := 1e-6
+			if m == LogEuclid { // each logarithm is rounded to about d·ε of its own norm
+				tolerance = 2 * d * epsilon * mat.Norm(testmat.Apply(math.Log, x.At(0)), 2) / want
+			}
+			nearValue(t, m.String(), distancesOf(m, x, y, nil).At(0, 0), want, tolerance)
 		}
 	}
 	for _, d := range []int{3, 16} {
@@ -192,6 +196,9 @@ func TestWideRatios(t *testing.T) {
 		nearValue(t, "thompson", distancesOf(Thompson, x, nil, e).At(0, 1), math.Log(1e10), 1e-6)
 		nearValue(t, "wasserstein", distancesOf(Wasserstein, x, nil, e).At(0, 1), 3*math.Sqrt2*(1e5-1), 1e-10)
 	}
+	near(t, "midpoint", geodesicAt(Riemann, a, b, 0.5), scalar(3, 9e5), 1e-5)
+	apart := batch(sym(2, 1e13, 0, 0, 1), sym(2, 1e-13, 0, 0, 1), scalar(2, 8))
+	near(t, "mean", meanOf(Riemann, apart), scalar(2, 2), 1e-9)
 }
 
 func TestSameBitsAtAnyWorkerCount(t *testing.T) {

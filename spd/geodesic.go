@@ -59,24 +59,39 @@ func whitening(w *linalg.Workspace, a mat.Symmetric) (u, whitener *mat.Dense, er
 	return u, whitener, nil
 }
 
-// riemannGeodesic returns Uᵀ·(U⁻ᵀ·B·U⁻¹)ᵗ·U, where A = UᵀU.
+// riemannGeodesic returns Uᵀ·Q·Λᵗ·Qᵀ·U, where A = UᵀU and U⁻ᵀ·B·U⁻¹ = Q·Λ·Qᵀ.
 func riemannGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.SymDense, error) {
 	u, whitener, err := whitening(w, a)
 	if err != nil {
 		return nil, err
 	}
-	x := &mat.SymDense{}
-	if err := w.Congruence(x, whitener, b); err != nil {
+	var ratio mat.SymDense
+	var q mat.Dense
+	values, exponent := make([]float64, a.SymmetricDim()), t/2
+	if err := w.Congruence(&ratio, whitener, b); err != nil {
 		return nil, err
 	}
-	// Pow would take an eigenvalue lost to rounding for zero, and go on.
-	if _, err := w.LogDet(x); err != nil {
+	if err := w.Eigen(values, &q, &ratio); err != nil {
 		return nil, err
 	}
-	if err := w.Apply(x, linalg.Pow(t), x); err != nil {
-		return nil, err
+	if Riemann.areWide(values) {
+		// With B = VᵀV, the singular values of V·U⁻¹ are √Λ, and span half the digits.
+		v, err := choleskyOf(w, b)
+		if err != nil {
+			return nil, err
+		}
+		var svd mat.SVD
+		if !svd.Factorize(product(w, kernels.ViewOf(v), kernels.ViewOf(whitener).T()), mat.SVDThinV) {
+			return nil, fault(linalg.ErrNoConvergence, "")
+		}
+		svd.VTo(&q)
+		values, exponent = svd.Values(values), t
 	}
-	return x, w.Congruence(x, u.T(), x)
+	z := product(w, kernels.ViewOf(&q).T(), kernels.ViewOf(u))
+	for p, value := range values {
+		w.Kernels().Scale(z.RawRowView(p), math.Pow(value, exponent), z.RawRowView(p))
+	}
+	return gramOf(w, z), nil
 }
 
 func wassersteinGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.SymDense, error) {

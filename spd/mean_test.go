@@ -99,12 +99,14 @@ func TestHardCollectionsConverge(t *testing.T) {
 		x := mapped(gradedBatch(seed, 3+rng.IntN(8), 2+rng.IntN(6), condition), func(a *mat.SymDense) *mat.SymDense {
 			return times(math.Exp(spread * rng.NormFloat64()))(a)
 		})
-		for _, m := range meanMetrics {
+		// LogChol is left out: its mean of such matrices can truly be singular to
+		// working precision, and is then refused.
+		for _, m := range []Metric{Riemann, Stein, Wasserstein, Jeffreys} {
 			if c, err := Mean(ctx, &mat.SymDense{}, m, x, MeanOptions{}); err != nil {
 				t.Errorf("seed %d: %v mean: %+v, %v", seed, m, c, err)
 			}
 		}
-		for _, m := range medianMetrics {
+		for _, m := range []Metric{Riemann, LogEuclid, Euclid, Harmonic} {
 			if c, err := Median(ctx, &mat.SymDense{}, m, x, MeanOptions{}); err != nil {
 				t.Errorf("seed %d: %v median: %+v, %v", seed, m, c, err)
 			}

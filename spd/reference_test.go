@@ -31,9 +31,8 @@ func TestAgainstPyRiemann(t *testing.T) {
 		}
 		for _, m := range []Metric{Riemann, LogEuclid, Stein, Wasserstein, LogChol, Harmonic} {
 			var got mat.SymDense
-			c := must(Mean(ctx, &got, m, x, MeanOptions{Engine: e}))
+			must(Mean(ctx, &got, m, x, MeanOptions{Engine: e}))
 			near(t, m.String()+" mean", &got, mat.NewDense(22, 22, array("mean_"+m.String())), 1e-9)
-			t.Logf("%s %v: %+v", e.Backend(), m, c)
 		}
 		var vectors mat.Dense
 		check(t, must(NewTangentSpace(Riemann, mat.NewSymDense(22, array("mean_riemann")), e)).Vectors(ctx, &vectors, x))

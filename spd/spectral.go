@@ -61,7 +61,13 @@ func areClose(ratios []float64) bool {
 	return ratios[0] > 1-closeRatio && ratios[len(ratios)-1] < 1+closeRatio
 }
 
-func areWide(ratios []float64) bool { return !(ratios[0] > ratios[len(ratios)-1]/wideRatio) }
+func (m Metric) areWide(ratios []float64) bool {
+	least := ratios[len(ratios)-1] / wideRatio
+	if m == Thompson {
+		least *= 100 // λ_min may be the whole result
+	}
+	return !(ratios[0] > least)
+}
 
 // ofRatios returns the raw value for A and B from the ascending eigenvalues of
 // B⁻¹·A, which it overwrites. It calls pair only if those are not accurate enough.
@@ -79,7 +85,7 @@ func (m Metric) ofRatios(w *linalg.Workspace, ratios []float64, pair func() (a, 
 		for p, x := range ratios {
 			ratios[p] = math.Log1p(x)
 		}
-	case areWide(ratios):
+	case m.areWide(ratios):
 		// The small eigenvalues are the reciprocals of the large ones of A⁻¹·B.
 		a, b := pair()
 		inverse := make([]float64, d)
