@@ -81,8 +81,7 @@ func (p *descent) mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDen
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		// Near the mean the cost is flat to rounding, and the slope must decide.
-		if err != nil || !(next.cost < here.cost || next.slope < here.slope && next.slope < 1e-3) {
+		if err != nil || !next.improves(k, here, step) {
 			k.Scale(step, 0.3, step)
 			continue
 		}
@@ -90,6 +89,13 @@ func (p *descent) mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDen
 		here, step = next, past.direction(k, next.downhill)
 	}
 	return p.finish(w, dst, here)
+}
+
+// improves reports whether the step that led to e was a gain. Near the mean the cost
+// is flat to rounding, and the gradient must decide: the cost is convex, so it has
+// fallen if the step still leads downhill.
+func (e estimate) improves(k *kernels.Workspace, last estimate, step []float64) bool {
+	return e.cost < last.cost || k.Dot(e.downhill, step) >= 0 || e.slope < min(last.slope, 1e-3)
 }
 
 func (p *descent) move(ctx context.Context, w *linalg.Workspace, from estimate, step []float64) (estimate, error) {

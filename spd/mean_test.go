@@ -114,6 +114,20 @@ func TestHardCollectionsConverge(t *testing.T) {
 	}
 }
 
+// Here the rounding of the cost hides the gain of a step long before the gradient
+// is small.
+func TestMeanWithNoisyCost(t *testing.T) {
+	for seed, m := range map[uint64]Metric{35: Stein, 135: Riemann, 139: Stein, 375: Riemann} {
+		rng := testmat.Rand(seed)
+		x := mapped(gradedBatch(seed, 2+rng.IntN(8), 2+rng.IntN(6), 1e10), func(a *mat.SymDense) *mat.SymDense {
+			return times(math.Exp(float64(3*(seed%3)) * rng.NormFloat64()))(a)
+		})
+		if c, err := Mean(ctx, &mat.SymDense{}, m, x, MeanOptions{Tol: 1e-5}); err != nil {
+			t.Errorf("seed %d: %+v, %v", seed, c, err)
+		}
+	}
+}
+
 func TestConvergenceIsReported(t *testing.T) {
 	x := gradedBatch(4, 5, 3, 100)
 	var got mat.SymDense
