@@ -26,6 +26,7 @@ type Data struct {
 	Engine    *kernels.Engine
 
 	slots sync.Map // From name to *slot.
+	pairs sync.Map // From name to *pairTable.
 }
 
 // Kind returns what the items are.

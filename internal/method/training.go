@@ -2,6 +2,8 @@ package method
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"time"
 
 	"github.com/spdkit/spdkit/spd"
@@ -17,6 +19,17 @@ type Params struct {
 	Neighbors      int
 	Metric         spd.Metric
 	Seed           uint64
+}
+
+// Check refuses values that no method takes.
+func (p Params) Check() error {
+	names := []string{"eta", "zeta", "tol", "sweeps", "rank", "neighbors"}
+	for i, v := range []float64{p.Eta, p.Zeta, p.Tol, float64(p.Sweeps), float64(p.Rank), float64(p.Neighbors)} {
+		if !(v >= 0) || math.IsInf(v, 1) {
+			return fmt.Errorf("%s is %v; it must be positive, or 0 for the default", names[i], v)
+		}
+	}
+	return nil
 }
 
 // Training is one split or fold, as the methods that run on it in turn see it.

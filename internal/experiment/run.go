@@ -1,0 +1,175 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/spdkit/spdkit/internal/method"
+)
+
+// Options configure an experiment.
+type Options struct {
+	// Methods holds names, or "all". None means leml. A named method that does not
+	// apply or fails is an error; one that "all" brought in is only left out.
+	Methods []string
+	method.Params
+	// Warn, if set, is told each distinct warning once.
+	Warn func(message string)
+	// Progress, if set, is told the running method and how far the whole run is.
+	Progress func(method string, done, total int)
+}
+
+// Run is how one method did over the splits or folds.
+type Run struct {
+	Method   string    `json:"method"`
+	Accuracy float64   `json:"accuracy"` // The mean of Splits, in percent.
+	Std      float64   `json:"std"`      // Their sample standard deviation; 0 for one.
+	Splits   []float64 `json:"splits"`
+
+	// See Summary.Timing.
+	FitSeconds     float64 `json:"fit_seconds"`
+	PredictSeconds float64 `json:"predict_seconds"`
+	SharedSeconds  float64 `json:"shared_seconds"`
+
+	Parameters []map[string]float64 `json:"parameters,omitempty"` // For each split.
+	History    []method.Step        `json:"history,omitempty"`    // Of the first split.
+	Warnings   []string             `json:"warnings,omitempty"`
+}
+
+// Summary is what holds for an experiment as a whole.
+type Summary struct {
+	Omitted []Omitted      `json:"omitted,omitempty"`
+	Shared  []method.Piece `json:"shared,omitempty"`
+	Timing  string         `json:"timing"` // How time is counted.
+}
+
+const timing = "Fit and predict times are means for one split, tuning included. " +
+	"Shared time is work without labels that is done once for all splits and methods, and is shown for each method that uses it."
+
+// entry is a method's place in a running experiment.
+type entry struct {
+	Run
+	method method.Method
+	named  bool
+	failed bool
+	shared []method.Piece
+
+	confusion [][]int
+	curves    []curve
+}
+
+// runner runs every method on one split before the next, so that what they share
+// on a split is soon released.
+type runner struct {
+	Options
+	Summary
+	data    *method.Data
+	entries []*entry
+	splits  int
+	unit    string // "split" or "fold"
+}
+
+func newRunner(d *method.Data, splits int, pairs bool, opts Options) (r *runner, err error) {
+	if err := opts.Check(); err != nil {
+		return nil, err
+	}
+	r = &runner{Options: opts, Summary: Summary{Timing: timing}, data: d, splits: splits, unit: "split"}
+	if pairs {
+		r.unit = "fold"
+	}
+	r.entries, r.Omitted, err = choose(opts.Methods, d.Kind(), pairs)
+	return r, err
+}
+
+func (r *runner) training() *method.Training {
+	return &method.Training{Data: r.data, Params: r.Params, Splits: r.splits}
+}
+
+func (r *runner) warn(message string) {
+	if r.Warn != nil {
+		r.Warn(message)
+	}
+}
+
+// each calls f for every method that has not failed. f returns the accuracy.
+func (r *runner) each(ctx context.Context, split int, f func(e *entry, progress func(done, total int)) (float64, error)) error {
+	const parts = 100 // Of the progress, for one method on one split.
+	for i, e := range r.entries {
+		if e.failed {
+			continue
+		}
+		progress := func(done, total int) {
+			if r.Progress != nil && total > 0 {
+				r.Progress(e.Method, (split*len(r.entries)+i)*parts+min(parts, parts*done/total), r.splits*len(r.entries)*parts)
+			}
+		}
+		progress(0, 1)
+		accuracy, err := f(e, progress)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			e.failed = true
+			if e.named || !slices.ContainsFunc(r.entries, func(e *entry) bool { return !e.failed }) {
+				return fmt.Errorf("%s, %s %d: %w", e.Method, r.unit, split, err)
+			}
+			r.Omitted = append(r.Omitted, Omitted{e.Method, fmt.Sprintf("it failed on %s %d: %v", r.unit, split, err)})
+			continue
+		}
+		e.Splits = append(e.Splits, accuracy)
+		progress(1, 1)
+	}
+	return nil
+}
+
+// measure runs fit and then predict, and records their times and t's report.
+func (r *runner) measure(ctx context.Context, e *entry, t *method.Training, progress func(done, total int), fit, predict func(context.Context) error) error {
+	t.Report, t.Progress = method.Report{}, progress
+	fitCost, err := method.Measure(ctx, fit)
+	if err != nil {
+		return err
+	}
+	predictCost, err := method.Measure(ctx, predict)
+	if err != nil {
+		return err
+	}
+	e.FitSeconds += fitCost.Own.Seconds() / float64(r.splits)
+	e.PredictSeconds += predictCost.Own.Seconds() / float64(r.splits)
+	e.shared = method.Merge(method.Merge(e.shared, fitCost.Shared), predictCost.Shared)
+	if t.Report.Chosen != nil {
+		e.Parameters = append(e.Parameters, t.Report.Chosen)
+	}
+	if len(e.Splits) == 0 {
+		e.History = t.Report.History
+	}
+	for _, w := range t.Report.Warnings {
+		if !slices.Contains(e.Warnings, w) {
+			e.Warnings = append(e.Warnings, w)
+			r.warn(e.Method + ": " + w)
+		}
+	}
+	return nil
+}
+
+// finish returns the entries that ran to the end, with their totals.
+func (r *runner) finish() []*entry {
+	entries := slices.DeleteFunc(r.entries, func(e *entry) bool { return e.failed })
+	for _, e := range entries {
+		e.Accuracy, e.Std = meanStd(e.Splits)
+		for _, p := range e.shared {
+			e.SharedSeconds += p.Seconds
+		}
+		r.Shared = method.Merge(r.Shared, e.shared)
+	}
+	return entries
+}
+
+func meanStd(x []float64) (mean, std float64) {
+	if len(x) == 1 {
+		return x[0], 0
+	}
+	return stat.MeanStdDev(x, nil)
+}
