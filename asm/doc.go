@@ -18,4 +18,6 @@
 //	MTEST(m)              sets the zero flag if m is empty
 //	FOLD(op, v, y, x)     reduces V register v, whose halves are y and x, into
 //	                      x's first element; uses V11
+//
+// On arm64, neon_arm64.h encodes the vector instructions that Go's assembler lacks.
 package asm

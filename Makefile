@@ -1,0 +1,43 @@
+# DATA holds eth80/, for table1 and for the rows that fit on real images.
+DATA ?= ../shared/data
+ETH80 = $(abspath $(DATA))/eth80
+# BENCH selects benchmarks, as go test's -bench does.
+BENCH ?= .
+# PYTHON needs NumPy, SciPy, pyRiemann and threadpoolctl. The default is made by micromamba.
+PYTHON ?= build/python/bin/python
+STATICCHECK = go tool -modfile=tools.mod staticcheck
+
+.PHONY: build test lint bench profile bench-peers table1
+
+build:
+	CGO_ENABLED=0 go build -o build/spdkit ./cmd/spdkit
+
+test:
+	go test ./...
+
+lint:
+	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
+	go vet ./...
+	$(STATICCHECK) ./...
+
+bench:
+	go test ./bench -run '^$$' -bench '$(BENCH)' -timeout 0 -eth80 $(ETH80)/eth80.npz
+
+profile: BENCH = Row/E3/threads=1
+profile:
+	@mkdir -p build
+	go test ./bench -run '^$$' -bench '$(BENCH)' -o build/bench.test -cpuprofile build/cpu.prof -eth80 $(ETH80)/eth80.npz
+	go tool pprof -top -nodecount 25 build/bench.test build/cpu.prof
+
+build/python/bin/python:
+	micromamba create -y -q -p $(abspath build/python) -c conda-forge python=3.12 numpy scipy 'pyriemann>=0.12' \
+		threadpoolctl 'libblas=*=*openblas' 'libopenblas>=0.3.34'
+
+# The openblas column is filled where that back end builds.
+bench-peers: $(filter build/%,$(PYTHON))
+	CGO_ENABLED=0 go build -o build/peers ./bench/peers
+	build/peers -python $(PYTHON) -eth80 $(ETH80)/eth80.npz -write BENCHMARKS.md -plot docs/speed.svg \
+		$$(go build -tags openblas -o build/peers-openblas ./bench/peers && echo -openblas build/peers-openblas)
+
+table1: build
+	build/spdkit eval $(ETH80)/eth80.npz --splits $(ETH80)/splits.csv --method all --plot build/table1.png
