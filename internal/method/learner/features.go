@@ -85,14 +85,6 @@ func (l *Learner) Features(ctx context.Context, d *method.Data, items []int) (Fe
 	return Features{Points: points}, err
 }
 
-// mapped returns WᵀTW for the methods that run CDL after LEML, and x for the others.
-func (l *Learner) mapped(ctx context.Context, x linalg.Collection) (linalg.Collection, error) {
-	if l.LEML == nil || l.Rule == "" {
-		return x, nil
-	}
-	return l.LEML.Transform(ctx, x, l.Rank)
-}
-
 // SqDists sets dst, which has the right shape, to the squared distances from the
 // features a to b, or to a if b is empty.
 func (l *Learner) SqDists(ctx context.Context, dst *mat.Dense, a, b Features) error {

@@ -11,13 +11,14 @@ import (
 	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/linalg"
 )
 
 // New returns the method with nothing learned yet.
-func (s Spec) New(d *method.Data, p method.Params) *Learner {
-	l := &Learner{Spec: s, Engine: d.Engine, Metric: s.metric}
+func (s Spec) New(e *kernels.Engine, p method.Params) *Learner {
+	l := &Learner{Spec: s, Engine: e, Metric: s.metric}
 	if s.Rule == MDM || s.Rule == TangentLR {
 		l.Metric = p.Metric
 	}
@@ -27,7 +28,7 @@ func (s Spec) New(d *method.Data, p method.Params) *Learner {
 // Fit learns from t's pairs if it has any, and otherwise from its labels. Only a
 // fit from labels has classes; see [Learner.Enrol].
 func (s Spec) Fit(ctx context.Context, t *method.Training) (*Learner, error) {
-	l := s.New(t.Data, t.Params)
+	l := s.New(t.Data.Engine, t.Params)
 	x, err := s.Inputs(ctx, t.Data, t.Items)
 	switch {
 	case err != nil:
@@ -112,7 +113,10 @@ func (l *Learner) fitLEML(ctx context.Context, t *method.Training, logs linalg.C
 	for _, step := range r.History {
 		t.Report.History = append(t.Report.History, method.Step(step))
 	}
-	return nil
+	if l.Rule != "" {
+		l.Map, err = method.Once(ctx, t, "map", func(context.Context) (*mat.Dense, error) { return l.findMap() })
+	}
+	return err
 }
 
 func (l *Learner) fitLinear(ctx context.Context, t *method.Training, x *mat.Dense) (err error) {

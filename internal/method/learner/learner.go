@@ -27,6 +27,9 @@ type Learner struct {
 	Linear *fixedrank.Metric
 	LEML   *leml.Metric
 	Rank   int // Of LEML's map; 0 is full.
+	// Map is the Wᵀ by which CDL follows LEML. It is kept, since Q has repeated
+	// eigenvalues and another machine may choose other eigenvectors.
+	Map *mat.Dense
 	// Basis holds the training logarithms of a discriminant analysis of pairs, and
 	// Kernel maps an item's inner products with them to its features.
 	Basis  linalg.Collection
