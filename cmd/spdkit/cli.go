@@ -5,7 +5,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/spdkit/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/model"
 )
 
 // commandLine is the grammar. Each command has a Run method, and a Help method
@@ -13,10 +15,22 @@ import (
 type commandLine struct {
 	globalFlags `group:"Flags of every command:"`
 
-	Info infoCmd `cmd:"" group:"Try it:" help:"Show the version, the CPU and the back ends."`
+	Demo  demoCmd  `cmd:"" group:"Try it:" help:"Learn a metric on generated image sets."`
+	Info  infoCmd  `cmd:"" group:"Try it:" help:"Show the version, the CPU and the back ends."`
+	Bench benchCmd `cmd:"" group:"Try it:" help:"Time the back ends on this machine."`
 
-	Apply applyCmd `cmd:"" group:"Compute:" help:"Apply log, exp, sqrt, invsqrt, inv or pow to matrices."`
-	Eig   eigCmd   `cmd:"" group:"Compute:" help:"Find the eigenvalues and eigenvectors of symmetric matrices."`
+	Eval      evalCmd      `cmd:"" group:"Learn:" help:"Measure the accuracy of methods over splits of labelled data."`
+	Verify    verifyCmd    `cmd:"" group:"Learn:" help:"Measure how well methods tell same from different, over folds of pairs."`
+	Fit       fitCmd       `cmd:"" group:"Learn:" help:"Learn a model and save it."`
+	Predict   predictCmd   `cmd:"" group:"Learn:" help:"Label data with a saved model."`
+	Transform transformCmd `cmd:"" group:"Learn:" help:"Map data into the space that a model has learned."`
+
+	Embed   embedCmd   `cmd:"" group:"Compute:" help:"Turn sets of images or vectors into SPD matrices."`
+	Apply   applyCmd   `cmd:"" group:"Compute:" help:"Apply log, exp, sqrt, invsqrt, inv or pow to matrices."`
+	Eig     eigCmd     `cmd:"" group:"Compute:" help:"Find the eigenvalues and eigenvectors of symmetric matrices."`
+	Dist    distCmd    `cmd:"" group:"Compute:" help:"Find the distances between all items of one file, or of two."`
+	Mean    meanCmd    `cmd:"" group:"Compute:" help:"Find the mean of SPD matrices."`
+	Tangent tangentCmd `cmd:"" group:"Compute:" help:"Map SPD matrices to vectors in the tangent space at their mean."`
 
 	Completion completionCmd `cmd:"" group:"Set up:" help:"Print a completion script for bash, zsh or fish."`
 	Complete   completeCmd   `cmd:"" name:"__complete" hidden:"" passthrough:""`
@@ -36,8 +50,12 @@ type globalFlags struct {
 // vars are the values of ${name} in the grammar's tags.
 func vars() kong.Vars {
 	return kong.Vars{
-		"version":  "spdkit " + version(),
-		"backends": strings.Join(kernels.Backends(), ", "),
+		"version":    "spdkit " + version(),
+		"backends":   strings.Join(kernels.Backends(), ", "),
+		"methods":    strings.Join(experiment.Names(), ", "),
+		"models":     strings.Join(model.Methods(), ", "),
+		"metrics":    "riemann, logeuclid, stein, wasserstein, logchol, thompson, kl, jeffreys, euclid, harmonic",
+		"estimators": "ridge, sample, shrinkage, ledoit-wolf, oas",
 	}
 }
 

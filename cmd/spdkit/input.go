@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/spdkit/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/model"
 )
 
 // dataFlags say how to read a file.
@@ -66,6 +69,31 @@ func batchOf(path string, d *dataset.Data) (*linalg.Batch, error) {
 	batch, err := linalg.NewBatch(d.N, d.Dim, d.Values)
 	return batch, blame(path, d, err)
 }
+
+// setsOf presents sets that were loaded to package spd.
+type setsOf struct{ *dataset.Data }
+
+func (s setsOf) Len() int { return s.N }
+
+func (s setsOf) Dims(i int) (samples, features int) { return s.SetSize(i), s.Dim }
+
+// itemsOf returns data of any kind in the form that the learners take.
+func itemsOf(path string, d *dataset.Data) (model.Data, error) {
+	switch d.Kind {
+	case dataset.Vectors:
+		return model.Data{Vectors: mat.NewDense(d.N, d.Dim, d.Values)}, nil
+	case dataset.Sets:
+		if d.Dim > maxFeatures {
+			return model.Data{}, fmt.Errorf("%s: holds %s, beyond the limit of %d pixels or features; shrink images with --size", path, describe(d), maxFeatures)
+		}
+		return model.Data{Sets: setsOf{d}}, nil
+	}
+	batch, err := batchOf(path, d)
+	return model.Data{SPD: batch}, err
+}
+
+// maxFeatures bounds the images of a set. One matrix of that order takes 2 GiB.
+const maxFeatures = 128 * 128
 
 // describe says what d holds, as in "80 sets of 20×20 images".
 func describe(d *dataset.Data) string {

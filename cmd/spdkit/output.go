@@ -5,8 +5,11 @@ import (
 	"io"
 	"strconv"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/spdkit/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/linalg"
 )
 
 // outputFlag is the destination of a command whose result is one array.
@@ -25,7 +28,7 @@ func (o outputFlag) check() error {
 // labelOptions asks for labels only if the output has room to pass them on.
 func (o outputFlag) labelOptions(a *app) dataset.Options {
 	if dataset.HoldsSeveral(o.Output) {
-		return dataset.Options{}
+		return dataset.Options{SpareLabels: true}
 	}
 	a.ignore("only .npz and .mat outputs carry labels", "labels")
 	return dataset.Options{SkipLabels: true}
@@ -91,4 +94,33 @@ func (a *app) save(path string, arrays ...dataset.Output) error {
 		return dataset.WriteCSV(a.stdout, &first.Array)
 	}
 	return a.print(result, func(io.Writer) {})
+}
+
+// flat returns the values of m in row-major order, without a copy if it can.
+func flat(m *mat.Dense) []float64 {
+	raw := m.RawMatrix()
+	if raw.Stride != raw.Cols {
+		raw = mat.DenseCopyOf(m).RawMatrix()
+	}
+	return raw.Data[:raw.Rows*raw.Cols]
+}
+
+// saveMatrices writes a matrix for each item of d.
+func (a *app) saveMatrices(path string, d *dataset.Data, matrices linalg.Collection) error {
+	side := matrices.Dim()
+	if err := fits(d.N, side, side); err != nil {
+		return err
+	}
+	return a.compute("expanding", func(w *linalg.Workspace) error {
+		batch, err := w.Dense(a.ctx, matrices)
+		if err != nil {
+			return err
+		}
+		return a.save(path, withLabels(perItem("X", d, batch.Data(), side, side), d)...)
+	})
+}
+
+// saveVectors writes a row for each item of d.
+func (a *app) saveVectors(path string, d *dataset.Data, vectors *mat.Dense) error {
+	return a.save(path, withLabels(perItem("X", d, flat(vectors), vectors.RawMatrix().Cols), d)...)
 }

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/spd"
+)
+
+type distCmd struct {
+	A       string `arg:"" help:"SPD matrices or sets. Each gets a row."`
+	B       string `arg:"" optional:"" help:"Each of these gets a column. The default is A again."`
+	Metric  string `placeholder:"NAME" choices:"${metrics}" help:"One of ${metrics}. The default is the first."`
+	Model   string `placeholder:"FILE" help:"Use the metric that this model has learned."`
+	Squared bool   `help:"Square the distances."`
+	outputFlag
+	sourceFlags
+}
+
+func (distCmd) Help() string {
+	return examples("dist covariances.npy --metric logeuclid -o distances.npy", "dist probes/ gallery/ --model model.npz -o distances.csv")
+}
+
+func (c *distCmd) Run(a *app) error {
+	if err := c.check(); err != nil {
+		return err
+	}
+	a.ignore("dist uses no labels", "labels")
+	measure := c.byMetric
+	if c.Model != "" {
+		measure = c.byModel
+	}
+	var distances mat.Dense
+	if err := measure(a, &distances); err != nil {
+		return err
+	}
+	return a.save(c.Output, dataset.Numbers("X", flat(&distances), distances.RawMatrix().Rows, distances.RawMatrix().Cols))
+}
+
+func (c *distCmd) byMetric(a *app, dst *mat.Dense) error {
+	metric, err := spd.ParseMetric(cmp.Or(c.Metric, "riemann"))
+	if err != nil {
+		return err
+	}
+	rowData, rows, err := a.loadMatrices(c.A, c.sourceFlags, dataset.Options{SkipLabels: true})
+	if err != nil {
+		return err
+	}
+	columnData, columns := rowData, linalg.Collection(nil)
+	if c.B != "" {
+		if columnData, columns, err = a.loadMatrices(c.B, c.sourceFlags, dataset.Options{SkipLabels: true}); err != nil {
+			return err
+		}
+		if rows.Dim() != columns.Dim() {
+			return fmt.Errorf("%s holds %s and %s holds %s; distances need matrices of one size", c.A, describe(rowData), c.B, describe(columnData))
+		}
+		if p, q := rowData.Preprocessing.Scale, columnData.Preprocessing.Scale; p != q && rowData.Kind == columnData.Kind {
+			return fmt.Errorf("%s would be divided by %g and %s by %g, as only one holds 8-bit pixels; choose with --scale", c.A, p, c.B, q)
+		}
+	}
+	if err := fits(rowData.N, columnData.N); err != nil {
+		return err
+	}
+	measure := spd.Distances
+	if c.Squared {
+		measure = spd.SqDistances
+	}
+	return c.blame(rowData, measure(a.ctx, dst, metric, rows, columns, spd.Options{Engine: a.engine, Progress: a.bar.track("distances")}))
+}
+
+func (c *distCmd) byModel(a *app, dst *mat.Dense) error {
+	if c.Metric != "" {
+		return errors.New("a model has its own metric; drop --metric or --model")
+	}
+	a.ignore("the model embeds sets as when it was fitted", embedFlagNames...)
+	m, err := a.loadModel(c.Model, c.imageFlags)
+	if err != nil {
+		return err
+	}
+	rowData, rows, err := a.loadFor(m, c.A, c.dataFlags, dataset.Options{SkipLabels: true})
+	if err != nil {
+		return err
+	}
+	columnData, columns := rowData, model.Data{}
+	if c.B != "" {
+		if columnData, columns, err = a.loadFor(m, c.B, c.dataFlags, dataset.Options{SkipLabels: true}); err != nil {
+			return err
+		}
+	}
+	if err := fits(rowData.N, columnData.N); err != nil {
+		return err
+	}
+	measure := m.Distances
+	if c.Squared {
+		measure = m.SqDistances
+	}
+	return c.blame(rowData, measure(a.ctx, dst, rows, columns))
+}
+
+// blame names both files if there are two; the error says which is at fault.
+func (c *distCmd) blame(first *dataset.Data, err error) error {
+	if err != nil && c.B != "" {
+		return fmt.Errorf("%s against %s: %w", c.A, c.B, err)
+	}
+	return blame(c.A, first, err)
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
+)
+
+// embedFlags say how a set becomes an SPD matrix.
+type embedFlags struct {
+	Estimator string   `placeholder:"NAME" choices:"${estimators}" help:"The covariance estimator: ${estimators}. The default is the first."`
+	Amount    *float64 `placeholder:"A" help:"The amount of ridge (0.001 by default) or of shrinkage (0.1)."`
+	Plain     bool     `help:"Use the covariance alone, not the Gaussian embedding that also holds the mean."`
+}
+
+var embedFlagNames = []string{"estimator", "amount", "plain"}
+
+func (f embedFlags) options(a *app) (spd.EmbedOptions, error) {
+	estimator, err := spd.ParseEstimator(cmp.Or(f.Estimator, "ridge"))
+	switch {
+	case err != nil:
+	case f.Amount != nil && estimator != spd.Ridge && estimator != spd.Shrinkage:
+		err = fmt.Errorf("--amount goes with the estimators ridge and shrinkage, not %s", estimator)
+	default:
+		err = positive("amount", f.Amount)
+	}
+	return spd.EmbedOptions{Engine: a.engine, Estimator: estimator, Amount: valueOf(f.Amount), Plain: f.Plain, Progress: a.bar.track("embedding")}, err
+}
+
+// sourceFlags say how to get from a file of any kind to SPD matrices.
+type sourceFlags struct {
+	dataFlags  `group:"Reading data:"`
+	imageFlags `group:"Images:"`
+	embedFlags `group:"From sets to matrices:"`
+}
+
+// loadMatrices reads SPD matrices, or sets, which it embeds.
+func (a *app) loadMatrices(path string, flags sourceFlags, opts dataset.Options) (*dataset.Data, linalg.Collection, error) {
+	embedding, err := flags.embedFlags.options(a)
+	if err != nil {
+		return nil, nil, err
+	}
+	opts.Prefer = dataset.SPD
+	d, err := a.load(path, flags.dataFlags, flags.imageFlags, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	if d.Kind != dataset.Sets {
+		batch, err := batchOf(path, d)
+		if err == nil {
+			a.ignore(path+" holds no sets", embedFlagNames...)
+		}
+		return d, batch, err
+	}
+	matrices, err := a.embed(path, d, embedding)
+	return d, matrices, err
+}
+
+func (a *app) embed(path string, d *dataset.Data, opts spd.EmbedOptions) (linalg.Collection, error) {
+	items, err := itemsOf(path, d)
+	if err != nil {
+		return nil, err
+	}
+	matrices, err := spd.Embed(a.ctx, items.Sets, opts)
+	return matrices, blame(path, d, err)
+}
+
+type embedCmd struct {
+	Data string `arg:"" help:"Sets of images or vectors: a folder or a file."`
+	Log  bool   `help:"Write the logarithms of the matrices."`
+	outputFlag
+	sourceFlags
+}
+
+func (embedCmd) Help() string {
+	return examples("embed faces/ --size 20x20 -o matrices.npz", "embed trials.npy --plain --estimator oas -o covariances.npy")
+}
+
+func (c *embedCmd) Run(a *app) error {
+	embedding, err := c.options(a)
+	if err = cmp.Or(err, c.check()); err != nil {
+		return err
+	}
+	opts := c.labelOptions(a)
+	opts.Prefer, embedding.Log = dataset.Sets, c.Log
+	d, err := a.load(c.Data, c.dataFlags, c.imageFlags, opts)
+	if err != nil {
+		return err
+	}
+	if d.Kind != dataset.Sets {
+		return fmt.Errorf("%s: holds %s, not sets; if they are sets, add --kind sets", c.Data, describe(d))
+	}
+	matrices, err := a.embed(c.Data, d, embedding)
+	if err != nil {
+		return err
+	}
+	return a.saveMatrices(c.Output, d, matrices)
+}

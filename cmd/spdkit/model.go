@@ -1,0 +1,41 @@
+package main
+
+import (
+	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/model"
+)
+
+// loadModel reads a model, and warns of image flags that disagree with it.
+func (a *app) loadModel(path string, images imageFlags) (*model.Model, error) {
+	m, err := model.Load(a.ctx, path, model.LoadOptions{Engine: a.engine})
+	if err != nil {
+		return nil, err
+	}
+	const reason = "the model prepares images as when it was fitted"
+	p := m.Preprocessing()
+	if height, width, err := dataset.ParseSize(images.Size); err != nil || height != p.Height || width != p.Width {
+		a.ignore(reason, "size")
+	}
+	if images.Equalize != p.Equalize {
+		a.ignore(reason, "equalize")
+	}
+	if images.Mirror != p.Mirror {
+		a.ignore(reason, "mirror")
+	}
+	return m, nil
+}
+
+// loadFor reads data and prepares it as the training data of m was.
+func (a *app) loadFor(m *model.Model, path string, flags dataFlags, opts dataset.Options) (*dataset.Data, model.Data, error) {
+	fitted := dataset.Preprocessing(m.Preprocessing())
+	opts.Fitted = &fitted
+	if err := opts.Prefer.UnmarshalText([]byte(m.Kind())); err != nil {
+		return nil, model.Data{}, err
+	}
+	d, err := a.load(path, flags, imageFlags{}, opts)
+	if err != nil {
+		return nil, model.Data{}, err
+	}
+	items, err := itemsOf(path, d)
+	return d, items, err
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/format/atomicfile"
+	"github.com/spdkit/spdkit/internal/format/table"
+	"github.com/spdkit/spdkit/model"
+)
+
+type predictCmd struct {
+	Model      string `arg:"" help:"A model saved by fit."`
+	Data       string `arg:"" help:"Items like those that it was fitted to. A folder may also be one set, or hold sets."`
+	Output     string `short:"o" placeholder:"FILE" help:"Write to a .csv, .npz or .mat file. The default is CSV on standard output."`
+	dataFlags  `group:"Reading data:"`
+	imageFlags `group:"Images (the model's settings apply):"`
+}
+
+func (predictCmd) Help() string {
+	return examples("predict model.npz new-videos/ -o labels.csv", "predict model.npz trials.npy --json")
+}
+
+// predictions is the JSON result of predict.
+type predictions struct {
+	Output      string       `json:"output,omitempty"`
+	Classes     []string     `json:"classes"`
+	Meaning     string       `json:"meaning"`            // Of the scores.
+	Accuracy    *float64     `json:"accuracy,omitempty"` // If the data has labels.
+	Predictions []prediction `json:"predictions"`
+}
+
+type prediction struct {
+	Item   string    `json:"item"`
+	Label  string    `json:"label"`
+	Scores []float64 `json:"scores"`
+}
+
+func (c *predictCmd) Run(a *app) error {
+	if c.Output != "" && !dataset.HoldsSeveral(c.Output) && !strings.EqualFold(filepath.Ext(c.Output), ".csv") {
+		return fmt.Errorf("cannot write %s: predictions are labels and scores; use .csv, .npz or .mat", c.Output)
+	}
+	if err := (outputFlag{c.Output}).check(); err != nil {
+		return err
+	}
+	m, err := a.loadModel(c.Model, c.imageFlags)
+	if err != nil {
+		return err
+	}
+	d, items, err := a.loadFor(m, c.Data, c.dataFlags, dataset.Options{SpareLabels: true})
+	if err != nil {
+		return err
+	}
+	p, err := m.Predict(a.ctx, items)
+	if err != nil {
+		return blame(c.Data, d, err)
+	}
+	result := predictions{Output: c.Output, Classes: m.Classes(), Meaning: p.Meaning}
+	right := 0
+	for i, label := range p.Names {
+		result.Predictions = append(result.Predictions, prediction{d.Name(i), label, p.Scores.RawRowView(i)})
+		if d.Labels != nil && d.Classes[d.Labels[i]] == label {
+			right++
+		}
+	}
+	if d.Labels != nil {
+		result.Accuracy = new(100 * float64(right) / float64(d.N))
+		a.note("%d of %d agree with the data's own labels (%.2f%%)", right, d.N, *result.Accuracy)
+	}
+	if err := c.write(a, result, p); err != nil {
+		return err
+	}
+	return a.print(result, func(io.Writer) {})
+}
+
+func (c *predictCmd) write(a *app, result predictions, p *model.Prediction) error {
+	switch {
+	case dataset.HoldsSeveral(c.Output):
+		items := make([]string, len(p.Names))
+		for i, row := range result.Predictions {
+			items[i] = row.Item
+		}
+		return dataset.Save(a.ctx, c.Output, dataset.Strings("item", items), dataset.Strings("label", p.Names),
+			dataset.Numbers("scores", flat(p.Scores), len(items), len(result.Classes)), dataset.Strings("classes", result.Classes))
+	case c.Output != "":
+		return atomicfile.Write(a.ctx, c.Output, result.writeCSV)
+	case a.JSON:
+		return nil
+	}
+	a.bar.clear()
+	return result.writeCSV(a.stdout)
+}
+
+func (p predictions) writeCSV(w io.Writer) error {
+	header := []string{"item", "label"}
+	for _, class := range p.Classes {
+		header = append(header, "score_"+class)
+	}
+	t := table.NewWriter(w)
+	if err := t.Row(header, nil); err != nil {
+		return err
+	}
+	for _, row := range p.Predictions {
+		if err := t.Row([]string{row.Item, row.Label}, row.Scores); err != nil {
+			return err
+		}
+	}
+	return t.Flush()
+}
