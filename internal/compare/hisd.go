@@ -9,7 +9,8 @@ import (
 )
 
 // byHulls makes AHISD or CHISD (Cevikalp and Triggs, 2010), which learn nothing.
-// Splits share a table of all pairs. Verification needs few of them, and each once.
+// A split needs up to half of all pairs, so three or more share a table of them.
+// Verification needs few.
 func byHulls(name, kind string, sqDist func(w *linalg.Workspace, a, b hull) (float64, error)) method.Method {
 	between := func(hulls []hull) measure {
 		return func(w *linalg.Workspace, i, j int) (float64, error) { return sqDist(w, hulls[i], hulls[j]) }
@@ -20,7 +21,7 @@ func byHulls(name, kind string, sqDist func(w *linalg.Workspace, a, b hull) (flo
 			return nil, err
 		}
 		return func(ctx context.Context, w *linalg.Workspace, items []int) (measure, error) {
-			if t.Labels == nil {
+			if t.Labels == nil || t.Splits <= 2 {
 				return between(kernelfit.Pick(hulls, items)), nil
 			}
 			all, err := method.Shared(ctx, t.Data, kind+" hull distances", func(ctx context.Context) (matrix, error) {

@@ -59,7 +59,7 @@ func named(name string) method.Method {
 
 func training(d *method.Data, labels, gallery []int) *method.Training {
 	own := kernelfit.Pick(labels, gallery)
-	return &method.Training{Data: d, Items: gallery, Labels: own, Classes: slices.Max(own) + 1}
+	return &method.Training{Data: d, Items: gallery, Labels: own, Classes: slices.Max(own) + 1, Splits: 10}
 }
 
 // identify trains m on the gallery, and returns how many of the other items it
