@@ -78,19 +78,21 @@ func TestEigGivesVectorsInColumns(t *testing.T) {
 func TestGeometryOfTwoMatrices(t *testing.T) {
 	inFixtures(t)
 	save(t, "ab.npy", dataset.Numbers("X", []float64{2, 1, 1, 2, 5, 0, 0, 1}, 2, 2, 2))
+	save(t, "ab.mat", dataset.Numbers("A", []float64{2, 1, 1, 2}, 2, 2), dataset.Numbers("B", []float64{5, 0, 0, 1}, 2, 2))
 	writeText(t, "identity.csv", "1,0\n0,1\n")
 	writeText(t, "set.csv", "1.5,0\n3.5,2\n2.5,4\n")
 	for line, want := range map[string][]float64{
 		"dist a.csv b.csv": {1.466717469079009},
 		"dist a.csv b.csv --metric logeuclid --squared": {1.4244616830032197 * 1.4244616830032197},
 		"dist ab.npy --metric kl":                       {0, 0.4554128118829953, 0.7445871881170044, 0},
-		"mean ab.npy":                                   {2.9553203986, 0.5032059899, 0.5032059899, 1.3961936636},
-		"mean ab.npy --metric wasserstein":              {3.3109919708, 0.5875608401, 0.5875608401, 1.4108297307},
-		"mean a.csv --median":                           {2, 1, 1, 2},
-		"tangent a.csv --base identity.csv":             {0.5493061443340548, 0.7768361992120932, 0.5493061443340548},
-		"tangent ab.npy --metric euclid":                {-1.5, math.Sqrt2 / 2, 0.5, 1.5, -math.Sqrt2 / 2, -0.5},
-		"embed set.csv --plain --estimator sample":      {1, 1, 1, 4},
-		"embed set.csv --plain --amount 0.2":            {2, 1, 1, 5},
+		"dist ab.mat --var A --var-b B --metric stein":  {0.5053838262973948},
+		"mean ab.npy":                              {2.9553203986, 0.5032059899, 0.5032059899, 1.3961936636},
+		"mean ab.npy --metric wasserstein":         {3.3109919708, 0.5875608401, 0.5875608401, 1.4108297307},
+		"mean a.csv --median":                      {2, 1, 1, 2},
+		"tangent a.csv --base identity.csv":        {0.5493061443340548, 0.7768361992120932, 0.5493061443340548},
+		"tangent ab.npy --metric euclid":           {-1.5, math.Sqrt2 / 2, 0.5, 1.5, -math.Sqrt2 / 2, -0.5},
+		"embed set.csv --plain --estimator sample": {1, 1, 1, 4},
+		"embed set.csv --plain --amount 0.2":       {2, 1, 1, 5},
 	} {
 		near(t, line, decoded[written](t, line).Values, want, 1e-9)
 	}

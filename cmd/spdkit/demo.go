@@ -18,7 +18,7 @@ var demoShape = synth.Config{Classes: 8, SetsPerClass: 10, Images: 41, Height: 2
 
 const (
 	demoGallery, demoRepeats = 5, 3
-	demoEta, demoZeta        = 10, 0.5
+	demoEta, demoZeta        = 100, 0.5
 )
 
 type demoCmd struct{}

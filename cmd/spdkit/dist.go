@@ -14,11 +14,12 @@ import (
 )
 
 type distCmd struct {
-	A       string `arg:"" help:"SPD matrices or sets. Each gets a row."`
-	B       string `arg:"" optional:"" help:"Each of these gets a column. The default is A again."`
-	Metric  string `placeholder:"NAME" choices:"${metrics}" help:"One of ${metrics}. The default is the first."`
-	Model   string `placeholder:"FILE" help:"Use the metric that this model has learned."`
-	Squared bool   `help:"Square the distances."`
+	A       string  `arg:"" help:"SPD matrices or sets. Each gets a row."`
+	B       string  `arg:"" optional:"" help:"Each of these gets a column. The default is A again."`
+	Metric  string  `placeholder:"NAME" choices:"${metrics}" help:"One of ${metrics}. The default is the first."`
+	Model   string  `placeholder:"FILE" help:"Use the metric that this model has learned."`
+	VarB    *string `placeholder:"NAME" help:"The array of B, if it is not the one that --var names."`
+	Squared bool    `help:"Square the distances."`
 	outputFlag
 	sourceFlags
 }
@@ -32,6 +33,9 @@ func (c *distCmd) Run(a *app) error {
 		return err
 	}
 	a.ignore("dist uses no labels", "labels")
+	if c.B == "" && c.VarB != nil {
+		c.B = c.A
+	}
 	measure := c.byMetric
 	if c.Model != "" {
 		measure = c.byModel
@@ -54,7 +58,7 @@ func (c *distCmd) byMetric(a *app, dst *mat.Dense) error {
 	}
 	columnData, columns := rowData, linalg.Collection(nil)
 	if c.B != "" {
-		if columnData, columns, err = a.loadMatrices(c.B, c.sourceFlags, dataset.Options{SkipLabels: true}); err != nil {
+		if columnData, columns, err = a.loadMatrices(c.B, c.flagsOfB(), dataset.Options{SkipLabels: true}); err != nil {
 			return err
 		}
 		if rows.Dim() != columns.Dim() {
@@ -89,7 +93,7 @@ func (c *distCmd) byModel(a *app, dst *mat.Dense) error {
 	}
 	columnData, columns := rowData, model.Data{}
 	if c.B != "" {
-		if columnData, columns, err = a.loadFor(m, c.B, c.dataFlags, dataset.Options{SkipLabels: true}); err != nil {
+		if columnData, columns, err = a.loadFor(m, c.B, c.flagsOfB().dataFlags, dataset.Options{SkipLabels: true}); err != nil {
 			return err
 		}
 	}
@@ -101,6 +105,14 @@ func (c *distCmd) byModel(a *app, dst *mat.Dense) error {
 		measure = m.SqDistances
 	}
 	return c.blame(rowData, measure(a.ctx, dst, rows, columns))
+}
+
+func (c *distCmd) flagsOfB() sourceFlags {
+	flags := c.sourceFlags
+	if c.VarB != nil {
+		flags.Var = *c.VarB
+	}
+	return flags
 }
 
 // blame names both files if there are two; the error says which is at fault.

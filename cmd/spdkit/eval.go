@@ -48,7 +48,11 @@ func (c *evalCmd) Run(a *app) error {
 	if err != nil {
 		return blame(c.Data, d, err)
 	}
-	err = a.print(evaluation, func(w io.Writer) {
+	result := struct {
+		*experiment.Evaluation
+		Classes []string `json:"classes"` // Of the rows and columns of a confusion matrix.
+	}{evaluation, d.Classes}
+	err = a.print(result, func(w io.Writer) {
 		fmt.Fprintf(w, "%s in %s, %s, back end %s\n\n", describe(d), count(len(d.Classes), "class"), count(len(splits), "split"), a.engine.Backend())
 		fmt.Fprintln(w, "method\taccuracy (%)\ttraining (fit)\ttest (predict)\tshared")
 		for _, r := range evaluation.Results {

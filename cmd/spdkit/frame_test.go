@@ -11,6 +11,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/spdkit/spdkit/bench"
 	"github.com/spdkit/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/spd"
@@ -44,6 +45,17 @@ func TestInfoAndVersion(t *testing.T) {
 	}
 	if got := succeed(t, "--version"); got != "spdkit "+info.Version+"\n" {
 		t.Errorf("--version prints %q", got)
+	}
+}
+
+func TestBenchTimesTheNamedBackend(t *testing.T) {
+	if testing.Short() {
+		t.Skip("works on large matrices")
+	}
+	backend := kernels.Backends()[0]
+	rows := decoded[struct{ Results []bench.QuickRow }](t, "bench --backend", backend).Results
+	if len(rows) == 0 || slices.ContainsFunc(rows, func(r bench.QuickRow) bool { return r.Backend != backend || r.Work == "" || r.Seconds <= 0 }) {
+		t.Errorf("%+v", rows)
 	}
 }
 

@@ -157,7 +157,7 @@ func (l *loader) interpretStack(a *array.Array) (*Data, error) {
 	}
 	switch {
 	case asymmetry != nil && l.Prefer == SPD:
-		return nil, fmt.Errorf("%w; make it symmetric, as (A+Aᵀ)/2", asymmetry)
+		return nil, fmt.Errorf("%w; make it symmetric, as (A+Aᵀ)/2, or add --kind sets if these are sets of vectors", asymmetry)
 	case l.Kind == SPD:
 		return nil, fmt.Errorf("is %s, which is not a batch of square matrices", l.shape(a))
 	case height == l.Height && width == l.Width && height > 1:
