@@ -94,3 +94,17 @@ func count(n int, singular string) string {
 	}
 	return fmt.Sprint(n, " ", singular, "s")
 }
+
+// duration spells a time to three digits.
+func duration(seconds float64) string {
+	if seconds >= 100 {
+		return fmt.Sprintf("%.0f s", seconds)
+	}
+	for _, unit := range []string{"s", "ms", "µs"} {
+		if seconds >= 0.9995 {
+			return fmt.Sprintf("%.3g %s", seconds, unit)
+		}
+		seconds *= 1000
+	}
+	return fmt.Sprintf("%.3g ns", seconds)
+}

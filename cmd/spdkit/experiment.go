@@ -84,16 +84,3 @@ func printSummary(w io.Writer, s experiment.Summary) {
 		fmt.Fprintf(w, "Left out %s: %s.\n", strings.Join(omitted[reason], ", "), reason)
 	}
 }
-
-// duration spells a time to about three digits.
-func duration(seconds float64) string {
-	switch {
-	case seconds >= 99.5:
-		return fmt.Sprintf("%.0f s", seconds)
-	case seconds >= 0.9995:
-		return fmt.Sprintf("%.3g s", seconds)
-	case seconds >= 0.001:
-		return fmt.Sprintf("%.3g ms", 1000*seconds)
-	}
-	return fmt.Sprintf("%.2f ms", 1000*seconds)
-}

@@ -236,3 +236,11 @@ func TestBarIsDrawnAndErased(t *testing.T) {
 		t.Errorf("%q", screen.String())
 	}
 }
+
+func TestDuration(t *testing.T) {
+	for seconds, want := range map[float64]string{0: "0 ns", 4.56e-8: "45.6 ns", 7.9e-4: "790 µs", 0.0112: "11.2 ms", 0.9999: "1 s", 1234.4: "1234 s"} {
+		if got := duration(seconds); got != want {
+			t.Errorf("%v: got %q, want %q", seconds, got, want)
+		}
+	}
+}
