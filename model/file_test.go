@@ -52,6 +52,16 @@ func TestVersion1Files(t *testing.T) {
 	}
 }
 
+func TestGalleryOfSmallSetsIsCompact(t *testing.T) {
+	var file bytes.Buffer
+	must(t, fit(t, "leml", model.Sets, false).Write(&file))
+	for _, file := range [][]byte{file.Bytes(), fixture(t, "leml_sets")} {
+		if !bytes.Contains(file, []byte("gallery_bases.npy")) {
+			t.Error("the gallery is dense")
+		}
+	}
+}
+
 // rewrite returns the archive with each array as edit leaves it, if edit keeps it.
 func rewrite(t testing.TB, file []byte, edit func(name string, a *array.Array) (keep bool)) []byte {
 	in, err := npy.OpenArchive(bytes.NewReader(file), int64(len(file)))

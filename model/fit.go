@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -109,7 +110,8 @@ func fit(ctx context.Context, data Data, pairs []Pair, labels []int, opts Option
 	if reason := spec.Method().Refuses(kinds[kind], pairs != nil); reason != "" {
 		return nil, fmt.Errorf("%w: %s does not apply: %s", ErrMethod, spec.Name, reason)
 	}
-	m := &Model{about: description{Method: spec.Name, Kind: kind, Dim: dim, Preprocessing: opts.Preprocessing}}
+	m := &Model{about: description{Method: spec.Name, Kind: kind, Dim: dim, Preprocessing: opts.Preprocessing,
+		Parameters: map[string]float64{}, Classes: []string{}, Labels: []int{}}} // Never null in the file.
 	m.about.Preprocessing.Scale = cmp.Or(opts.Preprocessing.Scale, 1)
 	t := &method.Training{Data: items, Progress: opts.Progress, Params: method.Params{
 		Eta: opts.Eta, Zeta: opts.Zeta, Tol: opts.Tol, Cyclic: opts.Solver == leml.Cyclic, Sweeps: opts.Sweeps,
@@ -127,7 +129,8 @@ func fit(ctx context.Context, data Data, pairs []Pair, labels []int, opts Option
 	if err != nil {
 		return nil, err
 	}
-	m.about.Parameters, m.report.Warnings = t.Report.Chosen, t.Report.Warnings
+	maps.Copy(m.about.Parameters, t.Report.Chosen)
+	m.report.Warnings = t.Report.Warnings
 	if spec.UsesLEML {
 		m.report.History = m.learner.LEML.Report().History
 	}

@@ -19,7 +19,7 @@ import (
 // sample returns nine items whose class is the feature that stands out.
 func sample(t testing.TB, kind model.Kind, seed uint64) (model.Data, []int) {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	rows, cols := 3, 24 // These embed in the low-rank form.
+	rows, cols := 3, 48 // These embed in the low-rank form.
 	if kind != model.Sets {
 		rows, cols = 40, 4
 	}
