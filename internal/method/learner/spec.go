@@ -82,7 +82,7 @@ func (s Spec) Kinds() []method.Kind {
 	if s.Input == Vectors {
 		return []method.Kind{method.Vectors}
 	}
-	return []method.Kind{method.Sets, method.SPD}
+	return []method.Kind{method.SPD, method.Sets}
 }
 
 // fixedDistance says that the method is a distance of package spd, and learns nothing.
