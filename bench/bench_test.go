@@ -70,7 +70,7 @@ func BenchmarkKernel(b *testing.B) {
 		{"TriangularMul", cube, func(w *linalg.Workspace) error { w.Kernels().Mul(c, 1, t, a, 0); return nil }},
 		{"Solve", cube, func(w *linalg.Workspace) error { w.Kernels().Copy(c, a); w.Kernels().Solve(c, t); return nil }},
 		{"Gram", cube, func(w *linalg.Workspace) error { w.Kernels().Gram(c, a); return nil }},
-		{"SqDists", 2 * cube, func(w *linalg.Workspace) error { w.Kernels().SqDists(c, a, y); return nil }},
+		{"SqDistances", 2 * cube, func(w *linalg.Workspace) error { w.Kernels().SqDistances(c, a, y); return nil }},
 		{"Inverse", cube, func(w *linalg.Workspace) error { return w.Apply(inverse, linalg.Inv, definite) }},
 		{"QR", 4 * 84 * 84 * (n - 84/3), func(w *linalg.Workspace) error { return w.QR(q, nil, thin) }},
 		{"Eigenvalues", 4 * cube / 3, func(w *linalg.Workspace) error { return w.Eigen(values, nil, definite) }},

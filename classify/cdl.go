@@ -80,7 +80,7 @@ func newCDLLDA(s fitted.State, e *kernels.Engine) (*CDLLDA, error) {
 			return nil, err
 		}
 		squares := mat.NewDense(x.Len(), len(index), nil)
-		w.Kernels().SqDists(kernels.ViewOf(squares), kernels.ViewOf(features), kernels.ViewOf(gallery))
+		w.Kernels().SqDistances(kernels.ViewOf(squares), kernels.ViewOf(features), kernels.ViewOf(gallery))
 		for i := range x.Len() {
 			row := scores.RawRowView(i)
 			for class := range row {

@@ -78,7 +78,7 @@ func newKNN(s fitted.State, e *kernels.Engine) (*KNN, error) {
 			if err != nil {
 				return nil, err
 			}
-			if err := w.SqDists(ctx, &squares, logs, s.Matrices); err != nil {
+			if err := w.SqDistances(ctx, &squares, logs, s.Matrices); err != nil {
 				return nil, err
 			}
 		} else if err := spd.SqDistances(ctx, &squares, metric, x, s.Matrices, spd.Options{Engine: e}); err != nil {

@@ -34,9 +34,9 @@ func NewClassifier(ctx context.Context, m *Metric, gallery mat.Matrix, labels []
 	return c, nil
 }
 
-// SqDists sets element (i, j) of dst to the squared distance between probe i
+// SqDistances sets element (i, j) of dst to the squared distance between probe i
 // and gallery item j. An empty dst is resized.
-func (c *Classifier) SqDists(ctx context.Context, dst *mat.Dense, probes mat.Matrix) error {
+func (c *Classifier) SqDistances(ctx context.Context, dst *mat.Dense, probes mat.Matrix) error {
 	var y mat.Dense
 	if err := c.metric.Transform(ctx, &y, probes); err != nil {
 		return err

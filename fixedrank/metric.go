@@ -52,8 +52,8 @@ func allFinite(x []float64) bool {
 // Dims returns r and d.
 func (m *Metric) Dims() (rank, dim int) { return m.factor.Dims() }
 
-// Centre returns a copy of c.
-func (m *Metric) Centre() []float64 { return slices.Clone(m.centre) }
+// Center returns a copy of c.
+func (m *Metric) Center() []float64 { return slices.Clone(m.centre) }
 
 // Factor returns a copy of F.
 func (m *Metric) Factor() *mat.Dense { return mat.DenseCopyOf(m.factor) }
@@ -97,9 +97,9 @@ func (m *Metric) Transform(ctx context.Context, dst *mat.Dense, x mat.Matrix) er
 	})
 }
 
-// SqDists sets element (i, j) of dst to the squared distance between row i of a
+// SqDistances sets element (i, j) of dst to the squared distance between row i of a
 // and row j of b. A nil b means a.
-func (m *Metric) SqDists(ctx context.Context, dst *mat.Dense, a, b mat.Matrix) error {
+func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b mat.Matrix) error {
 	ya := new(mat.Dense)
 	if err := m.Transform(ctx, ya, a); err != nil {
 		return err
@@ -114,17 +114,17 @@ func (m *Metric) SqDists(ctx context.Context, dst *mat.Dense, a, b mat.Matrix) e
 	return m.between(dst, ya, yb)
 }
 
-// between is SqDists for items already transformed.
+// between is SqDistances for items already transformed.
 func (m *Metric) between(dst, a, b *mat.Dense) error {
 	resize(dst, a.RawMatrix().Rows, b.RawMatrix().Rows)
 	return linalg.With(m.engine, func(w *linalg.Workspace) error {
-		w.Kernels().SqDists(kernels.ViewOf(dst), kernels.ViewOf(a), kernels.ViewOf(b))
+		w.Kernels().SqDistances(kernels.ViewOf(dst), kernels.ViewOf(a), kernels.ViewOf(b))
 		return nil
 	})
 }
 
-// PairSqDists stores in dst the squared distance of each pair of rows of x.
-func (m *Metric) PairSqDists(ctx context.Context, dst []float64, x mat.Matrix, pairs []Pair) error {
+// PairSqDistances stores in dst the squared distance of each pair of rows of x.
+func (m *Metric) PairSqDistances(ctx context.Context, dst []float64, x mat.Matrix, pairs []Pair) error {
 	if len(dst) != len(pairs) {
 		panic(mat.ErrShape)
 	}

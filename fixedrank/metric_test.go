@@ -32,10 +32,10 @@ func TestMetricMatchesItsDefinition(t *testing.T) {
 	pair := make([]float64, 1)
 	if err := errors.Join(
 		m.Transform(t.Context(), &y, x),
-		must(NewMetric(m.Centre(), m.Factor(), nil)).SqDists(t.Context(), &all, x, nil),
-		m.SqDists(t.Context(), &cross, x, mat.DenseCopyOf(x).Slice(0, 5, 0, d)),
-		m.PairSqDists(t.Context(), pair, x, []Pair{{I: 3, J: 68}}),
-		must(NewClassifier(t.Context(), m, x, make([]int, n), 1)).SqDists(t.Context(), &gallery, x),
+		must(NewMetric(m.Center(), m.Factor(), nil)).SqDistances(t.Context(), &all, x, nil),
+		m.SqDistances(t.Context(), &cross, x, mat.DenseCopyOf(x).Slice(0, 5, 0, d)),
+		m.PairSqDistances(t.Context(), pair, x, []Pair{{I: 3, J: 68}}),
+		must(NewClassifier(t.Context(), m, x, make([]int, n), 1)).SqDistances(t.Context(), &gallery, x),
 	); err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +49,7 @@ func TestMetricMatchesItsDefinition(t *testing.T) {
 func TestMetricErrors(t *testing.T) {
 	m := must(NewMetric(nil, scalar(1), nil))
 	for v, want := range map[float64]error{math.Inf(1): linalg.ErrNotFinite, 1e200: linalg.ErrOverflow} {
-		if err := m.SqDists(t.Context(), new(mat.Dense), column([]float64{0, v}), nil); !errors.Is(err, want) || !strings.Contains(err.Error(), "item 1") {
+		if err := m.SqDistances(t.Context(), new(mat.Dense), column([]float64{0, v}), nil); !errors.Is(err, want) || !strings.Contains(err.Error(), "item 1") {
 			t.Errorf("%g: %v", v, err)
 		}
 	}
@@ -58,7 +58,7 @@ func TestMetricErrors(t *testing.T) {
 	_, shape := NewMetric([]float64{1, 2}, scalar(1), nil)
 	_, empty := NewMetric(nil, new(mat.Dense), nil)
 	_, neighbours := NewClassifier(t.Context(), m, scalar(1), []int{0}, 2)
-	pair := m.PairSqDists(t.Context(), []float64{0}, scalar(1), []Pair{{I: 0, J: 1}})
+	pair := m.PairSqDistances(t.Context(), []float64{0}, scalar(1), []Pair{{I: 0, J: 1}})
 	if i := slices.Index([]error{centre, factor, shape, empty, neighbours, pair}, nil); i >= 0 {
 		t.Errorf("case %d is accepted", i)
 	}

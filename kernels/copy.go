@@ -51,8 +51,8 @@ func (w *Workspace) mirror(a []float64, ld, n int) {
 		}
 		return
 	}
-	h := min(strip, n/8*4)
-	for ; n >= 8 && h > 0; h = min(strip, n/8*4) {
+	for n >= 8 {
+		h := min(strip, n/8*4)
 		w.mirror(a, ld, h)
 		w.set.Transpose(a[h*ld:], ld, a[h:], ld, h, n-h)
 		a, n = a[h*ld+h:], n-h

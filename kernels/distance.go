@@ -23,10 +23,10 @@ func (w *Workspace) Gram(g, x Matrix) {
 	w.Mirror(g)
 }
 
-// SqDists sets element (i, j) of dst to the squared distance between row i of x
+// SqDistances sets element (i, j) of dst to the squared distance between row i of x
 // and row j of y. Passing the same view twice halves the work, and gives exact
 // symmetry. Near-equal rows keep their relative accuracy, and equal rows give 0.
-func (w *Workspace) SqDists(dst, x, y Matrix) {
+func (w *Workspace) SqDistances(dst, x, y Matrix) {
 	need(x.cols == y.cols && !x.trans && !y.trans)
 	dst.mustTake(x.rows, y.rows)
 	if min(x.rows, y.rows) < fewRows || x.cols == 0 {

@@ -89,7 +89,7 @@ func TestNoAllocationAfterWarmUp(t *testing.T) {
 			w.Cholesky(c)
 			w.Mul(c, 1, a.Upper(), a, 0)
 			w.Solve(c, a.Upper())
-			w.SqDists(c, a, a)
+			w.SqDistances(c, a, a)
 		}); allocs > 0 {
 			t.Errorf("%s: %v allocations", name, allocs)
 		}

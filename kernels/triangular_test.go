@@ -75,7 +75,7 @@ func TestCholesky(t *testing.T) {
 	})
 }
 
-func TestSqDistsAndGram(t *testing.T) {
+func TestSqDistancesAndGram(t *testing.T) {
 	eachBackend(t, func(s *suite) {
 		for _, shape := range [][3]int{{1, 9, 5}, {9, 1, 1}, {7, 30, 33}, {27, 13, centredColumns + 50}} {
 			x, y := testmat.Dense(s.rng, shape[0], shape[2]), testmat.Dense(s.rng, shape[1], shape[2])
@@ -87,7 +87,7 @@ func TestSqDistsAndGram(t *testing.T) {
 			xv := s.operand(x, false, whole)
 			for other, view := range map[*mat.Dense]Matrix{x: xv, y: s.operand(y, false, whole)} {
 				got := mat.NewDense(shape[0], view.rows, nil)
-				s.w.SqDists(ViewOf(got), xv, view)
+				s.w.SqDistances(ViewOf(got), xv, view)
 				for i := range xv.rows {
 					for j := range view.rows {
 						var want float64

@@ -37,11 +37,11 @@ func NewClassifier(ctx context.Context, m *Metric, gallery linalg.Collection, la
 	return c, nil
 }
 
-// SqDists sets element (i, j) of dst, which is resized if it is empty, to the squared
+// SqDistances sets element (i, j) of dst, which is resized if it is empty, to the squared
 // distance between probe i and gallery item j.
-func (c *Classifier) SqDists(ctx context.Context, dst *mat.Dense, probes linalg.Collection) error {
+func (c *Classifier) SqDistances(ctx context.Context, dst *mat.Dense, probes linalg.Collection) error {
 	out := result(dst, probes.Len(), len(c.labels))
-	return c.metric.with(func(w *linalg.Workspace) error { return c.gallery.SqDists(ctx, w, out, probes) }, probes)
+	return c.metric.with(func(w *linalg.Workspace) error { return c.gallery.SqDistances(ctx, w, out, probes) }, probes)
 }
 
 // Predict returns the label of each probe's nearest gallery item, the first of them
@@ -52,7 +52,7 @@ func (c *Classifier) Predict(ctx context.Context, probes linalg.Collection) ([]i
 		return labels, nil
 	}
 	var dist mat.Dense
-	if err := c.SqDists(ctx, &dist, probes); err != nil {
+	if err := c.SqDistances(ctx, &dist, probes); err != nil {
 		return nil, err
 	}
 	for i := range labels {

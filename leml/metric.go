@@ -3,11 +3,9 @@ package leml
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/pairs"
@@ -22,7 +20,7 @@ type Metric struct {
 	q      square
 	root   kernels.Matrix
 	report Report
-	frame  func() (*mat.Dense, error)
+	frame  func() (*mat.Dense, error) // the Wᵀ of Transform at full rank
 }
 
 // NewMetric returns the metric of a positive definite q, which it copies. Its methods
@@ -43,7 +41,7 @@ func newMetric(w *linalg.Workspace, q mat.Symmetric, e *kernels.Engine) (*Metric
 	m := &Metric{engine: e, q: newSquare(q.SymmetricDim()), root: root}
 	m.q.sym().CopySym(q)
 	w.Kernels().Mirror(m.q.Matrix)
-	m.frame = sync.OnceValues(m.scaledEigenvectors)
+	m.frame = sync.OnceValues(func() (*mat.Dense, error) { return pairs.Frame(e, m.q.sym()) })
 	return m, nil
 }
 
@@ -74,13 +72,13 @@ func (m *Metric) with(f func(w *linalg.Workspace) error, all ...linalg.Collectio
 	return linalg.With(m.engine, f)
 }
 
-// galleryElements bounds the packed items that SqDists holds at a time: 512 MB.
+// galleryElements bounds the packed items that SqDistances holds at a time: 512 MB.
 var galleryElements = 1 << 26
 
-// SqDists sets element (i, j) of dst, which is resized if it is empty, to the squared
+// SqDistances sets element (i, j) of dst, which is resized if it is empty, to the squared
 // distance between Aᵢ and Bⱼ. A nil b means a. Near-equal matrices keep their relative
 // accuracy, and equal ones give 0. To measure against one b often, use a [Classifier].
-func (m *Metric) SqDists(ctx context.Context, dst *mat.Dense, a, b linalg.Collection) error {
+func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b linalg.Collection) error {
 	same := b == nil
 	if same {
 		b = a
@@ -100,7 +98,7 @@ func (m *Metric) SqDists(ctx context.Context, dst *mat.Dense, a, b linalg.Collec
 			if err != nil {
 				return err
 			}
-			if err := g.SqDists(ctx, w, out.Slice(0, probes.Len(), lo, hi), probes); err != nil {
+			if err := g.SqDistances(ctx, w, out.Slice(0, probes.Len(), lo, hi), probes); err != nil {
 				return err
 			}
 		}
@@ -128,9 +126,9 @@ func result(dst *mat.Dense, rows, cols int) kernels.Matrix {
 	return kernels.ViewOf(dst)
 }
 
-// PairSqDists stores the squared distance of each listed pair of logs in dst, which
+// PairSqDistances stores the squared distance of each listed pair of logs in dst, which
 // is as long as the list. Pair.Same is not read.
-func (m *Metric) PairSqDists(ctx context.Context, dst []float64, logs linalg.Collection, list []Pair) error {
+func (m *Metric) PairSqDistances(ctx context.Context, dst []float64, logs linalg.Collection, list []Pair) error {
 	if len(dst) != len(list) {
 		panic(mat.ErrShape)
 	}
@@ -143,7 +141,7 @@ func (m *Metric) PairSqDists(ctx context.Context, dst []float64, logs linalg.Col
 		if err != nil {
 			return err
 		}
-		return op.SqDists(ctx, dst, m.q.Matrix)
+		return op.SqDistances(ctx, dst, m.q.Matrix)
 	}, logs)
 }
 
@@ -173,18 +171,4 @@ func (m *Metric) Transform(ctx context.Context, logs linalg.Collection, rank int
 		return nil, err
 	}
 	return mapped, nil
-}
-
-// scaledEigenvectors returns the Wᵀ of Transform at full rank.
-func (m *Metric) scaledEigenvectors() (*mat.Dense, error) {
-	d := m.q.order()
-	values, vectors, frame := make([]float64, d), new(mat.Dense), mat.NewDense(d, d, nil)
-	if err := m.with(func(w *linalg.Workspace) error { return w.Eigen(values, vectors, m.q.sym()) }); err != nil {
-		return nil, err
-	}
-	for i, value := range values {
-		row := mat.Col(frame.RawRowView(d-1-i), i, vectors)
-		floats.Scale(math.Copysign(math.Sqrt(math.Sqrt(value)), floats.Max(row)+floats.Min(row)), row)
-	}
-	return frame, nil
 }

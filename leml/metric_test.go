@@ -30,8 +30,8 @@ func TestDistancesMatchTheDefinition(t *testing.T) {
 			callers.Go(func() {
 				var all, across, probed mat.Dense
 				listed := make([]float64, len(list))
-				if err := errors.Join(m.SqDists(t.Context(), &all, logs, nil), m.SqDists(t.Context(), &across, low, logs),
-					c.SqDists(t.Context(), &probed, low), m.PairSqDists(t.Context(), listed, logs, list)); err != nil {
+				if err := errors.Join(m.SqDistances(t.Context(), &all, logs, nil), m.SqDistances(t.Context(), &across, low, logs),
+					c.SqDistances(t.Context(), &probed, low), m.PairSqDistances(t.Context(), listed, logs, list)); err != nil {
 					t.Error(err)
 					return
 				}

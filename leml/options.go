@@ -42,7 +42,7 @@ type Options struct {
 	Prior mat.Symmetric
 	// Solver is Exact by default.
 	Solver Solver
-	// Tol is the relative duality gap at which Exact stops. Zero means 1e-3.
+	// Tol is the relative duality gap at which Exact stops. Zero means 1e-4.
 	Tol float64
 	// MaxEvaluations bounds the passes of Exact over the pairs. Zero means 2000.
 	MaxEvaluations int
@@ -79,7 +79,7 @@ func (o Options) withDefaults() (Options, error) {
 	if fault != "" {
 		return o, fmt.Errorf("%w: %s", ErrOption, fault)
 	}
-	o.Tol, o.MaxEvaluations = cmp.Or(o.Tol, 1e-3), cmp.Or(o.MaxEvaluations, 2000)
+	o.Tol, o.MaxEvaluations = cmp.Or(o.Tol, 1e-4), cmp.Or(o.MaxEvaluations, 2000)
 	o.Sweeps, o.MaxPairs = cmp.Or(o.Sweeps, 10), cmp.Or(o.MaxPairs, 100_000)
 	return o, nil
 }

@@ -69,7 +69,7 @@ func (s *space) ambient(x square) square {
 }
 
 func (s *space) sqDists(ctx context.Context, dst []float64, x square) error {
-	return s.op.SqDists(ctx, dst, s.ambient(x).Matrix)
+	return s.op.SqDistances(ctx, dst, s.ambient(x).Matrix)
 }
 
 // scatter is the adjoint of sqDists.

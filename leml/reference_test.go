@@ -42,7 +42,7 @@ func TestReferenceValuesOnETH80(t *testing.T) {
 		}
 		all := must(spd.Embed(t.Context(), loadedSets{data}, spd.EmbedOptions{Engine: e, Log: true}))
 		plain := make([]float64, 2)
-		if err := must(NewMetric(identity(401).sym(), e)).PairSqDists(t.Context(), plain, all, []Pair{{I: 0, J: 1}, {I: 0, J: 10}}); err != nil {
+		if err := must(NewMetric(identity(401).sym(), e)).PairSqDistances(t.Context(), plain, all, []Pair{{I: 0, J: 1}, {I: 0, J: 10}}); err != nil {
 			t.Fatal(err)
 		}
 		check("D(0, 1)", plain[0], 111.4599989, 1e-6)

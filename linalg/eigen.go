@@ -29,7 +29,8 @@ func (w *Workspace) Eigen(values []float64, vectors *mat.Dense, a mat.Symmetric)
 }
 
 // EigenBatch is Eigen for every matrix of a batch. values holds n×d numbers, and
-// vectors, unless it is nil, n×d×d in row-major order. Errors are as in ApplyBatch.
+// vectors, unless it is nil, n×d×d in row-major order; it may be a's own array.
+// Errors are as in ApplyBatch.
 func (w *Workspace) EigenBatch(ctx context.Context, values, vectors []float64, a *Batch) error {
 	need(len(values) == a.n*a.d && (vectors == nil || len(vectors) == len(a.data)))
 	return w.runSpectra(ctx, spectralBatch{src: a, values: values, vectors: vectors})

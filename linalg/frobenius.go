@@ -14,10 +14,10 @@ func (w *Workspace) Gram(ctx context.Context, dst *mat.Dense, a, b Collection) e
 	return w.frobenius(ctx, dst, a, b, false)
 }
 
-// SqDists sets element (i, j) of dst to ‖Aᵢ − Bⱼ‖², in the Frobenius norm. A nil b
+// SqDistances sets element (i, j) of dst to ‖Aᵢ − Bⱼ‖², in the Frobenius norm. A nil b
 // means a, at half the cost. Near-equal matrices keep their relative accuracy,
 // and equal ones give 0.
-func (w *Workspace) SqDists(ctx context.Context, dst *mat.Dense, a, b Collection) error {
+func (w *Workspace) SqDistances(ctx context.Context, dst *mat.Dense, a, b Collection) error {
 	return w.frobenius(ctx, dst, a, b, true)
 }
 
@@ -104,7 +104,7 @@ func (p *pairing) packed(ctx context.Context, w *Workspace, progress func(done, 
 			}
 			switch block := p.dst.Slice(i, i+order(x), j, j+order(y)); {
 			case p.distances:
-				w.k.SqDists(block, x, y)
+				w.k.SqDistances(block, x, y)
 			case diagonal:
 				w.k.SymRankK(block, 1, x, 0)
 			default:

@@ -95,7 +95,7 @@ func TestLowRankFunctions(t *testing.T) {
 	expectFault(t, "long vector", err, ErrNotOrthonormal, -1)
 }
 
-func TestGramAndSqDists(t *testing.T) {
+func TestGramAndSqDistances(t *testing.T) {
 	eachBackend(t, func(t *testing.T, w *Workspace) {
 		rng := testmat.Rand(4)
 		for _, d := range []int{7, 150} { // by packed triangles, and by factors
@@ -119,14 +119,14 @@ func TestGramAndSqDists(t *testing.T) {
 				var got mat.Dense
 				must(t, w.Gram(t.Context(), &got, pair[0], pair[1]))
 				expectClose(t, "Gram", &got, gram, 1e-13)
-				must(t, w.SqDists(t.Context(), &got, pair[0], pair[1]))
-				expectClose(t, "SqDists", &got, squares, 1e-12)
+				must(t, w.SqDistances(t.Context(), &got, pair[0], pair[1]))
+				expectClose(t, "SqDistances", &got, squares, 1e-12)
 			}
 
 			near := *low[3]
 			near.scalar += 0x1p-25
 			var got, packed mat.Dense
-			must(t, w.SqDists(t.Context(), &got, append(Select(low, []int{3, 0, 1, 2, 4, 5}), &near), nil))
+			must(t, w.SqDistances(t.Context(), &got, append(Select(low, []int{3, 0, 1, 2, 4, 5}), &near), nil))
 			if want := float64(d) * 0x1p-50; math.Abs(got.At(0, 6)-want) > 1e-6*want || got.At(0, 0) != 0 {
 				t.Errorf("near-equal matrices: %v, want %v", got.At(0, 6), want)
 			}

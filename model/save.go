@@ -66,7 +66,7 @@ func (m *Model) Write(dst io.Writer) error {
 		w.matrix("W", l.Map.T())
 	}
 	if l.Linear != nil {
-		w.vector("centre", l.Linear.Centre())
+		w.vector("centre", l.Linear.Center())
 		w.matrix("factor", l.Linear.Factor())
 	}
 	if l.Basis != nil {

@@ -148,7 +148,7 @@ func (m *Model) SqDistances(ctx context.Context, dst *mat.Dense, a, b Data) erro
 	} else if r, c := dst.Dims(); r != rows || c != cols {
 		panic(mat.ErrShape)
 	}
-	if err := m.learner.SqDists(ctx, dst, from, to); err != nil {
+	if err := m.learner.SqDistances(ctx, dst, from, to); err != nil {
 		return err
 	}
 	return checkResult(dst)

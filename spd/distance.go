@@ -102,7 +102,7 @@ func distances(ctx context.Context, dst *mat.Dense, m Metric, a, b linalg.Collec
 		case err != nil:
 		case m.flat():
 			w.Progress = opts.Progress
-			err = w.SqDists(ctx, dst, o.a, o.second())
+			err = w.SqDistances(ctx, dst, o.a, o.second())
 		case m == KL || m == Jeffreys:
 			err = o.divergences(ctx, w, dst, opts.Progress)
 		default:
@@ -191,7 +191,7 @@ func (f pairFunc) row(ctx context.Context, w *linalg.Workspace, _ *scratch.Stack
 func (o *operands) rowFunc(ctx context.Context, w *linalg.Workspace) (rowFunc, error) {
 	if o.metric.flat() {
 		return func(ctx context.Context, w *linalg.Workspace, _ *scratch.Stack[float64], dst []float64, i, j int) error {
-			return w.SqDists(ctx, mat.NewDense(1, 1, dst), only(o.a, i), only(o.b, j)) // for listed pairs only
+			return w.SqDistances(ctx, mat.NewDense(1, 1, dst), only(o.a, i), only(o.b, j)) // for listed pairs only
 		}, nil
 	}
 	if o.metric != Wasserstein && o.reductionPays() {

@@ -18,7 +18,7 @@ import (
 type methodFlags struct {
 	Eta       *float64 `placeholder:"X" help:"LEML: the weight of the pairs. The default is chosen on the training data."`
 	Zeta      *float64 `placeholder:"X" help:"LEML: the margin, in standard deviations. The default is chosen on the training data."`
-	Tol       *float64 `placeholder:"X" help:"LEML: the relative duality gap at which the exact solver stops. The default is 0.001."`
+	Tol       *float64 `placeholder:"X" help:"LEML: the relative duality gap at which the exact solver stops. The default is 0.0001."`
 	Solver    string   `placeholder:"NAME" enum:"exact,cyclic" default:"exact" help:"LEML: exact (the default), or the paper's cyclic rule."`
 	Sweeps    *int     `placeholder:"N" help:"The passes over the pairs, for the cyclic solver (10 by default), itml and the fixed-rank methods."`
 	Rank      *int     `placeholder:"K" help:"The order of the matrices that LEML maps to, or the length that vectors are reduced to."`

@@ -26,7 +26,7 @@ var gammas = []float64{1, 0.1, 10, 0.01, 100}
 // updates never leave the span of the training items, so it works there, and
 // the distance stays log-Euclidean on the rest.
 func itmlLEM(ctx context.Context, w *linalg.Workspace, t *method.Training) (distance, error) {
-	table, err := t.Data.SqDists(ctx, spd.LogEuclid)
+	table, err := t.Data.SqDistances(ctx, spd.LogEuclid)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func cosineKernels(ctx context.Context, t *method.Training, kernel func(n, rho f
 	if err != nil {
 		return kernelFamily{}, err
 	}
-	all, err := t.Data.SqDists(ctx, spd.LogEuclid)
+	all, err := t.Data.SqDistances(ctx, spd.LogEuclid)
 	if err != nil {
 		return kernelFamily{}, err
 	}

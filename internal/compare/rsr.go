@@ -38,7 +38,7 @@ func steinKernels(ctx context.Context, w *linalg.Workspace, t *method.Training) 
 // radialKernels returns exp(−β·d²) for five β around the reciprocal of the mean d²
 // between gallery items.
 func radialKernels(ctx context.Context, t *method.Training, metric spd.Metric) (kernelFamily, error) {
-	all, err := t.Data.SqDists(ctx, metric)
+	all, err := t.Data.SqDistances(ctx, metric)
 	if err != nil {
 		return kernelFamily{}, err
 	}

@@ -26,7 +26,7 @@ func spdml(metric spd.Metric, d divergence) learner {
 		}
 		pairs := t.Pairs
 		if t.Labels != nil {
-			all, err := t.Data.SqDists(ctx, metric)
+			all, err := t.Data.SqDistances(ctx, metric)
 			if err != nil {
 				return nil, err
 			}

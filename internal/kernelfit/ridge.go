@@ -28,7 +28,7 @@ func ChooseRidge(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labe
 				return err
 			}
 			squares := mat.NewDense(len(fold.Held), len(fold.Train), nil)
-			w.Kernels().SqDists(kernels.ViewOf(squares), kernels.ViewOf(m.Apply(w, rows)), kernels.ViewOf(m.Apply(w, train)))
+			w.Kernels().SqDistances(kernels.ViewOf(squares), kernels.ViewOf(m.Apply(w, rows)), kernels.ViewOf(m.Apply(w, train)))
 			predicted[r] = Vote(nil, squares, trainLabels, 1)
 			return nil
 		})

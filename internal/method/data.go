@@ -95,12 +95,12 @@ func (d *Data) Gram(ctx context.Context) (*mat.Dense, error) {
 	return d.ofLogs(ctx, "inner products of logarithms", (*linalg.Workspace).Gram)
 }
 
-// SqDists returns the squared distances between all pairs of items. For
+// SqDistances returns the squared distances between all pairs of items. For
 // spd.Stein that is the Stein divergence.
-func (d *Data) SqDists(ctx context.Context, m spd.Metric) (*mat.Dense, error) {
+func (d *Data) SqDistances(ctx context.Context, m spd.Metric) (*mat.Dense, error) {
 	name := m.String() + " distances"
 	if m == spd.LogEuclid {
-		return d.ofLogs(ctx, name, (*linalg.Workspace).SqDists)
+		return d.ofLogs(ctx, name, (*linalg.Workspace).SqDistances)
 	}
 	return Shared(ctx, d, name, func(ctx context.Context) (*mat.Dense, error) {
 		x, err := d.Matrices(ctx)

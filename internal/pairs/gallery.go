@@ -115,8 +115,8 @@ func (g *Gallery) square(k *kernels.Workspace, buf *scratch.Stack[float64], item
 	return sum, err
 }
 
-// SqDists sets element (i, j) of dst to tr(Q·Δ²) between probe i and item j.
-func (g *Gallery) SqDists(ctx context.Context, w *linalg.Workspace, dst kernels.Matrix, probes linalg.Collection) error {
+// SqDistances sets element (i, j) of dst to tr(Q·Δ²) between probe i and item j.
+func (g *Gallery) SqDistances(ctx context.Context, w *linalg.Workspace, dst kernels.Matrix, probes linalg.Collection) error {
 	n, length := g.packed.Dims()
 	step := min(probes.Len(), max(1, packedElements/max(length, n)))
 	return withBuffer(func(buf *scratch.Stack[float64]) error {

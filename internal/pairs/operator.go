@@ -116,9 +116,9 @@ func (o *Operator) Dim() int { return o.items.Dim() }
 // for items that are equal but for rounding, and both maps take their Δ as 0.
 func (o *Operator) Plain() []float64 { return o.plain }
 
-// SqDists stores tr(Q·Δ²) of every pair in dst. Both triangles of q must be set;
+// SqDistances stores tr(Q·Δ²) of every pair in dst. Both triangles of q must be set;
 // it need not be positive definite.
-func (o *Operator) SqDists(ctx context.Context, dst []float64, q kernels.Matrix) error {
+func (o *Operator) SqDistances(ctx context.Context, dst []float64, q kernels.Matrix) error {
 	if err := o.route.sqDists(ctx, dst, q); err != nil {
 		return err
 	}

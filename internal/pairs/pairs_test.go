@@ -101,7 +101,7 @@ func TestOperatorMatchesNaiveSums(t *testing.T) {
 				op := must(newOperator(t.Context(), w, c, list, newGraph(n, list), route == "factored"))
 				got := make([]float64, len(list))
 				for _, q := range []*mat.Dense{definite, indefinite, mat.NewDense(d, d, nil)} {
-					if err := op.SqDists(t.Context(), got, kernels.ViewOf(q)); err != nil {
+					if err := op.SqDistances(t.Context(), got, kernels.ViewOf(q)); err != nil {
 						t.Fatal(err)
 					}
 					for at, p := range list {
@@ -150,7 +150,7 @@ func TestGalleryMatchesNaiveDistances(t *testing.T) {
 			for _, probes := range forms {
 				for _, picked := range [][]int{{1}, {0, 1, 2, 3, 4, 5}} {
 					got := mat.NewDense(len(picked), n, nil)
-					if err := g.SqDists(t.Context(), w, kernels.ViewOf(got), linalg.Select(probes, picked)); err != nil {
+					if err := g.SqDistances(t.Context(), w, kernels.ViewOf(got), linalg.Select(probes, picked)); err != nil {
 						t.Fatal(err)
 					}
 					for i, at := range picked {
@@ -230,7 +230,7 @@ func TestBadItemsAndCancellation(t *testing.T) {
 	eye := kernels.View(2, 2, 2, []float64{1, 0, 0, 1})
 	_, listed := New(t.Context(), w, batch, list)
 	_, gallery := NewGallery(t.Context(), w, eye, eye, batch)
-	probes := must(NewGallery(t.Context(), w, eye, eye, batch.Slice(0, 2))).SqDists(t.Context(), w, kernels.ViewOf(mat.NewDense(3, 2, nil)), batch)
+	probes := must(NewGallery(t.Context(), w, eye, eye, batch.Slice(0, 2))).SqDistances(t.Context(), w, kernels.ViewOf(mat.NewDense(3, 2, nil)), batch)
 	for _, err := range []error{listed, gallery, probes} {
 		if want := "matrix 2 has a NaN or infinite entry"; fmt.Sprint(err) != want {
 			t.Errorf("got %v, want %s", err, want)

@@ -2,12 +2,29 @@ package pairs
 
 import (
 	"context"
+	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
+
+// Frame returns Λ^¼·Vᵀ for the eigenpairs of a positive definite Q, in descending order,
+// each vector with its largest entry positive.
+func Frame(e *kernels.Engine, q mat.Symmetric) (*mat.Dense, error) {
+	d := q.SymmetricDim()
+	values, vectors, frame := make([]float64, d), new(mat.Dense), mat.NewDense(d, d, nil)
+	if err := linalg.With(e, func(w *linalg.Workspace) error { return w.Eigen(values, vectors, q) }); err != nil {
+		return nil, err
+	}
+	for i, value := range values {
+		row := mat.Col(frame.RawRowView(d-1-i), i, vectors)
+		floats.Scale(math.Copysign(math.Sqrt(math.Sqrt(value)), floats.Max(row)+floats.Min(row)), row)
+	}
+	return frame, nil
+}
 
 // Congruences returns M·T·Mᵀ for every item. One in the low-rank form is not
 // expanded: the result is a·M·Mᵀ + (U·Mᵀ)ᵀ·S·(U·Mᵀ).

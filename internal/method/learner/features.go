@@ -85,16 +85,16 @@ func (l *Learner) Features(ctx context.Context, d *method.Data, items []int) (Fe
 	return Features{Points: points}, err
 }
 
-// SqDists sets dst, which has the right shape, to the squared distances from the
+// SqDistances sets dst, which has the right shape, to the squared distances from the
 // features a to b, or to a if b is empty.
-func (l *Learner) SqDists(ctx context.Context, dst *mat.Dense, a, b Features) error {
+func (l *Learner) SqDistances(ctx context.Context, dst *mat.Dense, a, b Features) error {
 	switch {
 	case a.Points != nil:
 		if b.Points == nil {
 			b = a
 		}
 		return linalg.With(l.Engine, func(w *linalg.Workspace) error {
-			w.Kernels().SqDists(kernels.ViewOf(dst), kernels.ViewOf(a.Points), kernels.ViewOf(b.Points))
+			w.Kernels().SqDistances(kernels.ViewOf(dst), kernels.ViewOf(a.Points), kernels.ViewOf(b.Points))
 			for i := range a.Len() {
 				if err := checkRange(dst.RawRowView(i)); err != nil {
 					return err
@@ -103,9 +103,9 @@ func (l *Learner) SqDists(ctx context.Context, dst *mat.Dense, a, b Features) er
 			return ctx.Err()
 		})
 	case l.UsesLEML && l.Rule == "":
-		return l.LEML.SqDists(ctx, dst, a.Matrices, b.Matrices)
+		return l.LEML.SqDistances(ctx, dst, a.Matrices, b.Matrices)
 	case l.Input == Logs:
-		return linalg.With(l.Engine, func(w *linalg.Workspace) error { return w.SqDists(ctx, dst, a.Matrices, b.Matrices) })
+		return linalg.With(l.Engine, func(w *linalg.Workspace) error { return w.SqDistances(ctx, dst, a.Matrices, b.Matrices) })
 	}
 	return spd.SqDistances(ctx, dst, l.Metric, a.Matrices, b.Matrices, spd.Options{Engine: l.Engine})
 }

@@ -97,7 +97,7 @@ func (l *Learner) Predict(ctx context.Context, d *method.Data, items []int) (lab
 
 func (l *Learner) toGallery(ctx context.Context, dst *mat.Dense, f Features) error {
 	if !l.UsesLEML || l.Rule != "" {
-		return l.SqDists(ctx, dst, f, l.Gallery)
+		return l.SqDistances(ctx, dst, f, l.Gallery)
 	}
 	c, err := l.prepared.get(func() (*leml.Classifier, error) {
 		return leml.NewClassifier(ctx, l.LEML, l.Gallery.Matrices, l.Labels)
@@ -105,7 +105,7 @@ func (l *Learner) toGallery(ctx context.Context, dst *mat.Dense, f Features) err
 	if err != nil {
 		return err
 	}
-	return c.SqDists(ctx, dst, f.Matrices)
+	return c.SqDistances(ctx, dst, f.Matrices)
 }
 
 // Meaning says what the scores of Predict are.

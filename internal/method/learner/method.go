@@ -35,7 +35,7 @@ func (s Spec) train(ctx context.Context, t *method.Training) (method.Classifier,
 	if s.fixedDistance() && t.Splits > 2 && t.Data.Len() <= maxTable {
 		k, err := neighbors(t)
 		return func(ctx context.Context, probes []int) ([]int, error) {
-			table, err := t.Data.SqDists(ctx, s.metric)
+			table, err := t.Data.SqDistances(ctx, s.metric)
 			if err != nil {
 				return nil, err
 			}
@@ -74,7 +74,7 @@ func (s Spec) trainPairs(ctx context.Context, t *method.Training) (method.Verifi
 		}
 		scores := make([]float64, len(pairs))
 		if f.Points == nil {
-			return scores, l.LEML.PairSqDists(ctx, scores, f.Matrices, pairsAs[leml.Pair](local))
+			return scores, l.LEML.PairSqDistances(ctx, scores, f.Matrices, pairsAs[leml.Pair](local))
 		}
 		for k, p := range local {
 			scores[k] = floats.Distance(f.Points.RawRowView(p.I), f.Points.RawRowView(p.J), 2)
