@@ -24,7 +24,7 @@ func newLoss(w *kernels.Workspace, z, start *mat.Dense, pairs []itml.Pair) (*los
 	l.slope = kernels.ViewOf(copyOf(w, l.y))
 	sqDists := make([]float64, len(pairs))
 	for i, p := range pairs {
-		sqDists[i] = w.SqDist(l.y.Row(p.I), l.y.Row(p.J))
+		sqDists[i] = w.SqDistance(l.y.Row(p.I), l.y.Row(p.J))
 	}
 	var err error
 	l.near, l.far, err = itml.Bounds(sqDists)
@@ -49,7 +49,7 @@ func (l *loss) at(factor *mat.Dense) (sum float64) {
 	for _, p := range l.pairs {
 		a, b := l.y.Row(p.I), l.y.Row(p.J)
 		rel, target := l.target(p)
-		e := rel.residual(l.w.SqDist(a, b), target) / l.far
+		e := rel.residual(l.w.SqDistance(a, b), target) / l.far
 		if e == 0 {
 			continue
 		}

@@ -140,7 +140,7 @@ func (m *Metric) PairSqDistances(ctx context.Context, dst []float64, x mat.Matri
 	}
 	return linalg.With(m.engine, func(w *linalg.Workspace) error {
 		for i, p := range pairs {
-			dst[i] = w.Kernels().SqDist(y.RawRowView(p.I), y.RawRowView(p.J))
+			dst[i] = w.Kernels().SqDistance(y.RawRowView(p.I), y.RawRowView(p.J))
 		}
 		return nil
 	})

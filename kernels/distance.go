@@ -11,8 +11,8 @@ const (
 	fewRows = 6
 )
 
-// SqDist returns ‖x − y‖².
-func (w *Workspace) SqDist(x, y []float64) float64 {
+// SqDistance returns ‖x − y‖².
+func (w *Workspace) SqDistance(x, y []float64) float64 {
 	need(len(x) == len(y))
 	return w.set.SqDist(x, y)
 }

@@ -87,7 +87,7 @@ func measure(k *kernels.Workspace, s *scratch.Stack[float64], rows kernels.Matri
 	}
 	root := math.Sqrt(float64(n))
 	for i := range n - 1 {
-		squares[i] = k.SqDist(rows.Row(i), shift)
+		squares[i] = k.SqDistance(rows.Row(i), shift)
 		k.AddScaled(rows.Row(i), -root/(root+1), shift)
 	}
 	squares[n-1] = k.Dot(shift, shift)

@@ -46,7 +46,7 @@ func flatMedian(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m M
 		if m == LogEuclid || m == LogChol {
 			size = max(size, 1) // a step in a logarithm is relative already
 		}
-		if it.done(math.Sqrt(k.SqDist(y, before) / size)) {
+		if it.done(math.Sqrt(k.SqDistance(y, before) / size)) {
 			break
 		}
 	}

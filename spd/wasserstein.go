@@ -61,7 +61,7 @@ func sqDistanceOfFactors(w *linalg.Workspace, u *mat.Dense, x mat.Symmetric) (fl
 	if err != nil {
 		return 0, err
 	}
-	return w.Kernels().SqDist(z.RawMatrix().Data, u.RawMatrix().Data), nil
+	return w.Kernels().SqDistance(z.RawMatrix().Data, u.RawMatrix().Data), nil
 }
 
 // alignBySVD returns Z = P·Qᵀ·V, where X = VᵀV and U·Vᵀ = P·Σ·Qᵀ. It is slow, but
@@ -130,7 +130,7 @@ func wassersteinMean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense
 		k.MulVec(next, kernels.ViewOf(factors).T(), it.weights)
 		mean = gramOf(w, mat.NewDense(d, d, next))
 		last := u.RawMatrix().Data
-		if it.done(math.Sqrt(k.SqDist(next, last) / k.Dot(last, last))) {
+		if it.done(math.Sqrt(k.SqDistance(next, last) / k.Dot(last, last))) {
 			return store(w, dst, mean)
 		}
 	}

@@ -73,8 +73,8 @@ func itmlLEM(ctx context.Context, w *linalg.Workspace, t *method.Training) (dist
 		before := kernels.ViewOf(coordinates(w, items))
 		after := product(w, before, f.T())
 		return func(w *linalg.Workspace, i, j int) (float64, error) {
-			outside := all.Row(items[i])[items[j]] - w.Kernels().SqDist(before.Row(i), before.Row(j))
-			return outside + w.Kernels().SqDist(after.Row(i), after.Row(j)), nil
+			outside := all.Row(items[i])[items[j]] - w.Kernels().SqDistance(before.Row(i), before.Row(j))
+			return outside + w.Kernels().SqDistance(after.Row(i), after.Row(j)), nil
 		}, nil
 	}, nil
 }

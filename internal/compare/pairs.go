@@ -50,7 +50,7 @@ func (m measure) square(ctx context.Context, w *linalg.Workspace, n int) (matrix
 // euclidean measures the squared distances between the rows of x.
 func euclidean(x matrix) measure {
 	return func(w *linalg.Workspace, i, j int) (float64, error) {
-		return w.Kernels().SqDist(x.Row(i), x.Row(j)), nil
+		return w.Kernels().SqDistance(x.Row(i), x.Row(j)), nil
 	}
 }
 

@@ -106,7 +106,7 @@ func FitPairs(ctx context.Context, x mat.Matrix, pairs []Pair, opts Options) (*R
 func (r *Result) project(ctx context.Context, k *kernels.Workspace, z *mat.Dense, pairs []Pair, opts Options) (*mat.Dense, error) {
 	target := make([]float64, len(pairs))
 	for c, p := range pairs {
-		target[c] = k.SqDist(z.RawRowView(p.I), z.RawRowView(p.J))
+		target[c] = k.SqDistance(z.RawRowView(p.I), z.RawRowView(p.J))
 	}
 	near, far, err := Bounds(target)
 	if err != nil {

@@ -129,7 +129,7 @@ func (x *dense) euclidean(ctx context.Context, dst []float64, image func(slab []
 		} else {
 			err = x.w.Each(ctx, x.n, func(w *linalg.Workspace, i int) error {
 				for _, c := range x.g.later[i] {
-					dst[c] += w.Kernels().SqDist(y.Row(i), y.Row(x.g.pairs[c].J))
+					dst[c] += w.Kernels().SqDistance(y.Row(i), y.Row(x.g.pairs[c].J))
 				}
 				return nil
 			})
