@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"flag"
 	"fmt"
@@ -25,6 +26,7 @@ const peerName, haswellName = "peer", "peer on AVX2"
 
 var (
 	python   = flag.String("python", "python3", "a Python with NumPy, SciPy, pyRiemann and threadpoolctl")
+	haswell  = flag.String("python-avx2", "", "another such Python, for the peer on its AVX2 kernels")
 	openblas = flag.String("openblas", "", "this program built with -tags openblas, to include that back end")
 	backends = flag.String("backends", strings.Join(kernels.Backends(), ",")+",gonum", "the contestants on our side")
 	eth80    = flag.String("eth80", "", "path of eth80.npz; without it, generated sets of its shape are used")
@@ -119,7 +121,7 @@ func startAll(names []string) (peers, ours []*contestant, err error) {
 	}
 	add(&peers, peerName, nil, *python, "-c", script)
 	if slices.Contains(names, "avx2") {
-		add(&peers, haswellName, []string{"OPENBLAS_CORETYPE=Haswell"}, *python, "-c", script)
+		add(&peers, haswellName, []string{"OPENBLAS_CORETYPE=Haswell"}, cmp.Or(*haswell, *python), "-c", script)
 	}
 	for _, name := range names {
 		add(&ours, name, nil, os.Args[0], "-serve", name, "-eth80", *eth80)
