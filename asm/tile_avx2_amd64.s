@@ -10,22 +10,21 @@
 #define ROW2(a, c0, c1, c2) ROW1(a, c0, c1, c2); VFMADD231PD Y13, Y15, c1
 #define ROW3(a, c0, c1, c2) ROW2(a, c0, c1, c2); VFMADD231PD Y14, Y15, c2
 
-#define LOAD1 VMOVUPD (BX), Y12
-#define LOAD2 LOAD1; VMOVUPD 32(BX), Y13
-#define LOAD3 LOAD2; VMOVUPD 64(BX), Y14
+#define LOAD1(o) VMOVUPD o(BX), Y12
+#define LOAD2(o) LOAD1(o); VMOVUPD (o+32)(BX), Y13
+#define LOAD3(o) LOAD2(o); VMOVUPD (o+64)(BX), Y14
 
-#define STEP(LOAD, ROW) \
-	LOAD; ROW(R8, Y0, Y1, Y2); ROW(R9, Y3, Y4, Y5); ROW(R10, Y6, Y7, Y8); ROW(R11, Y9, Y10, Y11); \
-	ADDQ $96, BX; ADDQ DX, AX; DECQ CX
+#define STEP(o, LOAD, ROW) \
+	LOAD(o); ROW(R8, Y0, Y1, Y2); ROW(R9, Y3, Y4, Y5); ROW(R10, Y6, Y7, Y8); ROW(R11, Y9, Y10, Y11); ADDQ DX, AX
 
 #define MULTIPLY(loop, LOAD, ROW) \
-	PCALIGN $32;     \
-loop:                \
-	STEP(LOAD, ROW); \
-	JEQ store;       \
-	STEP(LOAD, ROW); \
-	JNE loop;        \
-	JMP store
+	PCALIGN $32;        \
+loop:                   \
+	STEP(0, LOAD, ROW); \
+	ADDQ $96, BX;       \
+	DECQ CX;            \
+	JNE  loop;          \
+	JMP  store
 
 // Rows past m repeat the last one, so nothing outside a is read.
 #define NEXT_ROW(i, previous, row) LEAQ (previous)(AX*8), row; CMPQ CX, $i; CMOVQLE previous, row
@@ -35,6 +34,7 @@ loop:                \
 // Y12 is α and Y13 is β.
 #define SET(c, offset) VMULPD Y12, c, c; VMOVUPD c, offset(DI)
 #define ADD(c, offset) VMULPD offset(DI), Y13, Y14; VFMADD213PD Y14, Y12, c; VMOVUPD c, offset(DI)
+#define ACCUMULATE(c, offset) VFMADD213PD offset(DI), Y12, c; VMOVUPD c, offset(DI)
 #define SPILL(c, offset) VMOVUPD c, offset(DI)
 
 #define STORE_ROW(PUT, end, c0, c1, c2) PUT(c0, 0); PUT(c1, 32); PUT(c2, 64); ADDQ DX, DI; DECQ CX; JEQ end
@@ -42,19 +42,15 @@ loop:                \
 	STORE_ROW(PUT, end, Y0, Y1, Y2); STORE_ROW(PUT, end, Y3, Y4, Y5); \
 	STORE_ROW(PUT, end, Y6, Y7, Y8); STORE_ROW(PUT, end, Y9, Y10, Y11)
 
-// Set.Tile
+#define PREFETCH_ROW PREFETCHT0 (DI); PREFETCHT0 64(DI); PREFETCHT0 88(DI); ADDQ DX, DI
+
+// Set.Tile. The arguments a, c and m move down by one tile at a time.
 TEXT ·tileAVX2(SB), NOSPLIT, $384-144
+tile:
 	MOVQ c_base+72(FP), DI
 	MOVQ ldc+96(FP), DX
-	MOVQ m+120(FP), CX
-
-prefetch:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 88(DI)
-	LEAQ       (DI)(DX*8), DI
-	DECQ       CX
-	JNE        prefetch
+	SHLQ $3, DX
+	PREFETCH_ROW; PREFETCH_ROW; PREFETCH_ROW; PREFETCH_ROW
 
 	CLEAR(Y0, Y1, Y2); CLEAR(Y3, Y4, Y5); CLEAR(Y6, Y7, Y8); CLEAR(Y9, Y10, Y11)
 
@@ -74,6 +70,19 @@ prefetch:
 	JLE   loop4x4
 	CMPQ  R12, $8
 	JLE   loop4x8
+	CMPQ  CX, $4
+	JLT   loop4x12
+	PCALIGN $32
+
+	// Unrolled, since a step is short enough for its bookkeeping to show.
+fours:
+	STEP(0, LOAD3, ROW3); STEP(96, LOAD3, ROW3); STEP(192, LOAD3, ROW3); STEP(288, LOAD3, ROW3)
+	ADDQ  $384, BX
+	SUBQ  $4, CX
+	CMPQ  CX, $4
+	JGE   fours
+	TESTQ CX, CX
+	JEQ   store
 	MULTIPLY(loop4x12, LOAD3, ROW3)
 	MULTIPLY(loop4x8, LOAD2, ROW2)
 	MULTIPLY(loop4x4, LOAD1, ROW1)
@@ -94,10 +103,26 @@ store:
 	SHLQ         $3, DX
 	TESTQ        R13, R13
 	JEQ          overwrite
+	MOVQ         $0x3ff0000000000000, AX
+	CMPQ         AX, beta+112(FP)
+	JNE          add
+	STORE(ACCUMULATE, done)
+	JMP          next
+
+add:
 	STORE(ADD, done)
+	JMP next
 
 overwrite:
 	STORE(SET, done)
+
+next:
+	MOVQ DI, c_base+72(FP)
+	MOVQ CX, m+120(FP)
+	MOVQ rsa+32(FP), AX
+	SHLQ $5, AX
+	ADDQ AX, a_base+8(FP)
+	JMP  tile
 
 	// Masked stores are slow in AVX2: a partial tile goes through the stack,
 	// and from there to c by whole vectors and then single elements.
@@ -112,6 +137,7 @@ spilled:
 	MOVQ ldc+96(FP), DX
 	MOVQ m+120(FP), CX
 	LEAQ -4(R12), R10
+	LEAQ 384(SI), R11
 
 edgeRow:
 	XORQ    BX, BX
@@ -151,7 +177,10 @@ nextRow:
 	LEAQ (DI)(DX*8), DI
 	INCQ R9
 	DECQ CX
+	JEQ  done
+	CMPQ SI, R11
 	JNE  edgeRow
+	JMP  next
 
 done:
 	VZEROUPPER

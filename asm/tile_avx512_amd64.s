@@ -42,30 +42,30 @@ loop:              \
 #define SET(c, offset, mask) VMULPD Z28, c, c; VMOVUPD c, mask, offset(DI)
 #define ADD(c, offset, mask) VMULPD.Z offset(DI), Z29, mask, Z27; VFMADD213PD Z27, Z28, c; VMOVUPD c, mask, offset(DI)
 
-#define STORE_ROW(PUT, c0, c1, c2) \
-	MASKS; PUT(c0, 0, K1); PUT(c1, 64, K2); PUT(c2, 128, K3); \
+#define ACCUMULATE(c, offset, mask) VFMADD213PD offset(DI), Z28, mask, c; VMOVUPD c, mask, offset(DI)
+#define SAME_MASKS
+
+#define STORE_ROW(M, PUT, c0, c1, c2) \
+	M; PUT(c0, 0, K1); PUT(c1, 64, K2); PUT(c2, 128, K3); \
 	ADDQ DX, DI; DECQ CX; JEQ done
 
-#define STORE(PUT) \
-	STORE_ROW(PUT, Z0, Z1, Z2); STORE_ROW(PUT, Z3, Z4, Z5);       \
-	STORE_ROW(PUT, Z6, Z7, Z8); STORE_ROW(PUT, Z9, Z10, Z11);     \
-	STORE_ROW(PUT, Z12, Z13, Z14); STORE_ROW(PUT, Z15, Z16, Z17); \
-	STORE_ROW(PUT, Z18, Z19, Z20); STORE_ROW(PUT, Z21, Z22, Z23)
+#define STORE(M, PUT) \
+	STORE_ROW(M, PUT, Z0, Z1, Z2); STORE_ROW(M, PUT, Z3, Z4, Z5);       \
+	STORE_ROW(M, PUT, Z6, Z7, Z8); STORE_ROW(M, PUT, Z9, Z10, Z11);     \
+	STORE_ROW(M, PUT, Z12, Z13, Z14); STORE_ROW(M, PUT, Z15, Z16, Z17); \
+	STORE_ROW(M, PUT, Z18, Z19, Z20); STORE_ROW(M, PUT, Z21, Z22, Z23); \
+	JMP next
 
-// Set.Tile
+#define PREFETCH_ROW PREFETCHT0 (DI); PREFETCHT0 64(DI); PREFETCHT0 128(DI); PREFETCHT0 184(DI); ADDQ DX, DI
+
+// Set.Tile. The arguments a, c and m move down by one tile at a time.
 TEXT ·tileAVX512(SB), NOSPLIT, $0-144
+tile:
 	MOVQ c_base+72(FP), DI
 	MOVQ ldc+96(FP), DX
-	MOVQ m+120(FP), CX
-
-prefetch:
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 184(DI)
-	LEAQ       (DI)(DX*8), DI
-	DECQ       CX
-	JNE        prefetch
+	SHLQ $3, DX
+	PREFETCH_ROW; PREFETCH_ROW; PREFETCH_ROW; PREFETCH_ROW
+	PREFETCH_ROW; PREFETCH_ROW; PREFETCH_ROW; PREFETCH_ROW
 
 	CLEAR(Z0, Z1, Z2); CLEAR(Z3, Z4, Z5); CLEAR(Z6, Z7, Z8); CLEAR(Z9, Z10, Z11)
 	CLEAR(Z12, Z13, Z14); CLEAR(Z15, Z16, Z17); CLEAR(Z18, Z19, Z20); CLEAR(Z21, Z22, Z23)
@@ -115,13 +115,39 @@ store:
 	MOVQ         m+120(FP), CX
 	VBROADCASTSD alpha+104(FP), Z28
 	VBROADCASTSD beta+112(FP), Z29
-	MOVQ         beta+112(FP), AX
-	ADDQ         AX, AX             // drops the sign, so that −0 is 0
+	MOVQ         beta+112(FP), BX
+	ADDQ         BX, BX             // drops the sign, so that −0 is 0
+	CMPQ         diag+136(FP), $-8
+	JGT          diagonal
+	MASKS
+	TESTQ        BX, BX
 	JEQ          overwrite
-	STORE(ADD)
+	MOVQ         $0x3ff0000000000000, AX
+	CMPQ         AX, beta+112(FP)
+	JNE          add
+	STORE(SAME_MASKS, ACCUMULATE)
+
+add:
+	STORE(SAME_MASKS, ADD)
 
 overwrite:
-	STORE(SET)
+	STORE(SAME_MASKS, SET)
+
+diagonal:
+	TESTQ BX, BX
+	JEQ   overwriteDiagonal
+	STORE(MASKS, ADD)
+
+overwriteDiagonal:
+	STORE(MASKS, SET)
+
+next:
+	MOVQ DI, c_base+72(FP)
+	MOVQ CX, m+120(FP)
+	MOVQ rsa+32(FP), AX
+	SHLQ $6, AX
+	ADDQ AX, a_base+8(FP)
+	JMP  tile
 
 done:
 	VZEROUPPER

@@ -23,72 +23,76 @@ func (w *Workspace) Mul(c Matrix, alpha float64, a, b Matrix, beta float64) {
 	}
 	s, p := w.set, &w.product
 	p.a, p.b, p.c, p.alpha, p.beta = a, b, c, alpha, beta
-	p.depth, p.width, p.height, p.rowBlocks = k, n, m, 1
-	if k > s.KC {
+	if p.depth = k; k > s.KC {
 		p.depth = ceilDiv(k, ceilDiv(k, s.KC))
 	}
 	threaded := w.Workers() > 1 && float64(m)*float64(n)*float64(k) >= threadedWork
-	if !threaded && p.depth*n <= s.Packed {
-		p.Run(w, 0)
+	if pieces := p.divide(w, threaded); threaded {
+		w.Parallel(pieces, p)
 	} else {
-		p.divide(w, threaded)
+		for i := range pieces {
+			p.Run(w, i)
+		}
 	}
 	p.a.data, p.b.data, p.c.data = nil, nil, nil
 }
 
-// product is a Mul in progress, cut into height×width blocks of C. Each block
-// packs its own part of B and reads A in place, so threads share nothing, and
-// an element's sum is ordered by depth alone.
+// product is a Mul in progress, cut into blocks of C. Each block packs its own
+// part of B and reads A in place, so threads share nothing, and an element's sum
+// is ordered by depth alone.
 type product struct {
-	a, b, c              Matrix
-	alpha, beta          float64
-	depth, width, height int
-	rowBlocks            int
+	a, b, c           Matrix
+	alpha, beta       float64
+	depth, widest     int // of a block's packed panels
+	height, rowBlocks int
+	cuts              []int // the columns between blocks, in the order of the work
 }
 
-func (p *product) divide(w *Workspace, threaded bool) {
+// narrowest is the fewest columns that repay a pass over A.
+const narrowest = 24
+
+// divide cuts C into blocks and returns their number. The dearest columns of a
+// triangle come first, and for threads the blocks shrink, so that all finish together.
+func (p *product) divide(w *Workspace, threaded bool) int {
 	s, m, n := w.set, p.c.rows, p.c.cols
-	panels := ceilDiv(n, s.NR)
-	blocks := ceilDiv(panels, max(1, s.Packed/(p.depth*s.NR)))
-	if threaded {
-		// Blocks of a triangle differ in cost, so it takes more to even out.
-		want := w.Workers()
-		if p.c.part != whole || p.b.part != whole {
-			want *= 2
-		}
-		if panels >= 3*want {
-			blocks = roundUp(blocks, want)
-		} else {
-			p.height = roundUp(ceilDiv(m, want), s.MR)
-			p.rowBlocks = ceilDiv(m, p.height)
-		}
+	p.height, p.rowBlocks, p.widest = m, 1, min(n, max(s.Packed/p.depth, narrowest))
+	if !threaded && p.depth*n <= s.Packed {
+		p.cuts = append(p.cuts[:0], 0, n)
+		return 1
 	}
-	p.width = ceilDiv(panels, blocks) * s.NR
-	pieces := ceilDiv(n, p.width) * p.rowBlocks
-	if threaded {
-		w.Parallel(pieces, p)
-		return
+	panels, widest, shares := ceilDiv(n, s.NR), max(1, s.Packed/(p.depth*s.NR)), 1
+	switch workers := w.Workers(); {
+	case !threaded:
+	case n >= 4*workers*narrowest:
+		shares = workers + 1
+	default:
+		if p.c.part != whole || p.a.part != whole {
+			workers *= 2
+		}
+		p.height = roundUp(ceilDiv(m, workers), s.MR)
+		p.rowBlocks = ceilDiv(m, p.height)
 	}
-	for i := range pieces {
-		p.Run(w, i)
+	p.cuts = p.cuts[:0]
+	for left := panels; ; left -= min(left, max(ceilDiv(left, max(shares, ceilDiv(left, widest))), narrowest/s.NR)) {
+		cut := left
+		if p.b.part == lower {
+			cut = panels - left
+		}
+		if p.cuts = append(p.cuts, min(cut*s.NR, n)); left == 0 {
+			return (len(p.cuts) - 1) * p.rowBlocks
+		}
 	}
 }
 
-// Run computes one block. The rightmost come first: in an upper triangle they
-// are the largest.
+// Run computes one block.
 func (p *product) Run(w *Workspace, piece int) {
-	s := w.set
-	i0, j0 := 0, 0
-	if p.width < p.c.cols || p.rowBlocks > 1 {
-		i0 = piece % p.rowBlocks * p.height
-		j0 = ((p.c.cols-1)/p.width - piece/p.rowBlocks) * p.width
-	}
-	i1, j1 := min(i0+p.height, p.c.rows), min(j0+p.width, p.c.cols)
+	s, i0, cuts := w.set, piece%p.rowBlocks*p.height, p.cuts[piece/p.rowBlocks:]
+	i1, j0, j1 := min(i0+p.height, p.c.rows), min(cuts[0], cuts[1]), max(cuts[0], cuts[1])
 	if p.c.part == upper {
 		i1 = min(i1, j1)
 	}
 	mark := w.floats.Mark()
-	panels := w.floats.Take(p.depth * (p.width + s.NR))
+	panels := w.floats.Take(p.depth * (p.widest + 2*s.NR))
 	rows := w.floats.Take(s.MC * (p.depth + 8))
 	beta := p.beta
 	for k0 := 0; k0 < p.a.cols && i0 < i1; k0 += p.depth {
@@ -142,12 +146,19 @@ func (p *product) strip(w *Workspace, buffer, panels []float64, i0, i1, j0, j1, 
 		n := min(s.NR, j1-j)
 		bLo, bHi := clip(k0, k1, -p.b.part, j, j+n)
 		panel := panels[(j-j0)*p.depth:]
-		for i := i0; i < i1; i += s.MR {
-			m, skip, diag := min(s.MR, i1-i), 0, -s.MR
-			if p.c.part == upper && i >= j {
-				if skip, diag = i-j, 0; skip >= n {
-					break
-				}
+		for i, m := i0, 0; i < i1; i += m {
+			skip, diag := 0, -s.MR
+			switch m = min(s.MR, i1-i); {
+			case p.c.part == upper && i >= j:
+				skip, diag = i-j, 0
+			case p.a.part != whole: // each tile has its own depth
+			case p.c.part == upper:
+				m = min(i1, j) - i
+			default:
+				m = i1 - i
+			}
+			if skip >= n {
+				break
 			}
 			c := p.c.data[i*p.c.stride+j+skip:]
 			if lo, hi := clip(bLo, bHi, p.a.part, i, i+m); lo < hi {

@@ -10,7 +10,7 @@ func portable(name string) *micro.Set {
 		MR:   goMR, NR: goNR, MC: 32, KC: 256, Packed: packedElements(),
 		Block: 1, Lanes: 1, LaneMax: 24,
 
-		Tile: tileGo, Solve: solveGo, Copy: copyGo, Transpose: transposeGo,
+		Tile: micro.AnyHeight(goMR, tileGo), Solve: solveGo, Copy: copyGo, Transpose: transposeGo,
 
 		Dot: dotGo, SqDist: sqDistGo, MaxAbs: maxAbsGo, Scale: scaleGo,
 		Axpy: axpyGo, Axpy2: axpy2Go, AxpyDot: axpyDotGo, DotAxpy: dotAxpyGo,

@@ -35,8 +35,7 @@ func tileGo(k int, a []float64, rsa, csa int, b, c []float64, ldc int, alpha, be
 func tileSums(sums *[goMR][goNR]float64, a0, a1 []float64, step int, b []float64) {
 	var s00, s01, s02, s03, s10, s11, s12, s13 float64
 	a0 = a0[:len(a1)]
-	// The loop conditions also prove the indices in range, and the branch in the
-	// middle stops the compiler from hoisting all loads and spilling the sums.
+	// The loop conditions also prove the indices in range.
 	for p, q := uint(0), 0; q < len(b)-3 && p < uint(len(a1)); p, q = p+uint(step), q+4 {
 		x, y := a0[p], a1[p]
 		s00 += x * b[q]

@@ -42,10 +42,11 @@ type Set struct {
 	LaneMax int
 
 	// Tile sets c[i·ldc+j] = α·Σₚ a[i·rsa+p·csa]·b[p·NR+j] + β·c[i·ldc+j] over
-	// p < k, for i < m ≤ MR and max(0, i+diag) ≤ j < n ≤ NR, where
-	// −MR ≤ diag < MR and m, n ≥ 1. It touches no other element of c, and with
-	// β = 0 reads none. It may read b up to column n rounded up to MR.
-	Tile func(k int, a []float64, rsa, csa int, b, c []float64, ldc int, alpha, beta float64, m, n, diag int)
+	// p < k, for i < m and j < n ≤ NR, where m, n ≥ 1. That is with diag = −MR;
+	// with −MR < diag < MR, m is at most MR and j starts at max(0, i+diag). It
+	// touches no other element of c, and with β = 0 reads none. It may read b
+	// up to column n rounded up to MR.
+	Tile Tile
 	// Solve substitutes through m ≤ MR rows xᵢ of NR elements, which start at
 	// b[first+i·step] with step = ±NR: in order of i,
 	// xᵢ = t[i·m+i]·(xᵢ − Σ_{p<i} t[i·m+p]·xₚ).

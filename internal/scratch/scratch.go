@@ -4,12 +4,20 @@ package scratch
 
 import "unsafe"
 
-const cacheLine = 64
+const (
+	cacheLine = 64
+	// A buffer of largeBytes or more goes on huge pages where the system has them.
+	// They spare the TLB, and they spread a buffer evenly over the sets of the L2
+	// cache, which small pages do only by luck.
+	largeBytes = 256 << 10
+	hugePage   = 2 << 20
+)
 
 // Stack holds one buffer for each depth of borrowing. Its zero value is ready.
 type Stack[T float64 | int] struct {
 	buffers [][]T
 	depth   int
+	spare   []T // the unused end of the last huge page
 }
 
 // Take returns n elements of arbitrary content that start on a cache line.
@@ -18,10 +26,23 @@ func (s *Stack[T]) Take(n int) []T {
 		s.buffers = append(s.buffers, nil)
 	}
 	if len(s.buffers[s.depth]) < n {
-		s.buffers[s.depth] = Aligned[T](n)
+		s.buffers[s.depth] = s.allocate(n)
 	}
 	s.depth++
 	return s.buffers[s.depth-1][:n:n]
+}
+
+func (s *Stack[T]) allocate(n int) []T {
+	size := int(unsafe.Sizeof(T(0)))
+	if !hasHugePages || n*size < largeBytes {
+		return alignedTo[T](n, cacheLine)
+	}
+	if n = roundUp(n, cacheLine/size); len(s.spare) < n {
+		s.spare = huge[T](n)
+	}
+	buffer := s.spare[:n]
+	s.spare = s.spare[n:]
+	return buffer
 }
 
 // Zeros is Take with the elements cleared.
@@ -39,8 +60,25 @@ func (s *Stack[T]) Release(mark int) { s.depth = mark }
 
 // Aligned allocates n zeros that start on a cache line.
 func Aligned[T float64 | int](n int) []T {
+	if hasHugePages && n*int(unsafe.Sizeof(T(0))) >= 4*hugePage { // where the slack is a small share
+		return huge[T](n)[:n]
+	}
+	return alignedTo[T](n, cacheLine)
+}
+
+// huge allocates the whole huge pages that hold n zeros.
+func huge[T float64 | int](n int) []T {
+	size := int(unsafe.Sizeof(T(0)))
+	x := alignedTo[T](roundUp(n, hugePage/size), hugePage)
+	adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&x[0])), len(x)*size))
+	return x
+}
+
+func alignedTo[T float64 | int](n int, bytes uintptr) []T {
 	size := unsafe.Sizeof(T(0))
-	x := make([]T, n+int(cacheLine/size))
-	skip := int(-uintptr(unsafe.Pointer(&x[0])) % cacheLine / size)
+	x := make([]T, n+int(bytes/size))
+	skip := int(-uintptr(unsafe.Pointer(&x[0])) % bytes / size)
 	return x[skip : skip+n]
 }
+
+func roundUp(a, b int) int { return (a + b - 1) / b * b }

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package scratch
+
+const hasHugePages = false
+
+func adviseHuge([]byte) {}
