@@ -43,6 +43,9 @@ next:
 	JMP  done
 
 panel:
+	PREFETCHT0 (3*VB+56)(SI) // the next panel's part of this row
+	PREFETCHT0 (4*VB+56)(SI)
+	PREFETCHT0 (5*VB+56)(SI)
 	VMOVUPD (SI), V0
 	VMOVUPD VB(SI), V1
 	VMOVUPD (2*VB)(SI), V2

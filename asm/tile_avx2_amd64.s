@@ -26,6 +26,10 @@ loop:                   \
 	JNE  loop;          \
 	JMP  store
 
+// Steps of the full tile also ask for one line of the next tile's a, which is DI
+// bytes from this tile's.
+#define TWO_STEPS(o, row) STEP(o, LOAD3, ROW3); PREFETCHT1 (row)(DI*1); STEP((o+96), LOAD3, ROW3)
+
 // Rows past m repeat the last one, so nothing outside a is read.
 #define NEXT_ROW(i, previous, row) LEAQ (previous)(AX*8), row; CMPQ CX, $i; CMOVQLE previous, row
 
@@ -70,17 +74,19 @@ tile:
 	JLE   loop4x4
 	CMPQ  R12, $8
 	JLE   loop4x8
-	CMPQ  CX, $4
+	CMPQ  CX, $8
 	JLT   loop4x12
+	MOVQ  rsa+32(FP), DI
+	SHLQ  $5, DI
 	PCALIGN $32
 
-	// Unrolled, since a step is short enough for its bookkeeping to show.
-fours:
-	STEP(0, LOAD3, ROW3); STEP(96, LOAD3, ROW3); STEP(192, LOAD3, ROW3); STEP(288, LOAD3, ROW3)
-	ADDQ  $384, BX
-	SUBQ  $4, CX
-	CMPQ  CX, $4
-	JGE   fours
+eights:
+	TWO_STEPS(0, R8); TWO_STEPS(192, R9); TWO_STEPS(384, R10); TWO_STEPS(576, R11)
+	LEAQ  (DI)(DX*8), DI
+	ADDQ  $768, BX
+	SUBQ  $8, CX
+	CMPQ  CX, $8
+	JGE   eights
 	TESTQ CX, CX
 	JEQ   store
 	MULTIPLY(loop4x12, LOAD3, ROW3)

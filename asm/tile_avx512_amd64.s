@@ -28,6 +28,10 @@ loop:              \
 	JNE  loop;     \
 	JMP  store
 
+// A step of the full tile also asks for one line of the next tile's a, which is DI
+// bytes from this tile's.
+#define STEP(row) LOAD3; PREFETCHT1 (row)(DI*1); ROWS8(ROW3); ADDQ $192, BX; ADDQ DX, AX
+
 // Rows past m repeat the last one, so nothing outside a is read.
 #define NEXT_ROW(i, previous, row) LEAQ (previous)(AX*8), row; CMPQ CX, $i; CMOVQLE previous, row
 
@@ -90,6 +94,20 @@ tile:
 	JLE  loop8x8
 	CMPQ DI, $16
 	JLE  loop8x16
+	CMPQ CX, $8
+	JLT  loop8x24
+	MOVQ rsa+32(FP), DI
+	SHLQ $6, DI
+	PCALIGN $32
+
+eights:
+	STEP(R8); STEP(R9); STEP(R10); STEP(R11); STEP(R12); STEP(R13); STEP(R14); STEP(SI)
+	LEAQ  (DI)(DX*8), DI
+	SUBQ  $8, CX
+	CMPQ  CX, $8
+	JGE   eights
+	TESTQ CX, CX
+	JEQ   store
 	MULTIPLY(loop8x24, LOAD3, ROWS8, ROW3)
 	MULTIPLY(loop8x16, LOAD2, ROWS8, ROW2)
 	MULTIPLY(loop8x8, LOAD1, ROWS8, ROW1)
@@ -104,6 +122,7 @@ short:
 	MULTIPLY(loop4x8, LOAD1, ROWS4, ROW1)
 
 store:
+	MOVQ         n+128(FP), DI
 	MOVQ         $-1, R10
 	BZHIQ        DI, R10, R9
 	MOVQ         diag+136(FP), AX

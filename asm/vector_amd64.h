@@ -143,7 +143,9 @@ TEXT FN_AXPY2(SB), NOSPLIT, $0-88
 	VZEROUPPER
 	RET
 
+// This one streams a y that is far larger than the caches.
 #define AXPY_DOT_STEP(o, acc, load, store) \
+	PREFETCHT0 (o+2048)(DI)(BX*1);         \
 	load(o(DX)(BX*1), V6); AXPY_STEP(o, acc, load, store); VFMADD231PD V5, V6, acc
 
 // Set.AxpyDot
