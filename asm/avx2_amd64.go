@@ -30,6 +30,7 @@ func installAVX2(s *micro.Set) {
 	s.LaneSimilar = laneSimilarAVX2
 	s.LaneReflect = laneReflectAVX2
 	s.LaneQL = laneQLAVX2
+	s.LaneRotate = laneRotateAVX2
 	s.LaneRow = laneRowAVX2
 }
 
@@ -101,6 +102,9 @@ func laneReflectAVX2(m int, z []float64, ld int, u, tau []float64)
 
 //go:noescape
 func laneQLAVX2(n int, d, e, z []float64)
+
+//go:noescape
+func laneRotateAVX2(a, z []float64, p, q, rp, rq int) bool
 
 //go:noescape
 func laneRowAVX2(n, k int, c, f, a []float64, as int, b []float64, bs int)

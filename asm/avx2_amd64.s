@@ -64,6 +64,7 @@ GLOBL laneIndex<>(SB), RODATA|NOPTR, $32
 #define FN_LANE_SIMILAR ·laneSimilarAVX2
 #define FN_LANE_REFLECT ·laneReflectAVX2
 #define FN_LANE_QL ·laneQLAVX2
+#define FN_LANE_ROTATE ·laneRotateAVX2
 #define FN_LANE_ROW ·laneRowAVX2
 
 #include "constants_amd64.h"
@@ -73,3 +74,4 @@ GLOBL laneIndex<>(SB), RODATA|NOPTR, $32
 #include "secular_amd64.h"
 #include "lane_reduce_amd64.h"
 #include "lane_ql_amd64.h"
+#include "lane_jacobi_amd64.h"

@@ -30,6 +30,7 @@ func installAVX512(s *micro.Set) {
 	s.LaneSimilar = laneSimilarAVX512
 	s.LaneReflect = laneReflectAVX512
 	s.LaneQL = laneQLAVX512
+	s.LaneRotate = laneRotateAVX512
 	s.LaneRow = laneRowAVX512
 }
 
@@ -98,6 +99,9 @@ func laneReflectAVX512(m int, z []float64, ld int, u, tau []float64)
 
 //go:noescape
 func laneQLAVX512(n int, d, e, z []float64)
+
+//go:noescape
+func laneRotateAVX512(a, z []float64, p, q, rp, rq int) bool
 
 //go:noescape
 func laneRowAVX512(n, k int, c, f, a []float64, as int, b []float64, bs int)

@@ -59,6 +59,7 @@
 #define FN_LANE_SIMILAR ·laneSimilarAVX512
 #define FN_LANE_REFLECT ·laneReflectAVX512
 #define FN_LANE_QL ·laneQLAVX512
+#define FN_LANE_ROTATE ·laneRotateAVX512
 #define FN_LANE_ROW ·laneRowAVX512
 
 #include "constants_amd64.h"
@@ -68,3 +69,4 @@
 #include "secular_amd64.h"
 #include "lane_reduce_amd64.h"
 #include "lane_ql_amd64.h"
+#include "lane_jacobi_amd64.h"

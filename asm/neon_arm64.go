@@ -13,6 +13,7 @@ func Install(s *micro.Set, name string) bool {
 	// A panel of KC×NR elements is 20 KB, which fits the smallest L1 caches.
 	s.MR, s.NR, s.MC, s.KC = 4, 12, 24, 208
 	s.Block = 4
+	s.LaneMax = 24 // the lanes are in Go, and the other path is not
 	s.Tile = micro.AnyHeight(s.MR, tileNEON)
 	s.Solve = solveNEON
 	s.Dot = dotNEON

@@ -195,7 +195,7 @@ func (p *logistic) preconditioner() (kernels.Matrix, bool) {
 			u.Row(j)[j] += p.penalty
 		}
 	}
-	return u.Upper(), p.kw.Cholesky(u)
+	return u.Upper(), p.kw.Cholesky(u, u)
 }
 
 // newtonStep solves H·step = −gradient by preconditioned conjugate gradients, to

@@ -79,7 +79,7 @@ func (f *frame) turn(a []float64) bool {
 	// Their Gram matrix is I + outside·a·aᵀ = CᵀC, and qf multiplies them by C⁻ᵀ.
 	setIdentity(f.gram)
 	w.SymRank1(f.gram, f.outside, a)
-	w.Cholesky(f.gram)
+	w.Cholesky(f.gram, f.gram)
 	w.Solve(f.t, f.gram.Upper().T())
 	w.Mul(f.tmp, 1, f.inverse, f.gram.Upper().T(), 0)
 	f.inverse, f.tmp = f.tmp, f.inverse

@@ -77,7 +77,7 @@ func mulSym(w *kernels.Workspace, dst, a kernels.Matrix, x *mat.SymDense) float6
 // condition number, so a second call mends the first. It reports success.
 func orthonormalise(w *kernels.Workspace, y, gram kernels.Matrix) bool {
 	w.Gram(gram, y)
-	if !w.Cholesky(gram) {
+	if !w.Cholesky(gram, gram) {
 		return false
 	}
 	w.Solve(y, gram.Upper().T())

@@ -56,7 +56,7 @@ func newPolarPoint(w *linalg.Workspace, u, r *mat.Dense, lambda float64) polarPo
 		damped.RawRowView(i)[i] += delta
 	}
 	c := kernels.ViewOf(damped)
-	kw.Cholesky(c)
+	kw.Cholesky(c, c)
 	kw.Solve(kernels.ViewOf(k), c.Upper().T())
 	kw.Solve(kernels.ViewOf(k), c.Upper())
 	return polarPoint{w, lambda, u, r, itml.Product(kw, rt, kernels.ViewOf(u)), k}

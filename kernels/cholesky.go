@@ -10,34 +10,39 @@ import (
 // step reads, a quarter of the matrix at most, should stay in L2.
 const packedCholesky = 512
 
-// Cholesky overwrites the upper triangle of a with the U of A = Uᵀ·U, and
-// reports whether every pivot was positive; if not, the triangle is garbage.
+// Cholesky sets the upper triangle of u, which may be a, to the U of A = Uᵀ·U, and
+// reports whether every pivot was positive; if not, that triangle is garbage.
 // A singular matrix can pass by rounding: package linalg checks for that.
-func (w *Workspace) Cholesky(a Matrix) bool {
+func (w *Workspace) Cholesky(u, a Matrix) bool {
 	n := a.rows
+	u.mustTake(n, n)
 	a.mustTake(n, n)
 	switch {
 	case n == 0:
 		return true
-	case w.set.Library != nil:
-		return w.set.Library.Cholesky(n, a.operand())
-	case n <= packedCholesky:
-		return w.choleskyPacked(a)
+	case n <= packedCholesky && w.set.Library == nil:
+		return w.choleskyPacked(u, a)
+	}
+	for i := 0; i < n && &u.data[0] != &a.data[0]; i++ {
+		copy(u.Row(i)[i:], a.Row(i)[i:])
+	}
+	if w.set.Library != nil {
+		return w.set.Library.Cholesky(n, u.operand())
 	}
 	h := roundUp(n/2, w.set.NR)
-	top, right, rest := a.Slice(0, h, 0, h), a.Slice(0, h, h, n), a.Slice(h, n, h, n)
-	if !w.Cholesky(top) {
+	top, right, rest := u.Slice(0, h, 0, h), u.Slice(0, h, h, n), u.Slice(h, n, h, n)
+	if !w.Cholesky(top, top) {
 		return false
 	}
 	w.Solve(right, top.Upper().T())
 	w.SymRankK(rest, -1, right.T(), 1)
-	return w.Cholesky(rest)
+	return w.Cholesky(rest, rest)
 }
 
 // choleskyPacked works on a copy held as packed panels, which serves as all
 // three operands of the tile kernel. Each step finishes MR rows of U: it
 // subtracts the rows above, factors the diagonal block, and substitutes.
-func (w *Workspace) choleskyPacked(a Matrix) bool {
+func (w *Workspace) choleskyPacked(u, a Matrix) bool {
 	defer w.floats.Release(w.floats.Mark())
 	s, n := w.set, a.rows
 	mr, nr := s.MR, s.NR
@@ -71,9 +76,9 @@ func (w *Workspace) choleskyPacked(a Matrix) bool {
 	for p := range panels {
 		j, panel := p*nr, packed[start(p):]
 		width := min(nr, n-j)
-		s.Copy(a.data[j:], a.stride, panel, nr, j, width)
+		s.Copy(u.data[j:], u.stride, panel, nr, j, width)
 		for k := range width {
-			copy(a.data[(j+k)*a.stride+j:][k:width], panel[(j+k)*nr+k:])
+			copy(u.data[(j+k)*u.stride+j:][k:width], panel[(j+k)*nr+k:])
 		}
 	}
 	return true

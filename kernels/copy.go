@@ -11,7 +11,17 @@ func (w *Workspace) Copy(dst, src Matrix) {
 	if src.rows == 0 || src.cols == 0 {
 		return
 	}
-	w.copyBlock(dst.data, dst.stride, &src, 0, 0, src.rows, src.cols)
+	if src.part == whole || src.trans {
+		w.copyBlock(dst.data, dst.stride, &src, 0, 0, src.rows, src.cols)
+		return
+	}
+	for i := range src.rows {
+		lo, hi := src.part.span(i, src.cols)
+		row := dst.Row(i)
+		clear(row[:lo])
+		copy(row[lo:hi], src.Row(i)[lo:hi])
+		clear(row[hi:])
+	}
 }
 
 // copyBlock copies the rows×cols block at (i0, j0) of src, with zeros for the

@@ -86,7 +86,7 @@ func TestNoAllocationAfterWarmUp(t *testing.T) {
 		w := workspace(t, name, 1)
 		if allocs := testing.AllocsPerRun(2, func() {
 			w.SymRankK(c, 1, a.T(), 0)
-			w.Cholesky(c)
+			w.Cholesky(c, c)
 			w.Mul(c, 1, a.Upper(), a, 0)
 			w.Solve(c, a.Upper())
 			w.SqDistances(c, a, a)

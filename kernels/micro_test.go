@@ -171,6 +171,11 @@ func (s *suite) inLanes(name string, kernel, twin func(x [][]float64), lengths .
 func TestLaneKernels(t *testing.T) {
 	eachBackend(t, func(s *suite) {
 		set := s.w.set
+		for _, at := range [][4]int{{0, 1, 2, 5}, {0, 2, 1, 5}, {1, 2, 1, 2}} {
+			s.inLanes("LaneRotate",
+				func(x [][]float64) { set.LaneRotate(x[0], x[1], at[0], at[1], at[2], at[3]) },
+				func(x [][]float64) { laneRotateGo(x[0], x[1], at[0], at[1], at[2], at[3]) }, 27, 27)
+		}
 		for m := 2; m <= 19; m++ {
 			ld, size := m+1, (m-1)*(m+1)+m
 			s.inLanes("LaneScale",

@@ -8,7 +8,7 @@ func portable(name string) *micro.Set {
 	return &micro.Set{
 		Name: name,
 		MR:   goMR, NR: goNR, MC: 32, KC: 256, Packed: packedElements(),
-		Block: 1, Lanes: 1, LaneMax: 24,
+		Block: 1, Lanes: 1, LaneMax: 40,
 
 		Tile: micro.AnyHeight(goMR, tileGo), Solve: solveGo, Copy: copyGo, Transpose: transposeGo,
 
@@ -20,6 +20,6 @@ func portable(name string) *micro.Set {
 		SecularWeights: secularWeightsGo, SecularVector: secularVectorGo,
 
 		LaneScale: laneScaleGo, LaneReflector: laneReflectorGo, LaneSimilar: laneSimilarGo,
-		LaneReflect: laneReflectGo, LaneQL: laneQLGo, LaneRow: laneRowGo,
+		LaneReflect: laneReflectGo, LaneQL: laneQLGo, LaneRotate: laneRotateGo, LaneRow: laneRowGo,
 	}
 }

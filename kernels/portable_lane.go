@@ -59,14 +59,37 @@ func laneRowGo(n, k int, c, f, a []float64, as int, b []float64, bs int) {
 	}
 }
 
+func negligible(e, d0, d1 float64) bool {
+	return !(e*e > micro.SplitRelative*math.Abs(d0*d1)+micro.SplitFloor)
+}
+
+func laneRotateGo(all, vectors []float64, p, q, rp, rq int) (rotated bool) {
+	for at := 0; at < len(all); at += 9 {
+		a, z := all[at:][:9], vectors[at:][:9]
+		e, half := a[3*p+q], (a[4*q]-a[4*p])/2
+		if a[3*p+q] = 0; negligible(e, a[4*p], a[4*q]) {
+			continue
+		}
+		h := math.Sqrt(half*half + e*e)
+		u, sign := math.Abs(half)+h, math.Copysign(1, half)
+		inverse := 1 / math.Sqrt(2*h*u)
+		c, s := u*inverse, sign*e*inverse
+		move := sign * 2 * h * s * s
+		a[4*p], a[4*q], rotated = a[4*p]-move, a[4*q]+move, true
+		a[rp], a[rq] = c*a[rp]-s*a[rq], s*a[rp]+c*a[rq]
+		for j := range 3 {
+			x, y := z[3*p+j], z[3*q+j]
+			z[3*p+j], z[3*q+j] = c*x-s*y, s*x+c*y
+		}
+	}
+	return rotated
+}
+
 // laneQLGo steps the topmost unreduced block until none is left.
 func laneQLGo(n int, d, e, z []float64) {
-	negligible := func(i int) bool {
-		return !(e[i]*e[i] > micro.SplitRelative*math.Abs(d[i]*d[i+1])+micro.SplitFloor)
-	}
 	for top, sweeps := 0, micro.SweepsPerValue*n; top < n-1; {
 		end := top
-		for end < n-1 && !negligible(end) {
+		for end < n-1 && !negligible(e[end], d[end], d[end+1]) {
 			end++
 		}
 		if e[end] = 0; end == top {

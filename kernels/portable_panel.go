@@ -42,6 +42,9 @@ func tileSums(sums *[goMR][goNR]float64, a0, a1 []float64, step int, b []float64
 		s10 += y * b[q]
 		s01 += x * b[q+1]
 		s11 += y * b[q+1]
+		if step < 0 {
+			break // never, but without a branch the compiler multiplies first and spills the sums
+		}
 		s02 += x * b[q+2]
 		s12 += y * b[q+2]
 		s03 += x * b[q+3]

@@ -60,15 +60,17 @@ func TestCholesky(t *testing.T) {
 			s.operand(u, false, upper) // zeroes the lower triangle
 			var a mat.Dense
 			a.Mul(u.T(), u)
-			av := s.operand(&a, false, upper)
-			if !s.w.Cholesky(av) {
-				s.Fatalf("order %d refused", n)
+			av, apart := s.operand(&a, false, upper), s.operand(s.dominant(n), false, upper)
+			for _, dst := range []Matrix{apart, av} {
+				if !s.w.Cholesky(dst, av) {
+					s.Fatalf("order %d refused", n)
+				}
+				s.expect("Cholesky", dst, u, 4*eps*float64(n))
 			}
-			s.expect("Cholesky", av, u, 4*eps*float64(n))
 
 			bad, i := []float64{-1, 0, math.NaN()}[n%3], s.rng.IntN(n)
 			a.Set(i, i, bad)
-			if s.w.Cholesky(s.operand(&a, false, upper)) {
+			if s.w.Cholesky(apart, s.operand(&a, false, upper)) {
 				s.Fatalf("order %d accepted with %v on the diagonal", n, bad)
 			}
 		}

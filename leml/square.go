@@ -51,7 +51,7 @@ func sandwich(k *kernels.Workspace, dst square, m kernels.Matrix, a, work square
 // returns tr A − logdet A − d, or +Inf if A is not positive definite. As the sum
 // of h(uᵢᵢ²) and the other uᵢⱼ², it has nothing to cancel.
 func divergence(k *kernels.Workspace, a square) (sum float64) {
-	if !k.Cholesky(a.Matrix) {
+	if !k.Cholesky(a.Matrix, a.Matrix) {
 		return math.Inf(1)
 	}
 	for i := range a.order() {

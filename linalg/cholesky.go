@@ -94,12 +94,11 @@ func (w *Workspace) factor(a view) (view, error) {
 	n, trace := order(a), 0.0
 	u := w.temp(n, n)
 	for i := range n {
-		copy(u.Row(i)[i:], a.Row(i)[i:])
 		trace += a.Row(i)[i]
 	}
 	defer w.release(w.mark())
 	// A NaN or Inf off the diagonal reaches a pivot; one on it is in the trace.
-	factored := trace <= math.MaxFloat64 && w.k.Cholesky(u)
+	factored := trace <= math.MaxFloat64 && w.k.Cholesky(u, a)
 	const margin = 1000
 	if factored && w.conditionEstimate(u.Upper(), trace) < 1/(margin*float64(n)*epsilon) {
 		return u.Upper(), nil

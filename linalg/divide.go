@@ -24,12 +24,15 @@ type division struct {
 }
 
 // divideAndConquer replaces d by the eigenvalues of the tridiagonal matrix (d, e),
-// whose entries are at most about 1. If vectors is set, row i of z becomes the
-// eigenvector of d[i]. It reports convergence.
-func (w *Workspace) divideAndConquer(d, e []float64, z view, vectors bool) bool {
+// whose entries are at most about 1. Unless z is empty, its row i becomes the
+// eigenvector of d[i], carried back through the reflectors v. It reports convergence.
+func (w *Workspace) divideAndConquer(d, e []float64, z, v view) bool {
 	defer w.release(w.mark())
-	n, t := len(d), &w.dividing
-	if !vectors {
+	n, t, vectors := len(d), &w.dividing, order(z) > 0
+	var y view
+	if vectors {
+		y = w.prepareReflectors(v)
+	} else {
 		z = w.temp(n, 2)
 	}
 	t.d, t.e, t.rank, t.z, t.endsOnly, t.leaves = d, e, w.ints.Take(n), z, !vectors, 1
@@ -49,10 +52,29 @@ func (w *Workspace) divideAndConquer(d, e []float64, z view, vectors bool) bool 
 	threaded := n >= threadedOrder
 	w.parallelIf(threaded, ceilDiv(t.leaves, w.set.Lanes), (*leafLevel)(t))
 	for t.width = 2; t.width <= t.leaves; t.width *= 2 {
+		if t.width == t.leaves && vectors {
+			v, y = w.reflectHalf(z, v, y, t.start(t.leaves/2))
+		}
 		w.parallelIf(threaded, t.leaves/t.width, t)
+	}
+	if vectors {
+		w.applyReflectors(z, v, y)
 	}
 	t.d, t.z = nil, view{}
 	return !t.failed.Load()
+}
+
+// reflectHalf applies the reflectors that act right of column mid, and returns the
+// others. Before the last merge, only the rows from mid on reach those columns, which
+// halves that work; and the merge, which mixes rows, reads none of them.
+func (w *Workspace) reflectHalf(z, v, y view, mid int) (_, _ view) {
+	count, n := v.Dims()
+	k := roundUp(mid, w.limits.reflectors)
+	if k >= count {
+		return v, y
+	}
+	w.applyReflectors(z.Slice(mid, n, k, n), v.Slice(k, count, k, n), y.Slice(k, count, k, n))
+	return v.Slice(0, k, 0, n), y.Slice(0, k, 0, n)
 }
 
 func (t *division) start(leaf int) int { return leaf * len(t.d) / t.leaves }

@@ -92,9 +92,7 @@ func (w *Workspace) decompose(a view, vectors bool) (values []float64, z view, e
 		mark := w.mark()
 		e := w.floats.Take(n)
 		v := w.tridiagonalize(values, e, a, scale)
-		if converged = w.divideAndConquer(values, e, z, vectors); vectors {
-			w.applyReflectors(z, v, w.prepareReflectors(v))
-		}
+		converged = w.divideAndConquer(values, e, z, v)
 		w.release(mark)
 	}
 	if !converged {

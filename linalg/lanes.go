@@ -17,53 +17,16 @@ type group struct {
 	scale            []float64
 	whiten, ones     []float64 // Wᵀ in every lane, and a vector of ones
 	rank             []int
+	first, count     int // the matrices of the batch that it holds
 	failed           [micro.MaxLanes]bool
 	anyFailed        bool
 }
 
-func (b *spectralBatch) spanInLanes(w *Workspace, l *loop, lo, hi int) {
-	defer w.release(w.mark())
-	n, lanes := b.src.d, w.set.Lanes
-	matrix, vector := n*n*lanes, n*lanes
-	g := group{
-		set: w.set, n: n, lanes: lanes, a: w.floats.Take(matrix), z: w.floats.Take(matrix),
-		d: w.floats.Take(vector), e: w.floats.Take(vector), tau: w.floats.Take(vector), spare: w.floats.Take(vector),
-		scale: w.floats.Take(lanes), rank: w.ints.Take(n),
-	}
-	if order(b.whiten) > 0 {
-		g.whiten, g.ones = w.floats.Take(matrix), w.floats.Take(vector)
-		g.broadcast(b.whiten)
-	}
-	within := b.within
-	if b.f != nil {
-		within = b.f.domain()
-	}
-	for first := lo; first < hi; first += lanes {
-		count := min(lanes, hi-first)
-		g.load(b.src.data[first*n*n:], count)
-		g.diagonalize(b.f != nil || b.vectors != nil)
-		g.check(l, first, count, within)
-		if b.f != nil {
-			g.mapValues(l, first, count, b.f)
-			g.compose()
-			g.store(b.dst.data[first*n*n:], count)
-			continue
-		}
-		if b.logDets != nil {
-			g.storeLogDets(b.logDets[first:][:count])
-		}
-		for lane := 0; lane < count && b.values != nil; lane++ {
-			if !g.failed[lane] {
-				g.storeEigen(b, first+lane, lane)
-			}
-		}
-	}
-}
-
-// load puts count consecutive matrices into lanes. Idle lanes repeat the first,
+// load puts its matrices into lanes. Idle lanes repeat the first,
 // so that a caller's function meets no value of our making.
-func (g *group) load(src []float64, count int) {
-	size := g.n * g.n
+func (g *group) load(b *Batch) {
+	size, count := g.n*g.n, g.count
+	src := b.data[g.first*size:]
 	g.set.Transpose(g.a, g.lanes, src, size, count, size)
 	for lane := count; lane < g.lanes; lane++ {
 		g.set.Transpose(g.a[lane:], g.lanes, src, size, 1, size)
@@ -133,17 +96,23 @@ func (g *group) diagonalize(vectors bool) {
 	s.LaneQL(n, g.d, g.e, g.z)
 }
 
-// check undoes the scaling, and notes the lanes that have no usable eigenvalues.
-func (g *group) check(l *loop, first, count int, within domain) {
-	n, lanes := g.n, g.lanes
-	for i := range n {
-		values := g.d[i*lanes:][:lanes]
-		for lane, scale := range g.scale[:lanes] {
+// unscale multiplies the eigenvalues by their matrices' scales.
+func (g *group) unscale() {
+	for i := range g.n {
+		values := g.d[i*g.lanes:][:len(g.scale)]
+		for lane, scale := range g.scale {
 			values[lane] *= scale
 		}
 	}
-	g.failed, g.anyFailed = [micro.MaxLanes]bool{}, false
-	trouble := g.set.MaxAbs(g.e) != 0 || math.IsNaN(g.set.MaxAbs(g.d))
+}
+
+// check notes the lanes that have no usable eigenvalues. Without trouble, all are
+// known to have converged to finite ones.
+func (g *group) check(l *loop, within domain, trouble bool) {
+	n, lanes := g.n, g.lanes
+	if !trouble && (within == anySymmetric || g.clearlyDefinite()) {
+		return
+	}
 	for lane := range lanes {
 		var err error
 		switch {
@@ -159,9 +128,24 @@ func (g *group) check(l *loop, first, count int, within domain) {
 			err = within.admit(g.d[lane:], lanes, n)
 		}
 		if err != nil {
-			g.fail(l, err, first, count, lane)
+			g.fail(l, err, lane)
 		}
 	}
+}
+
+// clearlyDefinite reports whether every lane passes the test of definiteness by a bound:
+// no entry reaches twice the scale, so no eigenvalue reaches 2·n times it.
+func (g *group) clearlyDefinite() bool {
+	bound := 4 * float64(g.n*g.n) * epsilon
+	for i := range g.n {
+		values := g.d[i*g.lanes:][:len(g.scale)]
+		for lane, scale := range g.scale {
+			if values[lane] <= bound*scale {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (g *group) laneMax(vector []float64, lane int) (most float64) {
@@ -172,9 +156,9 @@ func (g *group) laneMax(vector []float64, lane int) (most float64) {
 }
 
 // fail takes a lane out of the results, and gives it harmless eigenvalues.
-func (g *group) fail(l *loop, err error, first, count, lane int) {
-	if lane < count && !g.failed[lane] {
-		l.note(err, first+lane)
+func (g *group) fail(l *loop, err error, lane int) {
+	if lane < g.count && !g.failed[lane] {
+		l.note(err, g.first+lane)
 	}
 	g.failed[lane], g.anyFailed = true, true
 	for i := lane; i < len(g.d); i += g.lanes {
@@ -182,13 +166,11 @@ func (g *group) fail(l *loop, err error, first, count, lane int) {
 	}
 }
 
-func (g *group) mapValues(l *loop, first, count int, f Func) {
-	if f.eval(g.set, g.d); !math.IsNaN(g.set.MaxAbs(g.d)) {
-		return
-	}
+// checkImages notes the lanes in which a function has left a value that is not finite.
+func (g *group) checkImages(l *loop) {
 	for lane := range g.lanes {
 		if !(g.laneMax(g.d, lane) <= math.MaxFloat64) {
-			g.fail(l, fault(ErrOverflow), first, count, lane)
+			g.fail(l, fault(ErrOverflow), lane)
 		}
 	}
 }
@@ -203,8 +185,9 @@ func (g *group) compose() {
 	g.mirror()
 }
 
-func (g *group) store(dst []float64, count int) {
-	size := g.n * g.n
+func (g *group) store(b *Batch) {
+	size, count := g.n*g.n, g.count
+	dst := b.data[g.first*size:]
 	if !g.anyFailed {
 		g.set.Transpose(dst, size, g.a, g.lanes, size, count)
 		return
@@ -228,9 +211,9 @@ func (g *group) storeLogDets(dst []float64) {
 	}
 }
 
-// storeEigen writes a lane's eigenpairs, ascending, as matrix i of the results.
-func (g *group) storeEigen(b *spectralBatch, i, lane int) {
-	n, lanes := g.n, g.lanes
+// storeEigen writes a lane's eigenpairs, ascending.
+func (g *group) storeEigen(b *spectralBatch, lane int) {
+	n, lanes, i := g.n, g.lanes, g.first+lane
 	for j := range n {
 		g.rank[j] = j*lanes + lane
 	}

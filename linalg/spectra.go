@@ -38,6 +38,9 @@ func (w *Workspace) runSpectra(ctx context.Context, b spectralBatch) error {
 	}
 	chunk := chunkFor(d)
 	if b.inLanes {
+		if order(b.whiten) > 0 {
+			chunk = max(chunk, 6*lanes) // each chunk spreads W over the lanes
+		}
 		chunk = roundUp(chunk, lanes)
 	}
 	w.spectra = b

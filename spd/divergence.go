@@ -24,7 +24,7 @@ func midpointLogDet(w *linalg.Workspace, s *scratch.Stack[float64], d int, a, b 
 	k, sum, pivots := w.Kernels(), s.Take(d*d), s.Take(d)
 	k.Scale(sum, 0.5, a)
 	k.AddScaled(sum, 0.5, b)
-	if !k.Cholesky(square(d, sum)) {
+	if u := square(d, sum); !k.Cholesky(u, u) {
 		return math.NaN()
 	}
 	for p := range pivots {

@@ -31,7 +31,7 @@ var (
 	backends = flag.String("backends", strings.Join(kernels.Backends(), ",")+",gonum", "the contestants on our side")
 	eth80    = flag.String("eth80", "", "path of eth80.npz; without it, generated sets of its shape are used")
 	only     = flag.String("rows", "", "a regular expression for the IDs and names of the rows to run")
-	rounds   = flag.Int("rounds", 15, "turns for each contestant")
+	rounds   = flag.Int("rounds", 31, "turns for each contestant")
 	write    = flag.String("write", "", "the Markdown file whose marked tables are replaced")
 	picture  = flag.String("plot", "", "the file for a plot of speed against size")
 	serving  = flag.String("serve", "", "act as the contestant of this name")
@@ -85,7 +85,7 @@ func compare() error {
 		if name == "avx2" {
 			peer = peers[1]
 		}
-		if name != "go" && name != "gonum" {
+		if c := (contestant{name: name}); !c.bystander() {
 			sections[name] = versus(results, name, peer.name) + "The peer is " + peer.version + ".\n"
 		}
 	}

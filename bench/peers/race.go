@@ -14,9 +14,9 @@ import (
 
 const (
 	// turnSeconds is about how long a contestant runs before the next has its turn.
-	turnSeconds = 0.04
-	// rowSeconds is the time after which a slow contestant sits out, given three turns.
-	rowSeconds = 4
+	turnSeconds = 0.02
+	// A row ends early after rowSeconds, given fewestRounds.
+	rowSeconds, fewestRounds = 20, 5
 )
 
 // result is the times of one row.
@@ -62,10 +62,10 @@ func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result,
 			res.note = first.Note
 		}
 	}
-	spent := make([]float64, len(all))
-	for round := -1; round < rounds; round++ {
+	start := time.Now()
+	for round := -1; round < rounds && (round < fewestRounds || time.Since(start).Seconds() < rowSeconds); round++ {
 		for i, c := range all {
-			if round >= 3 && spent[i] > rowSeconds {
+			if c.bystander() && round > 0 && round%4 != 0 {
 				continue
 			}
 			r, err := c.ask(request{Runs: runs[i]})
@@ -75,7 +75,6 @@ func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result,
 			if i < len(peers) && theirs.Threads > 1 {
 				time.Sleep(150 * time.Millisecond) // the idle threads of OpenBLAS spin for a while
 			}
-			spent[i] += r.Seconds * float64(runs[i])
 			if runs[i] = 1 + int(turnSeconds/r.Seconds); round >= 0 {
 				res.times[c.name] = append(res.times[c.name], r.Seconds)
 			}
@@ -83,6 +82,9 @@ func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result,
 	}
 	return res, nil
 }
+
+// bystander reports whether c has no targets. Those are slow, and run in fewer rounds.
+func (c *contestant) bystander() bool { return c.name == "go" || c.name == "gonum" || c.name == "openblas" }
 
 func quantile(x []float64, q float64) float64 {
 	return slices.Sorted(slices.Values(x))[int(q*float64(len(x)-1)+0.5)]

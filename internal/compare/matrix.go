@@ -138,7 +138,7 @@ func eigen(w *linalg.Workspace, a matrix) (values []float64, vectors matrix, err
 // inverseFactor returns the lower triangular F with F·A·Fᵀ = I.
 func inverseFactor(w *linalg.Workspace, a matrix) (*mat.Dense, error) {
 	u, f := clone(w, a), mat.NewDense(height(a), height(a), nil)
-	if !w.Kernels().Cholesky(u) {
+	if !w.Kernels().Cholesky(u, u) {
 		return nil, &linalg.MatrixError{Index: -1, Err: linalg.ErrNotPositiveDefinite}
 	}
 	w.Kernels().InvertLower(kernels.ViewOf(f), u.Upper().T())

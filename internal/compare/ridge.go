@@ -51,7 +51,7 @@ func ridgeWeights(w *linalg.Workspace, a, b ridgeHull) ([]float64, error) {
 	k.Copy(system.Slice(split, n, split, n), b.gram)
 	// With huge values λ₁ would be lost in rounding, and the system singular.
 	addToDiagonal(system, max(hullRidge, 1e-13*trace(system)))
-	if !k.Cholesky(system) {
+	if !k.Cholesky(system, system) {
 		return nil, overflow(linalg.ErrNotFinite, "a pair of sets")
 	}
 	e := difference(w, b, a, nil)

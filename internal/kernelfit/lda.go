@@ -58,7 +58,7 @@ func FitLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []
 	if err := ctx.Err(); err != nil {
 		return Map{}, err
 	}
-	if !kw.Cholesky(u) {
+	if !kw.Cholesky(u, u) {
 		return Map{}, errSmallRidge(given)
 	}
 

@@ -83,7 +83,7 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, pairs
 		within.Row(j)[j] += shift
 		between.Row(j)[j] += shift
 	}
-	if !kw.Cholesky(within) {
+	if !kw.Cholesky(within, within) {
 		return Map{}, errSmallRidge(ridge)
 	}
 

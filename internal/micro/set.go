@@ -120,6 +120,12 @@ type Set struct {
 	// rows of the n×n matrix z. It returns with e zero in the lanes that
 	// converged. Where e starts as zero, nothing crosses that place.
 	LaneQL func(n int, d, e, z []float64)
+	// LaneRotate takes one or more consecutive groups of 3×3 matrices, held as
+	// upper triangles. It makes a_pq zero, p < q, by the lesser Jacobi rotation,
+	// which it also applies to rows p and q of z. rp and rq are the places of the
+	// other elements off the diagonal that involve p and q. It reports whether
+	// any a_pq was too large to be simply dropped.
+	LaneRotate func(a, z []float64, p, q, rp, rq int) bool
 	// LaneRow sets cⱼ = Σₚ fₚ·a[p·as]·b[p·bs+j] over p < k, for j < n. k ≥ 1.
 	LaneRow func(n, k int, c, f, a []float64, as int, b []float64, bs int)
 

@@ -99,13 +99,13 @@ func (x *dense) plain(ctx context.Context, dst, sizes []float64) error {
 // whose distances are known.
 func (x *dense) sqDists(ctx context.Context, dst []float64, q kernels.Matrix) error {
 	k, shift := x.w.Kernels(), 0.0
-	if k.Copy(x.factor, q); !k.Cholesky(x.factor) {
+	if !k.Cholesky(x.factor, q) {
 		if shift = 1.25 * math.Sqrt(upperSqNorm(k, q)); shift == 0 {
 			clear(dst)
 			return nil
 		}
 		k.Copy(x.factor, q)
-		if AddDiagonal(x.factor, shift); !k.Cholesky(x.factor) {
+		if AddDiagonal(x.factor, shift); !k.Cholesky(x.factor, x.factor) {
 			return &linalg.MatrixError{Index: -1, Err: linalg.ErrOverflow}
 		}
 	}

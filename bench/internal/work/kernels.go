@@ -15,7 +15,7 @@ import (
 // Kernels returns the rows for products, symmetric updates and Cholesky.
 func Kernels() []Row {
 	return []Row{product(401, 1), product(401, 2), product(961, 1), product(961, 2),
-		update(401, 1), update(401, 2), update(401, 84), update(401, 401), cholesky(401)}
+		update(401, 1), update(401, 2), update(401, 84), update(401, 401), factorisation(401), cholesky(401)}
 }
 
 func product(n, threads int) Row {
@@ -62,8 +62,19 @@ func update(n, rank int) Row {
 		}}
 }
 
+// factorisation is the kernel, which like LAPACK's does not look for singular matrices.
+func factorisation(n int) Row {
+	row := cholesky(n)
+	row.Name = fmt.Sprintf("Cholesky n=%d", n)
+	row.Ours = func(e *kernels.Engine, in *array.Array) Job {
+		k, a, u := must(kernels.NewWorkspace(e)), kernels.ViewOf(matrixOf(in, 0)), make([]float64, n*n)
+		return Job{Run: func() { k.Cholesky(kernels.View(n, n, n, u), a) }, Norm: normOf(u)}
+	}
+	return row
+}
+
 func cholesky(n int) Row {
-	return Row{ID: "K3", Name: fmt.Sprintf("Cholesky n=%d", n), Threads: 1,
+	return Row{ID: "K3", Name: fmt.Sprintf("Cholesky and condition estimate n=%d", n), Threads: 1,
 		Flops: float64(n*n*n) / 3, Target: 1.3, Peer: "cholesky", Input: covariances(1, n),
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
 			w, a, u := must(linalg.NewWorkspace(e)), batchOf(in).At(0), mat.NewTriDense(n, mat.Upper, nil)
