@@ -84,7 +84,9 @@ func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result,
 }
 
 // bystander reports whether c has no targets. Those are slow, and run in fewer rounds.
-func (c *contestant) bystander() bool { return c.name == "go" || c.name == "gonum" || c.name == "openblas" }
+func (c *contestant) bystander() bool {
+	return c.name == "go" || c.name == "gonum" || c.name == "openblas"
+}
 
 func quantile(x []float64, q float64) float64 {
 	return slices.Sorted(slices.Values(x))[int(q*float64(len(x)-1)+0.5)]
