@@ -5,7 +5,7 @@ package asm
 import "github.com/spdkit/spdkit/internal/micro"
 
 func installAVX2(s *micro.Set) {
-	s.MR, s.NR, s.MC, s.KC = 4, 12, 24, 208
+	s.MR, s.NR, s.MC, s.KC = 4, 12, 24, s.Packed/96
 	s.Block, s.Lanes, s.LaneMax = 4, 4, 64
 	s.Transpose = transposeAVX2
 	s.Tile = tileAVX2

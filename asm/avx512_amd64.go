@@ -5,7 +5,8 @@ package asm
 import "github.com/spdkit/spdkit/internal/micro"
 
 func installAVX512(s *micro.Set) {
-	s.MR, s.NR, s.MC, s.KC = 8, 24, 24, 416
+	// Deep panels spare passes over C, as long as about a hundred columns fit.
+	s.MR, s.NR, s.MC, s.KC = 8, 24, 24, s.Packed/96
 	s.Block, s.Lanes, s.LaneMax = 8, 8, 64
 	s.Transpose = transposeAVX2
 	s.Tile = tileAVX512

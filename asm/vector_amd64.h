@@ -143,9 +143,9 @@ TEXT FN_AXPY2(SB), NOSPLIT, $0-88
 	VZEROUPPER
 	RET
 
-// This one streams a y that is far larger than the caches.
+// This one streams a y that is far larger than the caches, 8 KB of a row at a time.
 #define AXPY_DOT_STEP(o, acc, load, store) \
-	PREFETCHT0 (o+2048)(DI)(BX*1);         \
+	PREFETCHT1 (o+8192)(DI)(BX*1);         \
 	load(o(DX)(BX*1), V6); AXPY_STEP(o, acc, load, store); VFMADD231PD V5, V6, acc
 
 // Set.AxpyDot

@@ -106,12 +106,12 @@ var available = sync.OnceValue(func() []*micro.Set {
 	return append(sets, portable("go"))
 })
 
-// packedElements is how much of B a product packs at a time: half of the L2
+// packedElements is how much of B a product packs at a time: most of the L2
 // cache, the rest being left to A and C as they stream past.
 func packedElements() int {
 	l2 := cpuid.CPU.Cache.L2
 	if l2 <= 0 {
 		l2 = 512 << 10
 	}
-	return min(max(l2, 256<<10), 2<<20) / 2 / 8
+	return min(max(l2, 256<<10), 2<<20) / 8 * 3 / 4
 }
