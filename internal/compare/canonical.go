@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -19,7 +20,7 @@ type frames struct {
 }
 
 func newFrames(w *linalg.Workspace, bases []matrix, r int) frames {
-	f := frames{zeros(len(bases)*r, width(bases[0])), r}
+	f := frames{mats.Zeros(len(bases)*r, width(bases[0])), r}
 	for i, basis := range bases {
 		w.Kernels().Copy(top(f.at(i), height(basis)), top(basis, r))
 	}
@@ -49,7 +50,7 @@ func (f frames) through(ctx context.Context, w *linalg.Workspace, t matrix) (phi
 	if err := w.ApplyBatch(ctx, roots, inverseCosine, roots); err != nil {
 		return phi, lifted, err
 	}
-	phi, lifted = frames{zeros(image.rows.Dims()), f.r}, frames{zeros(f.rows.Dims()), f.r}
+	phi, lifted = frames{mats.Zeros(image.rows.Dims()), f.r}, frames{mats.Zeros(f.rows.Dims()), f.r}
 	for i := range f.len() {
 		k.Mul(phi.at(i), 1, member(roots, i), image.at(i), 0)
 		k.Mul(lifted.at(i), 1, member(roots, i), f.at(i), 0)
@@ -67,7 +68,7 @@ func (f frames) dissimilarity(w *linalg.Workspace, i, j int) (sum float64, err e
 	for _, x := range values {
 		sum -= x * inverseCosine(x)
 	}
-	ranks := inner(w, f.at(i), f.at(i)) * inner(w, f.at(j), f.at(j))
+	ranks := mats.Inner(w.Kernels(), f.at(i), f.at(i)) * mats.Inner(w.Kernels(), f.at(j), f.at(j))
 	return sum / math.Sqrt(max(1, math.Round(ranks))), err
 }
 
@@ -87,13 +88,13 @@ func scatter(ctx context.Context, w *linalg.Workspace, phi, lifted frames, pairs
 			degree[p.J]++
 		}
 	}
-	pulls := frames{zeros(lifted.rows.Dims()), r}
+	pulls := frames{mats.Zeros(lifted.rows.Dims()), r}
 	err := w.Each(ctx, n, func(w *linalg.Workspace, i int) error {
 		k, pull := w.Kernels(), pulls.at(i)
 		for a := range r {
 			k.Scale(pull.Row(a), degree[i]/2, lifted.at(i).Row(a))
 		}
-		cross, roots := frames{zeros(len(led[i])*r, r), r}, linalg.MakeBatch(len(led[i]), r)
+		cross, roots := frames{mats.Zeros(len(led[i])*r, r), r}, linalg.MakeBatch(len(led[i]), r)
 		for c, j := range led[i] {
 			k.Mul(cross.at(c), 1, phi.at(i), phi.at(j).T(), 0)
 			k.Mul(member(roots, c), 1, cross.at(c), cross.at(c).T(), 0)
@@ -101,14 +102,14 @@ func scatter(ctx context.Context, w *linalg.Workspace, phi, lifted frames, pairs
 		if err := w.ApplyBatch(ctx, roots, inverseCosine, roots); err != nil {
 			return err
 		}
-		rotation := zeros(r, r)
+		rotation := mats.Zeros(r, r)
 		for c, j := range led[i] {
 			k.Mul(rotation, 1, member(roots, c), cross.at(c), 0)
 			k.Mul(pull, -1, rotation, lifted.at(j), 1)
 		}
 		return nil
 	})
-	s := zeros(width(lifted.rows), width(lifted.rows))
+	s := mats.Zeros(width(lifted.rows), width(lifted.rows))
 	w.Kernels().SymRank2K(s, 1, lifted.rows.T(), pulls.rows.T(), 0)
 	w.Kernels().Mirror(s)
 	return s, err
@@ -118,8 +119,8 @@ func scatter(ctx context.Context, w *linalg.Workspace, phi, lifted frames, pairs
 // eigenvectors of (between, within + ridge). It adds the ridge to within.
 func discriminants(w *linalg.Workspace, between, within matrix, count int) (matrix, error) {
 	// With no spread inside the classes, any ridge gives the eigenvectors of between.
-	spread := max(trace(within), 1e-6*trace(between), 1e-6)
-	addToDiagonal(within, 1e-6*spread/float64(height(within)))
+	spread := max(mats.Trace(within), 1e-6*mats.Trace(between), 1e-6)
+	mats.AddDiagonal(within, 1e-6*spread/float64(height(within)))
 	inverse, err := inverseFactor(w, within)
 	if err != nil {
 		return matrix{}, err

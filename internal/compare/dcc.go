@@ -7,6 +7,7 @@ import (
 
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -31,7 +32,7 @@ func dcc(ctx context.Context, w *linalg.Workspace, t *method.Training) (distance
 		if err != nil || len(principal.energy) == 0 {
 			return predicted, err
 		}
-		pairs := allPairs(kernelfit.Pick(t.Labels, fold.Train))
+		pairs := pairing.All(kernelfit.Pick(t.Labels, fold.Train))
 		for s, size := range dccSpaces {
 			bases, err := projectedBases(ctx, w, t.Data, t.Items, top(principal.basis, size(principal)))
 			if err != nil {
@@ -73,7 +74,7 @@ func dcc(ctx context.Context, w *linalg.Workspace, t *method.Training) (distance
 	}
 	pairs := t.Pairs
 	if t.Labels != nil {
-		pairs = allPairs(t.Labels)
+		pairs = pairing.All(t.Labels)
 	}
 	transform, err := fitDCC(ctx, w, bases, pairs, share)
 	return func(ctx context.Context, w *linalg.Workspace, items []int) (measure, error) {

@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 )
 
@@ -15,7 +16,7 @@ type factor struct {
 }
 
 func newFactor(k *kernels.Workspace, capacity int) *factor {
-	return &factor{k: k, u: zeros(capacity, capacity)}
+	return &factor{k: k, u: mats.Zeros(capacity, capacity)}
 }
 
 func (f *factor) triangle() matrix { return f.u.Slice(0, f.n, 0, f.n).Upper() }

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/kernelfit"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -23,7 +24,7 @@ func gda(ctx context.Context, w *linalg.Workspace, t *method.Training) (distance
 	if t.Labels != nil {
 		features, err = kernelfit.FitLDA(ctx, w, gram, t.Labels, kernelfit.LDAOptions{Ridge: 0.01, Absolute: true})
 	} else {
-		features, err = kernelfit.FitPairLDA(ctx, w, gram, pairsAs[kernelfit.Pair](t.Pairs), 0)
+		features, err = kernelfit.FitPairLDA(ctx, w, gram, t.Pairs, 0)
 	}
 	return func(_ context.Context, w *linalg.Workspace, items []int) (measure, error) {
 		return euclidean(kernels.ViewOf(features.Apply(w, kernelfit.Sub(all, items, t.Items)))), nil
@@ -43,7 +44,7 @@ func projectionKernel(ctx context.Context, w *linalg.Workspace, d *method.Data) 
 		}
 		all, err := measure(func(w *linalg.Workspace, i, j int) (float64, error) {
 			cosines := product(w, bases[i], bases[j].T())
-			return inner(w, cosines, cosines), nil
+			return mats.Inner(w.Kernels(), cosines, cosines), nil
 		}).square(ctx, w, len(bases))
 		return dense(w, all), err
 	})

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -36,20 +37,20 @@ func minimise(w *linalg.Workspace, cost subspaceCost, at matrix, iterations int)
 			return matrix{}, err
 		}
 		gradient = tangent(w, at, gradient)
-		square := inner(w, gradient, gradient)
+		square := mats.Inner(w.Kernels(), gradient, gradient)
 		if square == 0 {
 			break
 		}
 		if iteration > 0 {
-			beta := (square - inner(w, gradient, previous)) / inner(w, previous, previous)
+			beta := (square - mats.Inner(w.Kernels(), gradient, previous)) / mats.Inner(w.Kernels(), previous, previous)
 			direction = combine(w, -1, gradient, max(beta, 0), tangent(w, at, direction))
 		}
-		if iteration == 0 || inner(w, gradient, direction) >= 0 {
+		if iteration == 0 || mats.Inner(w.Kernels(), gradient, direction) >= 0 {
 			direction = combine(w, -1, gradient, 0, gradient)
 		}
 		previous = gradient
-		length := math.Sqrt(inner(w, direction, direction))
-		slope := inner(w, gradient, direction) / length
+		length := math.Sqrt(mats.Inner(w.Kernels(), direction, direction))
+		slope := mats.Inner(w.Kernels(), gradient, direction) / length
 
 		for first := true; ; first, step = false, step/2 {
 			if step < shortestStep {

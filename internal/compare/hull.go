@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -33,7 +34,7 @@ func newHull(w *linalg.Workspace, x matrix) (hull, error) {
 func join(w *linalg.Workspace, a, b hull) (basis matrix, offset []float64, rest float64) {
 	k, dim := w.Kernels(), len(a.mean)
 	n := height(a.basis)
-	basis = zeros(n+height(b.basis)+1, dim)
+	basis = mats.Zeros(n+height(b.basis)+1, dim)
 	k.Copy(top(basis, n), a.basis)
 	// reject takes the basis so far out of v. The second pass removes the rounding
 	// error of the first, which is all that is left of a shared direction.
@@ -75,7 +76,7 @@ func affineSqDist(w *linalg.Workspace, a, b hull) (float64, error) {
 func convexSqDist(w *linalg.Workspace, a, b hull) (float64, error) {
 	k, split := w.Kernels(), height(a.coords)
 	basis, offset, rest := join(w, a, b)
-	points := zeros(split+height(b.coords), height(basis))
+	points := mats.Zeros(split+height(b.coords), height(basis))
 	for i := range split {
 		copy(points.Row(i), a.coords.Row(i))
 		k.AddScaled(points.Row(i), 1, offset)

@@ -39,7 +39,7 @@ func itmlLEM(ctx context.Context, w *linalg.Workspace, t *method.Training) (dist
 	// fit returns the F of A = Fᵀ·F, learned from the given rows of z. With an
 	// error it returns the starting point, I.
 	fit := func(rows []int, gamma float64) (matrix, error) {
-		pairs := slices.DeleteFunc(pairsAs[itml.Pair](t.Pairs), func(p itml.Pair) bool { return p.I == p.J })
+		pairs := slices.DeleteFunc(slices.Clone(t.Pairs), func(p itml.Pair) bool { return p.I == p.J })
 		if t.Labels != nil {
 			pairs = itml.LabelPairs(kernelfit.Pick(t.Labels, rows), itmlPairs, t.Seed)
 		}

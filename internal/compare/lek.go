@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -74,7 +75,7 @@ func traceOf(x linalg.Collection, i int) float64 {
 		scalar, weights, _ := lows[i].Parts()
 		return scalar*float64(x.Dim()) + floats.Sum(weights)
 	}
-	return trace(member(x.(*linalg.Batch), i))
+	return mats.Trace(member(x.(*linalg.Batch), i))
 }
 
 // sqDistToScalar returns ‖Xᵢ − c·I‖².

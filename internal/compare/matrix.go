@@ -3,7 +3,7 @@ package compare
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -12,12 +12,8 @@ import (
 // basis of a set of one image does. Vectors are always rows.
 type matrix = kernels.Matrix
 
-func zeros(rows, cols int) matrix {
-	return kernels.View(rows, cols, cols, make([]float64, rows*cols))
-}
-
 func identity(rows, cols int) matrix {
-	m := zeros(rows, cols)
+	m := mats.Zeros(rows, cols)
 	for i := range min(rows, cols) {
 		m.Row(i)[i] = 1
 	}
@@ -41,7 +37,7 @@ func rowRange(m matrix, lo, hi int) matrix { return m.Slice(lo, hi, 0, width(m))
 func top(m matrix, n int) matrix { return rowRange(m, 0, min(n, height(m))) }
 
 func clone(w *linalg.Workspace, m matrix) matrix {
-	c := zeros(m.Dims())
+	c := mats.Zeros(m.Dims())
 	w.Kernels().Copy(c, m)
 	return c
 }
@@ -54,22 +50,14 @@ func dense(w *linalg.Workspace, m matrix) *mat.Dense {
 }
 
 func product(w *linalg.Workspace, a, b matrix) matrix {
-	c := zeros(height(a), width(b))
+	c := mats.Zeros(height(a), width(b))
 	w.Kernels().Mul(c, 1, a, b, 0)
 	return c
 }
 
-// inner returns tr(A·Bᵀ).
-func inner(w *linalg.Workspace, a, b matrix) (sum float64) {
-	for i := range height(a) {
-		sum += w.Kernels().Dot(a.Row(i), b.Row(i))
-	}
-	return sum
-}
-
 // combine returns α·A + β·B.
 func combine(w *linalg.Workspace, alpha float64, a matrix, beta float64, b matrix) matrix {
-	c := zeros(a.Dims())
+	c := mats.Zeros(a.Dims())
 	for i := range height(c) {
 		w.Kernels().Scale(c.Row(i), alpha, a.Row(i))
 		w.Kernels().AddScaled(c.Row(i), beta, b.Row(i))
@@ -77,22 +65,9 @@ func combine(w *linalg.Workspace, alpha float64, a matrix, beta float64, b matri
 	return c
 }
 
-func trace(m matrix) (sum float64) {
-	for i := range height(m) {
-		sum += m.Row(i)[i]
-	}
-	return sum
-}
-
-func addToDiagonal(m matrix, x float64) {
-	for i := range height(m) {
-		m.Row(i)[i] += x
-	}
-}
-
 // submatrix copies the given rows and columns of m.
 func submatrix(m matrix, rows, cols []int) matrix {
-	s := zeros(len(rows), len(cols))
+	s := mats.Zeros(len(rows), len(cols))
 	for r, i := range rows {
 		from, to := m.Row(i), s.Row(r)
 		for c, j := range cols {
@@ -104,7 +79,7 @@ func submatrix(m matrix, rows, cols []int) matrix {
 
 // mapped returns f of every element of m.
 func mapped(m matrix, f func(float64) float64) matrix {
-	out := zeros(m.Dims())
+	out := mats.Zeros(m.Dims())
 	for i := range height(m) {
 		to := out.Row(i)
 		for j, x := range m.Row(i) {
@@ -128,7 +103,7 @@ func member(b *linalg.Batch, i int) matrix {
 // eigen returns the eigenvalues, descending, and the eigenvectors of the
 // symmetric matrix in the upper triangle of a.
 func eigen(w *linalg.Workspace, a matrix) (values []float64, vectors matrix, err error) {
-	values, rows, err := itml.Spectrum(w, dense(w, a))
+	values, rows, err := mats.Spectrum(w, dense(w, a))
 	if err != nil {
 		return nil, matrix{}, err
 	}

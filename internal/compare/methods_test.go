@@ -11,7 +11,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -96,7 +98,7 @@ func TestEasyDataOfEveryShape(t *testing.T) {
 // scores trains m on the pairs among the first half of the items, and scores those
 // among the second.
 func scores(t *testing.T, m method.Method, d *method.Data) (same, different []float64) {
-	pairs := allPairs(cyclicLabels()[:items/2])
+	pairs := pairing.All(cyclicLabels()[:items/2])
 	training := &method.Training{Data: d}
 	training.SetPairs(append(slices.Clone(pairs), pair{I: 2, J: 2, Same: true})) // which teaches nothing
 	verify := must(m.TrainPairs(t.Context(), training))(t)
@@ -157,7 +159,7 @@ func TestCosinesIgnoreTheUnit(t *testing.T) {
 	sets := &method.Data{Sets: easySets(36, 4, 6, 1)}
 	for _, d := range []*method.Data{{SPD: easyMatrices(t, 4, 1e-20)}, sets} {
 		x := must(w.Dense(t.Context(), must(d.Matrices(t.Context()))(t)))(t)
-		logs, c := zeros(items, x.Dim()*x.Dim()), 0.0
+		logs, c := mats.Zeros(items, x.Dim()*x.Dim()), 0.0
 		for i := range items {
 			log := mat.DenseCopyOf(testmat.Apply(math.Log, x.At(i)))
 			copy(logs.Row(i), log.RawMatrix().Data)
@@ -166,7 +168,7 @@ func TestCosinesIgnoreTheUnit(t *testing.T) {
 			}
 		}
 		for i := range items {
-			addToDiagonal(kernels.View(x.Dim(), x.Dim(), x.Dim(), logs.Row(i)), -c)
+			mats.AddDiagonal(kernels.View(x.Dim(), x.Dim(), x.Dim(), logs.Row(i)), -c)
 		}
 		want := product(w, unitRows(logs), top(logs, len(gallery)).T())
 		f := must(polynomialKernels(t.Context(), w, training(d, cyclicLabels(), gallery)))(t)

@@ -5,7 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -23,7 +25,7 @@ func (m measure) along(ctx context.Context, w *linalg.Workspace, pairs []pair) (
 
 // table returns the measure of every row item against every column item.
 func (m measure) table(ctx context.Context, w *linalg.Workspace, rows, cols []int) (matrix, error) {
-	t := zeros(len(rows), len(cols))
+	t := mats.Zeros(len(rows), len(cols))
 	return t, w.Each(ctx, len(rows), func(w *linalg.Workspace, r int) (err error) {
 		for c := 0; c < len(cols) && err == nil; c++ {
 			t.Row(r)[c], err = m(w, rows[r], cols[c])
@@ -35,7 +37,7 @@ func (m measure) table(ctx context.Context, w *linalg.Workspace, rows, cols []in
 
 // square returns the measure, which is symmetric, between all of n items.
 func (m measure) square(ctx context.Context, w *linalg.Workspace, n int) (matrix, error) {
-	t := zeros(n, n)
+	t := mats.Zeros(n, n)
 	err := w.Each(ctx, n, func(w *linalg.Workspace, i int) (err error) {
 		for j := i; j < n && err == nil; j++ {
 			t.Row(i)[j], err = m(w, i, j)
@@ -54,17 +56,6 @@ func euclidean(x matrix) measure {
 	}
 }
 
-// allPairs returns every pair of the labelled items, in index order.
-func allPairs(labels []int) []pair {
-	var pairs []pair
-	for i, label := range labels {
-		for j := i + 1; j < len(labels); j++ {
-			pairs = append(pairs, pair{I: i, J: j, Same: label == labels[j]})
-		}
-	}
-	return pairs
-}
-
 // neighbourPairs returns, in index order, the pairs in which either item is among
 // the other's same nearest of its own class or its other nearest of the rest.
 func neighbourPairs(distances matrix, labels []int, same, other int) []pair {
@@ -80,11 +71,9 @@ func neighbourPairs(distances matrix, labels []int, same, other int) []pair {
 			}
 		}
 	}
-	slices.SortFunc(pairs, indexOrder)
+	slices.SortFunc(pairs, pairing.IndexOrder)
 	return slices.Compact(pairs)
 }
-
-func indexOrder(a, b pair) int { return cmp.Or(a.I-b.I, a.J-b.J) }
 
 // sequence returns 0 to n−1.
 func sequence(n int) []int {
@@ -93,16 +82,4 @@ func sequence(n int) []int {
 		s[i] = i
 	}
 	return s
-}
-
-// pairsAs converts pairs to another package's type.
-func pairsAs[P ~struct {
-	I, J int
-	Same bool
-}](pairs []pair) []P {
-	converted := make([]P, len(pairs))
-	for i, p := range pairs {
-		converted[i] = P(p)
-	}
-	return converted
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -101,7 +102,7 @@ func (r *reduction) gradient(w *linalg.Workspace, at matrix) (matrix, error) {
 	if err != nil {
 		return matrix{}, err
 	}
-	gradient := zeros(at.Dims())
+	gradient := mats.Zeros(at.Dims())
 	for i := range y.Len() {
 		switch x := r.x.(type) {
 		case *linalg.Batch:
@@ -156,7 +157,7 @@ func onBasis(w *linalg.Workspace, at matrix, x *linalg.LowRank) (scalar float64,
 	scalar, weights, u := x.Parts()
 	basis = kernels.ViewOf(u)
 	plain = product(w, at, basis.T())
-	weighted = zeros(plain.Dims())
+	weighted = mats.Zeros(plain.Dims())
 	for i := range height(plain) {
 		floats.MulTo(weighted.Row(i), plain.Row(i), weights)
 	}

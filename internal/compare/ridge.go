@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -26,7 +27,7 @@ type ridgeHull struct {
 func newRidgeHull(w *linalg.Workspace, x matrix) (ridgeHull, error) {
 	mean := centre(w, x)
 	s, err := subspaceOf(w, x)
-	gram := zeros(len(s.energy), len(s.energy))
+	gram := mats.Zeros(len(s.energy), len(s.energy))
 	for i, e := range s.energy {
 		w.Kernels().Scale(s.basis.Row(i), math.Sqrt(e), s.basis.Row(i))
 		gram.Row(i)[i] = e
@@ -45,12 +46,12 @@ func (h ridgeHull) through(w *linalg.Workspace, l matrix) ridgeHull {
 func ridgeWeights(w *linalg.Workspace, a, b ridgeHull) ([]float64, error) {
 	k, split := w.Kernels(), height(a.spread)
 	n := split + height(b.spread)
-	system, x := zeros(n, n), make([]float64, n)
+	system, x := mats.Zeros(n, n), make([]float64, n)
 	k.Copy(system.Slice(0, split, 0, split), a.gram)
 	k.Mul(system.Slice(0, split, split, n), 1, a.spread, b.spread.T(), 0)
 	k.Copy(system.Slice(split, n, split, n), b.gram)
 	// With huge values λ₁ would be lost in rounding, and the system singular.
-	addToDiagonal(system, max(hullRidge, 1e-13*trace(system)))
+	mats.AddDiagonal(system, max(hullRidge, 1e-13*mats.Trace(system)))
 	if !k.Cholesky(system, system) {
 		return nil, overflow(linalg.ErrNotFinite, "a pair of sets")
 	}

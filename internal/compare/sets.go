@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -44,7 +45,7 @@ func principalDirections(ctx context.Context, w *linalg.Workspace, d *method.Dat
 		total, features = total+samples, f
 	}
 	if total < features {
-		all, at := zeros(total, features), 0
+		all, at := mats.Zeros(total, features), 0
 		for _, i := range items {
 			x := images(d, i)
 			k.Copy(rowRange(all, at, at+height(x)), x)
@@ -56,7 +57,7 @@ func principalDirections(ctx context.Context, w *linalg.Workspace, d *method.Dat
 	}
 	// Merging n images with m others adds nm/(n+m) times the square of the
 	// difference of their means to the scatter.
-	scatter, mean, seen := zeros(features, features), make([]float64, features), 0.0
+	scatter, mean, seen := mats.Zeros(features, features), make([]float64, features), 0.0
 	for _, i := range items {
 		if err := ctx.Err(); err != nil {
 			return subspace{}, err

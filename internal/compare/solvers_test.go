@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -189,7 +191,7 @@ func reductions(t *testing.T, w *linalg.Workspace) map[string]*reduction {
 	for i := range lows {
 		lows[i] = must(w.Compress(1, []float64{-0.02, 0.5, 1}[:2+i%2], testmat.Dense(rng, 2+i%2, 7)))(t)
 	}
-	pairs, problems := allPairs([]int{0, 0, 0, 1, 1, 1})[:12], map[string]*reduction{}
+	pairs, problems := pairing.All([]int{0, 0, 0, 1, 1, 1})[:12], map[string]*reduction{}
 	for name, d := range map[string]divergence{"aim": squaredAIM, "stein": steinDivergence} {
 		for _, x := range []linalg.Collection{lows, must(w.Dense(t.Context(), lows))(t)} {
 			problems[fmt.Sprintf("%s %T", name, x)] = newReduction(t.Context(), d, x, pairs)
@@ -233,7 +235,7 @@ func TestReductionGradient(t *testing.T) {
 		for range 5 {
 			d := random(rng, 3, 7)
 			want := (must(r.value(w, combine(w, 1, at, h, d)))(t) - must(r.value(w, combine(w, 1, at, -h, d)))(t)) / (2 * h)
-			if got := inner(w, gradient, d); !(math.Abs(got-want) < 1e-6*(1+math.Abs(want))) {
+			if got := mats.Inner(w.Kernels(), gradient, d); !(math.Abs(got-want) < 1e-6*(1+math.Abs(want))) {
 				t.Errorf("%s: slope %g, want %g", name, got, want)
 			}
 		}
@@ -264,7 +266,7 @@ func TestCanonicalScatterMatchesItsDefinition(t *testing.T) {
 	for i := range bases {
 		bases[i] = must(orthonormal(w, random(rng, r, p)))(t)
 	}
-	transform, pairs := must(orthonormal(w, random(rng, q, p)))(t), allPairs([]int{0, 0, 1, 1, 1})
+	transform, pairs := must(orthonormal(w, random(rng, q, p)))(t), pairing.All([]int{0, 0, 1, 1, 1})
 	phi, lifted, err := newFrames(w, bases, r).through(t.Context(), w, transform)
 	if err != nil {
 		t.Fatal(err)

@@ -9,7 +9,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spdkit/spdkit/internal/kernelfit"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -94,7 +96,7 @@ func ssdml(ctx context.Context, w *linalg.Workspace, t *method.Training) (distan
 // one. It learns from each set's neighbours by label or, with no labels, from pairs.
 func ssdmlRound(ctx context.Context, w *linalg.Workspace, raw, now []ridgeHull, labels []int, pairs []pair) (matrix, error) {
 	if labels != nil {
-		pairs = allPairs(labels)
+		pairs = pairing.All(labels)
 	}
 	weights, err := collect(ctx, w, len(pairs), func(w *linalg.Workspace, p int) ([]float64, error) {
 		return ridgeWeights(w, now[pairs[p].I], now[pairs[p].J])
@@ -103,7 +105,7 @@ func ssdmlRound(ctx context.Context, w *linalg.Workspace, raw, now []ridgeHull, 
 		return matrix{}, err
 	}
 	if labels != nil {
-		distances := zeros(len(raw), len(raw))
+		distances := mats.Zeros(len(raw), len(raw))
 		for c, p := range pairs {
 			z := difference(w, now[p.I], now[p.J], weights[c])
 			distances.Row(p.I)[p.J] = w.Kernels().Dot(z, z)
@@ -112,11 +114,11 @@ func ssdmlRound(ctx context.Context, w *linalg.Workspace, raw, now []ridgeHull, 
 		near := neighbourPairs(distances, labels, ssdmlSame, ssdmlOther)
 		places := make([]int, len(near))
 		for c, p := range near {
-			places[c], _ = slices.BinarySearchFunc(pairs, p, indexOrder)
+			places[c], _ = slices.BinarySearchFunc(pairs, p, pairing.IndexOrder)
 		}
 		pairs, weights = near, kernelfit.Pick(weights, places)
 	}
-	z, y := zeros(len(pairs), len(raw[0].mean)), make([]float64, len(pairs))
+	z, y := mats.Zeros(len(pairs), len(raw[0].mean)), make([]float64, len(pairs))
 	for c, p := range pairs {
 		copy(z.Row(c), difference(w, raw[p.I], raw[p.J], weights[c]))
 		y[c] = plusIf(!p.Same)
@@ -127,7 +129,7 @@ func ssdmlRound(ctx context.Context, w *linalg.Workspace, raw, now []ridgeHull, 
 // metricBySVM trains an SVM with the kernel (zₚᵀ·z_q)² on the rows of z, and returns
 // the L for which Lᵀ·L is Σ αₚ·yₚ·zₚ·zₚᵀ without its negative eigenvalues.
 func metricBySVM(ctx context.Context, w *linalg.Workspace, z matrix, y []float64) (matrix, error) {
-	k, gram := w.Kernels(), zeros(len(y), len(y))
+	k, gram := w.Kernels(), mats.Zeros(len(y), len(y))
 	k.Gram(gram, z)
 	for p := range y {
 		floats.Mul(gram.Row(p), gram.Row(p))

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -23,7 +24,7 @@ type subspace struct {
 // smaller of X·Xᵀ and Xᵀ·X.
 func subspaceOf(w *linalg.Workspace, x matrix) (subspace, error) {
 	n, k := min(x.Dims()), w.Kernels()
-	gram := zeros(n, n)
+	gram := mats.Zeros(n, n)
 	if height(x) >= width(x) {
 		k.SymRankK(gram, 1, x.T(), 0)
 		return rangeOf(w, gram)

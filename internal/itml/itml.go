@@ -12,6 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -85,7 +86,7 @@ func FitPairs(ctx context.Context, x mat.Matrix, pairs []Pair, opts Options) (*R
 		if err != nil {
 			return err
 		}
-		values, factor, err := Spectrum(w, a)
+		values, factor, err := mats.Spectrum(w, a)
 		if err != nil {
 			return fmt.Errorf("ITML diverged; lower gamma: %w", err)
 		}
@@ -120,7 +121,7 @@ func (r *Result) project(ctx context.Context, k *kernels.Workspace, z *mat.Dense
 	}
 	_, d := z.Dims()
 	gamma, sweeps := cmp.Or(opts.Gamma, 1), cmp.Or(opts.Sweeps, 100)
-	metric, dual := Eye(d, d), make([]float64, len(pairs))
+	metric, dual := mats.Eye(d, d), make([]float64, len(pairs))
 	a, v, av := kernels.ViewOf(metric), make([]float64, d), make([]float64, d)
 	for r.Sweeps < sweeps && !r.Converged {
 		before, change := math.Sqrt(k.Dot(dual, dual)), 0.0

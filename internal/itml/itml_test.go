@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -44,7 +45,7 @@ func plain(x *mat.Dense, pairs []Pair, gamma float64, sweeps int) *mat.Dense {
 		start[c] = mat.Dot(&diffs[c], &diffs[c])
 	}
 	near, far, _ := Bounds(start)
-	a, mu := Eye(d, d), make([]float64, len(pairs))
+	a, mu := mats.Eye(d, d), make([]float64, len(pairs))
 	for range sweeps {
 		for c, pair := range pairs {
 			sign, bound := -1.0, far
@@ -101,7 +102,7 @@ func TestPCAMatchesGonum(t *testing.T) {
 		m := must(PCA(t.Context(), x, 3, nil))
 		cosines := product(m.Factor, want.Slice(0, d, 0, 3))
 		cosines.MulElem(cosines, cosines)
-		if e := testmat.RelativeError(cosines, Eye(3, 3)); e > 1e-12 || math.Abs(m.Centre[2]-stat.Mean(mat.Col(nil, 2, x), nil)) > 1e-12 {
+		if e := testmat.RelativeError(cosines, mats.Eye(3, 3)); e > 1e-12 || math.Abs(m.Centre[2]-stat.Mean(mat.Col(nil, 2, x), nil)) > 1e-12 {
 			t.Errorf("d = %d: relative error %g, centre %v", d, e, m.Centre[2])
 		}
 		if k, _ := must(PCA(t.Context(), x, 0, nil)).Factor.Dims(); k != min(9, d) {
@@ -148,8 +149,8 @@ func TestErrors(t *testing.T) {
 			t.Errorf("%+v is accepted", opts)
 		}
 	}
-	for _, p := range []Pair{{0, 6, false}, {-1, 2, false}, {2, 2, false}, {2, 3, true}} {
-		if _, err := FitPairs(t.Context(), x, []Pair{{0, 1, true}, p}, Options{}); !errors.Is(err, ErrPairs) {
+	for _, p := range []Pair{{I: 0, J: 6, Same: false}, {I: -1, J: 2, Same: false}, {I: 2, J: 2, Same: false}, {I: 2, J: 3, Same: true}} {
+		if _, err := FitPairs(t.Context(), x, []Pair{{I: 0, J: 1, Same: true}, p}, Options{}); !errors.Is(err, ErrPairs) {
 			t.Errorf("%v: %v", p, err)
 		}
 	}

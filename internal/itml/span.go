@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -110,7 +111,7 @@ func (s *Span) Principal(w *linalg.Workspace, rank int) (*Span, error) {
 	} else {
 		k.Gram(kernels.ViewOf(gram), z.T())
 	}
-	values, vectors, err := Spectrum(w, gram)
+	values, vectors, err := mats.Spectrum(w, gram)
 	if err != nil {
 		return nil, err
 	}
@@ -155,39 +156,9 @@ func (s *Span) Whiten() {
 // the coordinates.
 func (s *Span) Lift(w *kernels.Workspace, factor *mat.Dense) Map {
 	for _, b := range s.basis {
-		factor = Product(w, kernels.ViewOf(factor), kernels.ViewOf(b))
+		factor = mats.Product(w, kernels.ViewOf(factor), kernels.ViewOf(b))
 	}
 	return Map{Centre: s.Centre, Factor: factor}
-}
-
-// Product returns A·B in a new matrix.
-func Product(w *kernels.Workspace, a, b kernels.Matrix) *mat.Dense {
-	rows, _ := a.Dims()
-	_, cols := b.Dims()
-	c := mat.NewDense(rows, cols, nil)
-	w.Mul(kernels.ViewOf(c), 1, a, b, 0)
-	return c
-}
-
-// Spectrum returns the eigenvalues of the symmetric matrix in the upper
-// triangle of a, largest first, and its eigenvectors as rows. The entry of
-// greatest magnitude in each is positive, so that back ends agree on signs.
-func Spectrum(w *linalg.Workspace, a *mat.Dense) ([]float64, *mat.Dense, error) {
-	m, _ := a.Dims()
-	ascending := make([]float64, m)
-	var columns mat.Dense
-	if err := w.Eigen(ascending, &columns, mat.NewSymDense(m, a.RawMatrix().Data)); err != nil {
-		return nil, nil, err
-	}
-	values, rows := make([]float64, m), mat.NewDense(m, m, nil)
-	for i := range m {
-		values[i] = ascending[m-1-i]
-		row := mat.Col(rows.RawRowView(i), m-1-i, &columns)
-		if -floats.Min(row) > floats.Max(row) {
-			floats.Scale(-1, row)
-		}
-	}
-	return values, rows, nil
 }
 
 // PCA returns the projection of the rows of x on their leading principal
@@ -206,17 +177,14 @@ func PCA(ctx context.Context, x mat.Matrix, rank int, e *kernels.Engine) (m Map,
 			return err
 		}
 		_, k := s.Coords.Dims()
-		m = s.Lift(w.Kernels(), Eye(k, k))
+		m = s.Lift(w.Kernels(), mats.Eye(k, k))
 		return nil
 	})
 	return m, err
 }
 
-// Eye returns the first rows of the identity matrix of order cols.
-func Eye(rows, cols int) *mat.Dense {
-	m := mat.NewDense(rows, cols, nil)
-	for i := range rows {
-		m.Set(i, i, 1)
-	}
-	return m
-}
+// Product is [mats.Product].
+func Product(w *kernels.Workspace, a, b kernels.Matrix) *mat.Dense { return mats.Product(w, a, b) }
+
+// Eye is [mats.Eye].
+func Eye(rows, cols int) *mat.Dense { return mats.Eye(rows, cols) }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -65,7 +66,7 @@ func centre(gram *mat.Dense, n int) (*centred, error) {
 	if r, c := gram.Dims(); r != n || c != n {
 		panic(mat.ErrShape)
 	}
-	g := &centred{n: n, k: newMatrix(n, n), means: make([]float64, n)}
+	g := &centred{n: n, k: mats.Zeros(n, n), means: make([]float64, n)}
 	var trace, largest float64
 	for i := range n {
 		row := gram.RawRowView(i)
@@ -109,10 +110,6 @@ func (g *centred) mapOf(kw *kernels.Workspace, rows kernels.Matrix) Map {
 
 func subtractMean(x []float64) {
 	floats.AddConst(-floats.Sum(x)/float64(len(x)), x)
-}
-
-func newMatrix(rows, cols int) kernels.Matrix {
-	return kernels.View(rows, cols, cols, make([]float64, rows*cols))
 }
 
 // eigenAbove returns the eigenvalues of the upper triangle of a that exceed

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -233,9 +234,9 @@ func TestTopEigenOfLowRank(t *testing.T) {
 	}
 }
 
-func chain(labels []int, classes int) (pairs []Pair) {
+func chain(labels []int, classes int) (pairs []pairing.Pair) {
 	for i := range len(labels) - classes {
-		pairs = append(pairs, Pair{i, i + classes, true}, Pair{i, i + 1, false})
+		pairs = append(pairs, pairing.Pair{I: i, J: i + classes, Same: true}, pairing.Pair{I: i, J: i + 1, Same: false})
 	}
 	return pairs
 }
@@ -344,7 +345,7 @@ func TestErrors(t *testing.T) {
 			t.Errorf("%s, equal class means: %v", name, err)
 		}
 	}
-	if _, err := FitPairLDA(t.Context(), w, gram, []Pair{{0, 3, true}}, 0); !errors.Is(err, ErrOneKind) {
+	if _, err := FitPairLDA(t.Context(), w, gram, []pairing.Pair{{I: 0, J: 3, Same: true}}, 0); !errors.Is(err, ErrOneKind) {
 		t.Errorf("one kind of pair: %v", err)
 	}
 }

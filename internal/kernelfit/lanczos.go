@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -29,10 +30,10 @@ func topEigen(w *linalg.Workspace, a kernels.Matrix) (float64, []float64, error)
 	for i := range x {
 		x[i] = rng.NormFloat64()
 	}
-	basis := newMatrix(krylovSize, n)
+	basis := mats.Zeros(krylovSize, n)
 	restarts := min(8, 1024/n) // fewer where each costs more, and more components follow
 	for restart := 1; ; restart++ {
-		projected := newMatrix(krylovSize, krylovSize)
+		projected := mats.Zeros(krylovSize, krylovSize)
 		size, rest := 0, math.Sqrt(kw.Dot(x, x))
 		for size < krylovSize {
 			kw.Scale(basis.Row(size), 1/rest, x)

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
 )
@@ -50,7 +51,7 @@ func FitLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []
 	kw := w.Kernels()
 
 	// K̃² + εI = UᵀU.
-	u := newMatrix(n, n)
+	u := mats.Zeros(n, n)
 	kw.SymRankK(u, 1, g.k, 0)
 	for i := range n {
 		u.Row(i)[i] += ridge
@@ -64,7 +65,7 @@ func FitLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []
 
 	// K̃VK̃ = ZZᵀ has rank below c, so α = U⁻¹Sq for the eigenvectors q of the
 	// small matrix SᵀS, where S = U⁻ᵀZ.
-	s := newMatrix(n, c)
+	s := mats.Zeros(n, c)
 	for i := range n {
 		row, dst := g.k.Row(i), s.Row(i)
 		for class, items := range members {
@@ -75,7 +76,7 @@ func FitLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []
 		}
 	}
 	kw.Solve(s, u.Upper().T())
-	small := newMatrix(c, c)
+	small := mats.Zeros(c, c)
 	kw.SymRankK(small, 1, s.T(), 0)
 	var trace float64
 	for j := range c {
@@ -87,7 +88,7 @@ func FitLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []
 	}
 	kw.Solve(s, u.Upper())
 	features, _ := q.Dims()
-	alpha, image := newMatrix(features, n), newMatrix(features, n)
+	alpha, image := mats.Zeros(features, n), mats.Zeros(features, n)
 	kw.Mul(alpha, 1, q, s.T(), 0)
 	kw.Mul(image, 1, alpha, g.k, 0)
 	for j := range features {

@@ -8,15 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
-
-// Pair says whether items I and J are of the same class.
-type Pair struct {
-	I, J int
-	Same bool
-}
 
 // ErrOneKind is the error for pairs that are all alike.
 var ErrOneKind = errors.New("training needs both same-class and different-class pairs")
@@ -33,11 +29,11 @@ var ErrOneKind = errors.New("training needs both same-class and different-class 
 //
 // Training pairs lie further from the boundary than new ones will, so a
 // threshold is best set on pairs that were held out.
-func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, pairs []Pair, ridge float64) (Map, error) {
+func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, pairs []pairing.Pair, ridge float64) (Map, error) {
 	if err := checkRidge(ridge); err != nil {
 		return Map{}, err
 	}
-	var same, different []Pair
+	var same, different []pairing.Pair
 	for _, p := range pairs {
 		if p.Same {
 			same = append(same, p)
@@ -64,32 +60,27 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, pairs
 	for j, v := range values {
 		kw.Scale(axes.Row(j), math.Sqrt(v), axes.Row(j))
 	}
-	points := newMatrix(n, r)
+	points := mats.Zeros(n, r)
 	kw.Copy(points, axes.T())
 	for j, v := range values {
 		kw.Scale(axes.Row(j), 1/v, axes.Row(j))
 	}
 
 	within, between := scatter(kw, points, same), scatter(kw, points, different)
-	var trace float64
-	for j := range r {
-		trace += between.Row(j)[j]
-	}
+	trace := mats.Trace(between)
 	if trace <= g.noise {
 		return Map{}, ErrInseparable
 	}
 	shift := cmp.Or(ridge, 1) * trace / float64(r)
-	for j := range r {
-		within.Row(j)[j] += shift
-		between.Row(j)[j] += shift
-	}
+	mats.AddDiagonal(within, shift)
+	mats.AddDiagonal(between, shift)
 	if !kw.Cholesky(within, within) {
 		return Map{}, errSmallRidge(ridge)
 	}
 
 	// With W = UᵀU, v = U⁻¹q for the eigenvectors q of U⁻ᵀBU⁻¹.
 	lower := within.Upper().T()
-	whitened := newMatrix(r, r)
+	whitened := mats.Zeros(r, r)
 	kw.Solve(between, lower)
 	kw.Copy(whitened, between.T())
 	kw.Solve(whitened, lower)
@@ -104,23 +95,23 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, pairs
 		kw.Scale(q.Row(j), math.Sqrt(1-1/ratio), q.Row(j))
 	}
 	kw.Solve(axes, lower)
-	rows := newMatrix(len(ratios), n)
+	rows := mats.Zeros(len(ratios), n)
 	kw.Mul(rows, 1, q, axes, 0)
 	return g.mapOf(kw, rows), ctx.Err()
 }
 
 // scatter returns the mean of (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ over the pairs, as XᵀLX for
 // their graph's Laplacian L.
-func scatter(kw *kernels.Workspace, points kernels.Matrix, pairs []Pair) kernels.Matrix {
+func scatter(kw *kernels.Workspace, points kernels.Matrix, pairs []pairing.Pair) kernels.Matrix {
 	n, r := points.Dims()
-	pulls, difference := newMatrix(n, r), make([]float64, r)
+	pulls, difference := mats.Zeros(n, r), make([]float64, r)
 	for _, p := range pairs {
 		copy(difference, points.Row(p.I))
 		kw.AddScaled(difference, -1, points.Row(p.J))
 		kw.AddScaled(pulls.Row(p.I), 1, difference)
 		kw.AddScaled(pulls.Row(p.J), -1, difference)
 	}
-	s := newMatrix(r, r)
+	s := mats.Zeros(r, r)
 	kw.Mul(s.Upper(), 1/float64(len(pairs)), points.T(), pulls, 0)
 	kw.Mirror(s)
 	return s

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -58,7 +59,7 @@ func FitPLS(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []
 		all[i] = i
 	}
 	path := newPLSPath(kw, g, index, c, Fold{Train: all})
-	coef := newMatrix(c, n)
+	coef := mats.Zeros(c, n)
 	var duals []float64 // rows rⱼ with K̃rⱼ = tⱼ
 	for path.count < components {
 		step, err := path.extend(ctx, w)
@@ -153,7 +154,7 @@ type plsStep struct {
 func newPLSPath(kw *kernels.Workspace, g *centred, index []int, classes int, fold Fold) *plsPath {
 	p := &plsPath{
 		g: g, order: append(append([]int(nil), fold.Train...), fold.Held...), train: len(fold.Train),
-		priors: make([]float64, classes), residual: newMatrix(classes, g.n), cross: newMatrix(classes, classes),
+		priors: make([]float64, classes), residual: mats.Zeros(classes, g.n), cross: mats.Zeros(classes, classes),
 	}
 	for _, i := range fold.Train {
 		p.priors[index[i]] += 1 / float64(p.train)

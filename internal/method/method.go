@@ -9,6 +9,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/spdkit/spdkit/internal/pairing"
 )
 
 // Method is one row of a comparison.
@@ -35,10 +37,7 @@ type Classifier func(ctx context.Context, probes []int) ([]int, error)
 type Verifier func(ctx context.Context, pairs []Pair) ([]float64, error)
 
 // Pair says whether items I and J are of the same class.
-type Pair struct {
-	I, J int
-	Same bool
-}
+type Pair = pairing.Pair
 
 // Refuses says why m does not apply to data of the given kind, or to
 // verification if pairs is set. It returns "" if m applies.

@@ -102,7 +102,7 @@ func Compact(pairs []Pair) (items []int, local []Pair) {
 	}
 	local = make([]Pair, len(pairs))
 	for k, p := range pairs {
-		local[k] = Pair{place(p.I), place(p.J), p.Same}
+		local[k] = Pair{I: place(p.I), J: place(p.J), Same: p.Same}
 	}
 	return items, local
 }

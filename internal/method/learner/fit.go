@@ -11,6 +11,7 @@ import (
 	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/linalg"
@@ -69,18 +70,6 @@ func neighbors(t *method.Training) (int, error) {
 	return k, nil
 }
 
-// pairsAs converts pairs to another package's type of the same fields.
-func pairsAs[P ~struct {
-	I, J int
-	Same bool
-}](pairs []method.Pair) []P {
-	converted := make([]P, len(pairs))
-	for i, p := range pairs {
-		converted[i] = P(p)
-	}
-	return converted
-}
-
 func (l *Learner) fitLEML(ctx context.Context, t *method.Training, logs linalg.Collection) (err error) {
 	if t.Rank > logs.Dim() {
 		return fmt.Errorf("rank %d is more than the order of the matrices, %d", t.Rank, logs.Dim())
@@ -91,7 +80,7 @@ func (l *Learner) fitLEML(ctx context.Context, t *method.Training, logs linalg.C
 	}
 	l.LEML, err = method.Once(ctx, t, "leml", func(ctx context.Context) (*leml.Metric, error) {
 		if t.Pairs != nil {
-			return leml.FitPairs(ctx, logs, pairsAs[leml.Pair](t.Pairs), opts)
+			return leml.FitPairs(ctx, logs, pairing.As[leml.Pair](t.Pairs), opts)
 		}
 		return leml.Fit(ctx, logs, t.Labels, opts)
 	})
@@ -135,7 +124,7 @@ func (l *Learner) fitLinear(ctx context.Context, t *method.Training, x *mat.Dens
 			opts.Geometry = fixedrank.Polar
 		}
 		if t.Pairs != nil {
-			l.Linear, err = fixedrank.FitPairs(ctx, x, pairsAs[fixedrank.Pair](t.Pairs), opts)
+			l.Linear, err = fixedrank.FitPairs(ctx, x, pairing.As[fixedrank.Pair](t.Pairs), opts)
 		} else {
 			l.Linear, err = fixedrank.Fit(ctx, x, t.Labels, opts)
 		}
@@ -155,7 +144,7 @@ func fitITML(ctx context.Context, t *method.Training, x *mat.Dense) (m itml.Map,
 	opts := itml.Options{Engine: t.Data.Engine, Rank: t.Rank, Sweeps: t.Sweeps, Seed: t.Seed, Progress: t.Progress}
 	var r *itml.Result
 	if t.Pairs != nil {
-		r, err = itml.FitPairs(ctx, x, pairsAs[itml.Pair](t.Pairs), opts)
+		r, err = itml.FitPairs(ctx, x, t.Pairs, opts)
 	} else {
 		r, err = itml.Fit(ctx, x, t.Labels, opts)
 	}
@@ -179,7 +168,7 @@ func (l *Learner) fitPairLDA(ctx context.Context, t *method.Training, logs linal
 		if err := w.Gram(ctx, gram, basis, nil); err != nil {
 			return err
 		}
-		l.Kernel, err = kernelfit.FitPairLDA(ctx, w, gram, pairsAs[kernelfit.Pair](t.Pairs), 0)
+		l.Kernel, err = kernelfit.FitPairLDA(ctx, w, gram, t.Pairs, 0)
 		return err
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/spd"
 )
@@ -74,7 +75,7 @@ func (s Spec) trainPairs(ctx context.Context, t *method.Training) (method.Verifi
 		}
 		scores := make([]float64, len(pairs))
 		if f.Points == nil {
-			return scores, l.LEML.PairSqDistances(ctx, scores, f.Matrices, pairsAs[leml.Pair](local))
+			return scores, l.LEML.PairSqDistances(ctx, scores, f.Matrices, pairing.As[leml.Pair](local))
 		}
 		for k, p := range local {
 			scores[k] = floats.Distance(f.Points.RawRowView(p.I), f.Points.RawRowView(p.J), 2)
