@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
 	"github.com/spdkit/spdkit/kernels"
@@ -168,7 +169,7 @@ func newCDLPLS(s fitted.State, e *kernels.Engine) (*CDLPLS, error) {
 // fitCDL stores in s the projection that learn finds from the logarithms' Gram matrix.
 func fitCDL(ctx context.Context, s *fitted.State, x linalg.Collection, labels []int, e *kernels.Engine,
 	learn func(w *linalg.Workspace, gram *mat.Dense) (kernelfit.Map, error)) error {
-	if err := checkLabels(x.Len(), labels); err != nil {
+	if err := checkLabels(argument.Len(x), labels); err != nil {
 		return err
 	}
 	return linalg.With(e, func(w *linalg.Workspace) error {

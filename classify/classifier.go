@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
 	"github.com/spdkit/spdkit/kernels"
@@ -18,14 +19,16 @@ import (
 
 // The causes that the package's errors wrap, besides those of package linalg.
 var (
-	// ErrLabels is for a negative label, or a count other than the matrices'.
-	ErrLabels = errors.New("bad labels")
+	// ErrOption is for an option or argument outside its range.
+	ErrOption = argument.ErrOption
+	// ErrLabels is for a number of labels other than that of the matrices.
+	ErrLabels = argument.ErrLabels
 	// ErrOneClass is for labels of fewer than two classes.
 	ErrOneClass = kernelfit.ErrOneClass
 	// ErrInseparable is CDL's for classes whose mean logarithms all coincide.
 	ErrInseparable = kernelfit.ErrInseparable
-	// ErrOrder is for matrices of another order than those of the training.
-	ErrOrder = errors.New("matrices of the wrong order")
+	// ErrDim is for matrices of another order than those of the training.
+	ErrDim = argument.ErrDim
 )
 
 // Classifier is what every Fit function of this package returns. It is immutable
@@ -82,12 +85,12 @@ func (b *base) Scores(ctx context.Context, dst *mat.Dense, x linalg.Collection) 
 }
 
 func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collection, block int) ([]int, error) {
-	n, c := x.Len(), len(b.classes)
+	n, c := argument.Len(x), len(b.classes)
 	if n == 0 {
 		return nil, ctx.Err()
 	}
 	if x.Dim() != b.Dim() {
-		return nil, fmt.Errorf("%w: got %[2]d×%[2]d, but the classifier was fitted to %[3]d×%[3]d", ErrOrder, x.Dim(), b.Dim())
+		return nil, fmt.Errorf("%w: got %[2]d×%[2]d, but the classifier was fitted to %[3]d×%[3]d", ErrDim, x.Dim(), b.Dim())
 	}
 	if dst.IsEmpty() {
 		dst.ReuseAs(n, c)
@@ -117,13 +120,8 @@ func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collect
 }
 
 func checkLabels(n int, labels []int) error {
-	if len(labels) != n {
-		return fmt.Errorf("%w: there are %d for %d matrices", ErrLabels, len(labels), n)
-	}
-	for i, label := range labels {
-		if label < 0 {
-			return fmt.Errorf("%w: that of matrix %d is %d, and none may be negative", ErrLabels, i, label)
-		}
+	if err := argument.Labels(n, labels); err != nil {
+		return err
 	}
 	if n == 0 || slices.Min(labels) == slices.Max(labels) {
 		return ErrOneClass

@@ -148,6 +148,20 @@ func TestSmallestProblems(t *testing.T) {
 	})
 }
 
+func TestNegativeLabels(t *testing.T) {
+	eachFit(t, func(t *testing.T, fit fitFunc) {
+		_, x, labels := sample(5, 9, 1)
+		want := must(must(fit(t.Context(), x, labels, nil)).Predict(t.Context(), x))
+		for i := range labels {
+			labels[i] -= 1000
+			want[i] -= 1000
+		}
+		if got := must(must(fit(t.Context(), x, labels, nil)).Predict(t.Context(), x)); !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}
+
 func TestBadInput(t *testing.T) {
 	eachFit(t, func(t *testing.T, fit fitFunc) {
 		_, x, labels := sample(5, 9, 1)
@@ -158,17 +172,21 @@ func TestBadInput(t *testing.T) {
 		}{
 			{labels[1:], ErrLabels},
 			{nil, ErrLabels},
-			{append(slices.Clone(labels[1:]), -1), ErrLabels},
 			{slices.Repeat([]int{4}, 9), ErrOneClass},
 		} {
 			if _, err := fit(t.Context(), x, bad.labels, nil); !errors.Is(err, bad.want) {
 				t.Errorf("labels %v: %v", bad.labels, err)
 			}
 		}
-		if _, err := fit(t.Context(), linalg.LowRanks{}, nil, nil); !errors.Is(err, ErrOneClass) {
-			t.Errorf("no matrices: %v", err)
+		for _, none := range []linalg.Collection{nil, (*linalg.Batch)(nil), linalg.LowRanks{}} {
+			if _, err := fit(t.Context(), none, nil, nil); !errors.Is(err, ErrOneClass) {
+				t.Errorf("fitting to an empty %T: %v", none, err)
+			}
+			if got, err := c.Predict(t.Context(), none); len(got) != 0 || err != nil {
+				t.Errorf("predicting an empty %T: %v, %v", none, got, err)
+			}
 		}
-		if _, err := c.Predict(t.Context(), scalars(1)); !errors.Is(err, ErrOrder) {
+		if _, err := c.Predict(t.Context(), scalars(1)); !errors.Is(err, ErrDim) {
 			t.Errorf("wrong order: %v", err)
 		}
 
@@ -238,7 +256,7 @@ func TestRestore(t *testing.T) {
 	eachFit(t, func(t *testing.T, fit fitFunc) {
 		for _, x := range []linalg.Collection{low, dense} {
 			c := must(fit(t.Context(), x, labels, nil))
-			if !mat.Equal(scoresOf(t, must(Restore(StateOf(c), nil)), x), scoresOf(t, c, x)) {
+			if !mat.Equal(scoresOf(t, must(restore(c.saved(), nil)), x), scoresOf(t, c, x)) {
 				t.Error("the restored scores differ")
 			}
 			damage := map[string]func(s *fitted.State){
@@ -248,9 +266,8 @@ func TestRestore(t *testing.T) {
 				"other matrices": func(s *fitted.State) { s.Matrices = scalars(1, 2, 3, 4, 5) },
 				"no labels":      func(s *fitted.State) { s.Labels = nil },
 				"fewer labels":   func(s *fitted.State) { s.Labels = s.Labels[1:] },
-				"negative label": func(s *fitted.State) { s.Labels[0] = -1 },
 			}
-			for name, m := range StateOf(c).Arrays {
+			for name, m := range c.saved().Arrays {
 				damage["missing "+name] = func(s *fitted.State) { delete(s.Arrays, name) }
 				damage["reshaped "+name] = func(s *fitted.State) { s.Arrays[name] = mat.NewDense(5, 7, nil) }
 				damage["NaN in "+name] = func(s *fitted.State) {
@@ -259,10 +276,10 @@ func TestRestore(t *testing.T) {
 				}
 			}
 			for name, apply := range damage {
-				s := StateOf(c)
+				s := c.saved()
 				s.Labels, s.Arrays = slices.Clone(s.Labels), maps.Clone(s.Arrays)
 				apply(&s)
-				if _, err := Restore(s, nil); err == nil {
+				if _, err := restore(s, nil); err == nil {
 					t.Errorf("%T: %s was accepted", x, name)
 				}
 			}

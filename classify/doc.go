@@ -9,7 +9,7 @@
 //	FitKMeans     k-means, without labels
 //
 // Each takes a [linalg.Collection] in either form, and returns a [Classifier]
-// that accepts either form too. Labels are any non-negative ints, one for each
+// that accepts either form too. Labels are any ints, one for each
 // matrix, of two classes or more. Inputs are never modified, and may be reused
 // once a call returns.
 //

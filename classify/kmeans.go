@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -50,11 +51,11 @@ func (c *KMeans) Inertia() float64 { return c.inertia }
 // start it runs Lloyd's iteration until the clusters stay the same or their inertia
 // stops falling, and it keeps the result of least inertia.
 func FitKMeans(ctx context.Context, x linalg.Collection, k int, opts KMeansOptions) (*KMeans, error) {
-	if k < 1 || k > x.Len() {
-		return nil, fmt.Errorf("%w: the number of clusters is %d, but must be from 1 to the %d matrices", spd.ErrOption, k, x.Len())
+	if n := argument.Len(x); k < 1 || k > n {
+		return nil, fmt.Errorf("%w: the number of clusters is %d, but must be from 1 to the %d matrices", ErrOption, k, n)
 	}
 	if opts.Starts < 0 {
-		return nil, fmt.Errorf("%w: the number of starts is %d, but must not be negative", spd.ErrOption, opts.Starts)
+		return nil, fmt.Errorf("%w: the number of starts is %d, but must not be negative", ErrOption, opts.Starts)
 	}
 	if err := checkDefinite(ctx, x, opts.Engine); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
 	"github.com/spdkit/spdkit/kernels"
@@ -32,7 +33,7 @@ type KNN struct{ base }
 
 // FitKNN checks the training matrices and keeps a copy of them.
 func FitKNN(ctx context.Context, x linalg.Collection, labels []int, opts KNNOptions) (*KNN, error) {
-	if err := checkLabels(x.Len(), labels); err != nil {
+	if err := checkLabels(argument.Len(x), labels); err != nil {
 		return nil, err
 	}
 	s := fitted.State{
@@ -68,7 +69,7 @@ func newKNN(s fitted.State, e *kernels.Engine) (*KNN, error) {
 		return nil, err
 	}
 	if s.Neighbors < 1 || s.Neighbors > n {
-		return nil, fmt.Errorf("%w: the number of neighbours is %d, but must be from 1 to the %d training matrices", spd.ErrOption, s.Neighbors, n)
+		return nil, fmt.Errorf("%w: the number of neighbours is %d, but must be from 1 to the %d training matrices", ErrOption, s.Neighbors, n)
 	}
 	c := &KNN{newBase(s, e)}
 	c.evaluate = func(ctx context.Context, w *linalg.Workspace, scores *mat.Dense, x linalg.Collection) ([]int, error) {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
 	"github.com/spdkit/spdkit/kernels"
@@ -30,7 +31,7 @@ type MDM struct{ base }
 
 // FitMDM finds the mean of each class.
 func FitMDM(ctx context.Context, x linalg.Collection, labels []int, opts MDMOptions) (*MDM, error) {
-	if err := checkLabels(x.Len(), labels); err != nil {
+	if err := checkLabels(argument.Len(x), labels); err != nil {
 		return nil, err
 	}
 	classes, _ := kernelfit.Classes(labels)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -26,31 +25,23 @@ const (
 	arrayFeatures = "features"
 )
 
-// StateOf gives package model the whole of c, to save. Other programs should save
-// classifiers through that package.
-func StateOf(c Classifier) fitted.State { return c.saved() }
-
-// Restore checks a state that package model has loaded, and returns its classifier,
-// running on e.
-func Restore(s fitted.State, e *kernels.Engine) (Classifier, error) {
-	c, err := restore(s, e)
-	if err != nil {
-		return nil, fmt.Errorf("saved %q classifier: %w", s.Kind, err)
-	}
-	return c, nil
+func init() {
+	fitted.StateOf = func(c any) fitted.State { return c.(Classifier).saved() }
+	fitted.Restore = func(s fitted.State, e *kernels.Engine) (any, error) { return restore(s, e) }
 }
 
+// restore checks a state that was loaded, and returns its classifier, running on e.
 func restore(s fitted.State, e *kernels.Engine) (Classifier, error) {
 	if s.Matrices == nil || s.Matrices.Len() == 0 {
 		return nil, errors.New("there are no matrices")
 	}
-	if len(s.Labels) == 0 || slices.Min(s.Labels) < 0 {
-		return nil, fmt.Errorf("%w: they are missing or negative", ErrLabels)
+	if len(s.Labels) == 0 {
+		return nil, fmt.Errorf("%w: there are none", ErrLabels)
 	}
 	if low, ok := s.Matrices.(linalg.LowRanks); ok {
 		for i, m := range low {
 			if m.SymmetricDim() != low.Dim() {
-				return nil, fmt.Errorf("%w: matrix %d differs from the first", ErrOrder, i)
+				return nil, fmt.Errorf("%w: matrix %d differs from the first", ErrDim, i)
 			}
 		}
 	}

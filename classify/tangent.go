@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
 	"github.com/spdkit/spdkit/kernels"
@@ -36,11 +37,11 @@ type TangentLR struct{ base }
 // LogisticRegression: p is softmax(W·v + b), or for two classes the logistic
 // function with one vector of weights, and b is not penalised.
 func FitTangentLR(ctx context.Context, x linalg.Collection, labels []int, opts TangentLROptions) (*TangentLR, error) {
-	if err := checkLabels(x.Len(), labels); err != nil {
+	if err := checkLabels(argument.Len(x), labels); err != nil {
 		return nil, err
 	}
 	if !(opts.C >= 0) || math.IsInf(opts.C, 0) {
-		return nil, fmt.Errorf("%w: C is %g, but must be finite and not negative", spd.ErrOption, opts.C)
+		return nil, fmt.Errorf("%w: C is %g, but must be finite and not negative", ErrOption, opts.C)
 	}
 	mean := linalg.MakeBatch(1, x.Dim())
 	if _, err := spd.Mean(ctx, mean.At(0), opts.Metric, x, spd.MeanOptions{Engine: opts.Engine}); err != nil {

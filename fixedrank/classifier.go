@@ -7,6 +7,8 @@ import (
 	"sort"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/argument"
 )
 
 // Classifier labels an item by a vote of its nearest neighbours in a gallery.
@@ -21,11 +23,11 @@ type Classifier struct {
 // gallery. It keeps only r numbers for each.
 func NewClassifier(ctx context.Context, m *Metric, gallery mat.Matrix, labels []int, k int) (*Classifier, error) {
 	n, _ := gallery.Dims()
-	if n != len(labels) {
-		panic(mat.ErrShape)
+	if err := argument.Labels(n, labels); err != nil {
+		return nil, err
 	}
 	if k < 1 || k > n {
-		return nil, fmt.Errorf("a gallery of %d items allows 1 to %d neighbours, not %d", n, n, k)
+		return nil, fmt.Errorf("%w: a gallery of %d items allows 1 to %d neighbours, not %d", ErrOption, n, n, k)
 	}
 	c := &Classifier{metric: m, labels: slices.Clone(labels), k: k}
 	if err := m.Transform(ctx, &c.gallery, gallery); err != nil {

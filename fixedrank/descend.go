@@ -20,7 +20,7 @@ const (
 
 // descend lowers l from p by L-BFGS with a backtracking line search.
 func descend(ctx context.Context, l *loss, p point, opts Options, report *Report) (*mat.Dense, error) {
-	w, total := l.w, cmp.Or(opts.Iterations, 60)
+	w, total := l.w, cmp.Or(opts.MaxIterations, 60)
 	value := l.at(p.factor())
 	g := p.gradient(l.derivative())
 	var past history

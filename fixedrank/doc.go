@@ -13,5 +13,6 @@
 // to one goroutine at a time, even for reading. An observation that gives an
 // error is not learned from, and the learner stays usable.
 //
-// Wrong shapes panic. Inputs are never modified or kept.
+// A destination or an online observation of the wrong shape panics. Inputs are
+// never modified or kept.
 package fixedrank

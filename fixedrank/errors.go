@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -11,6 +12,13 @@ import (
 // The causes that errors wrap, besides [linalg.ErrNotFinite] for NaN or
 // infinite data and [linalg.ErrOverflow] for data too large to square.
 var (
+	// ErrOption means that an option or argument is outside its range.
+	ErrOption = argument.ErrOption
+	// ErrLabels means that there is not one label for each item, or that a
+	// Perceptron's is neither −1 nor 1.
+	ErrLabels = argument.ErrLabels
+	// ErrDim means that items have another number of variables than the Metric.
+	ErrDim = argument.ErrDim
 	// ErrDiverged means that a step was too long, and was not taken.
 	ErrDiverged = errors.New("the step diverged")
 	// ErrRank means that the data or the starting factor cannot supply the rank.

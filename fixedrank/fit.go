@@ -8,13 +8,14 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
 
 // Pair says whether rows I and J belong together.
-type Pair struct {
+type Pair = struct {
 	I, J int
 	Same bool
 }
@@ -34,10 +35,10 @@ type Options struct {
 	// Online takes the pairs one at a time in shuffled passes, as a Regression
 	// does, in place of L-BFGS with a line search on all of them.
 	Online bool
-	// Iterations is the most iterations of L-BFGS, or online passes. Stopping
+	// MaxIterations is the most iterations of L-BFGS, or online passes. Stopping
 	// early is the fit's only regularisation besides the rank. Zero means 60
 	// iterations or 20 passes.
-	Iterations int
+	MaxIterations int
 	// Step is the normalised online step, which pass p divides by about p. Zero
 	// means 0.5.
 	Step float64
@@ -67,8 +68,9 @@ type Report struct {
 // Fit is [FitPairs] on the pairs of rows of x, which belong together if their
 // labels are equal.
 func Fit(ctx context.Context, x mat.Matrix, labels []int, opts Options) (*Metric, error) {
-	if n, _ := x.Dims(); n != len(labels) {
-		panic(mat.ErrShape)
+	n, _ := x.Dims()
+	if err := argument.Labels(n, labels); err != nil {
+		return nil, err
 	}
 	return fit(ctx, x, itml.LabelPairs(labels, max(opts.maxPairs(), 2), opts.Seed), opts)
 }
@@ -94,8 +96,11 @@ func fit(ctx context.Context, x mat.Matrix, pairs []itml.Pair, opts Options) (*M
 	if err != nil {
 		return nil, err
 	}
-	if opts.Iterations < 0 {
-		return nil, fmt.Errorf("the iterations must be positive, not %d", opts.Iterations)
+	if opts.MaxIterations < 0 {
+		return nil, fmt.Errorf("%w: the iterations must be positive, not %d", ErrOption, opts.MaxIterations)
+	}
+	if opts.maxPairs() < 2 {
+		return nil, fmt.Errorf("%w: the limit on pairs must be at least 2, not %d", ErrOption, opts.MaxPairs)
 	}
 	n, d := x.Dims()
 	if pairs, err = itml.LimitPairs(pairs, n, opts.maxPairs(), opts.Seed); err != nil {
@@ -149,7 +154,7 @@ func stochastic(ctx context.Context, l *loss, start *mat.Dense, opts Options, re
 	if err != nil {
 		return nil, err
 	}
-	rng, passes := rand.New(rand.NewPCG(opts.Seed, 4)), cmp.Or(opts.Iterations, 20)
+	rng, passes := rand.New(rand.NewPCG(opts.Seed, 4)), cmp.Or(opts.MaxIterations, 20)
 	for report.Iterations < passes && !report.Converged {
 		report.Converged = true
 		for i, c := range rng.Perm(len(l.pairs)) {

@@ -81,7 +81,7 @@ func TestFitIgnoresUnitsOriginAndWorkers(t *testing.T) {
 	x, labels := hidden(testmat.Rand(3), 24, 40)
 	eachGeometry(t, func(t *testing.T, g Geometry) {
 		for _, online := range []bool{false, true} {
-			opts := Options{Engine: engine("", 1), Rank: 2, Geometry: g, Online: online, Iterations: 5}
+			opts := Options{Engine: engine("", 1), Rank: 2, Geometry: g, Online: online, MaxIterations: 5}
 			want := must(Fit(t.Context(), x, labels, opts)).Factor()
 			opts.Engine = engine("", 3)
 			closeTo(t, "three workers", must(Fit(t.Context(), x, labels, opts)).Factor(), want, 0)

@@ -28,11 +28,11 @@ func (g Geometry) String() string {
 func (g Geometry) lambda(option *float64) (float64, error) {
 	switch {
 	case g != Flat && g != Polar:
-		return 0, fmt.Errorf("the geometry must be Flat or Polar, not %v", g)
+		return 0, fmt.Errorf("%w: the geometry must be Flat or Polar, not %v", ErrOption, g)
 	case option == nil:
 		return 0.5, nil
 	case !(*option >= 0 && *option <= 1):
-		return 0, fmt.Errorf("lambda must be from 0 to 1, not %g", *option)
+		return 0, fmt.Errorf("%w: lambda must be from 0 to 1, not %g", ErrOption, *option)
 	}
 	return *option, nil
 }

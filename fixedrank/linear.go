@@ -54,7 +54,7 @@ func NewPerceptron(dim int, opts OnlineOptions) (*Perceptron, error) {
 // before the step.
 func (p *Perceptron) Update(x []float64, y float64) (float64, error) {
 	if math.Abs(y) != 1 {
-		return 0, fmt.Errorf("a perceptron's label must be -1 or 1, not %g", y)
+		return 0, fmt.Errorf("%w: a perceptron's label must be -1 or 1, not %g", ErrLabels, y)
 	}
 	return p.l.update(x, y, func(t float64) (value, slope float64) {
 		value = math.Tanh(t)
@@ -84,7 +84,7 @@ type linear struct {
 
 func newLinear(dim int, opts OnlineOptions) (linear, error) {
 	if dim < 1 {
-		return linear{}, fmt.Errorf("the dimension must be at least 1, not %d", dim)
+		return linear{}, fmt.Errorf("%w: the dimension must be at least 1, not %d", ErrOption, dim)
 	}
 	steps, err := newSchedule(opts, 0.1)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -23,19 +24,18 @@ type Metric struct {
 
 // NewMetric returns the metric of the r×d factor F and the centre c, both of
 // which it copies. A nil centre is the origin, and a nil e the default engine.
-// Since the two may come from a file, shapes that disagree are an error.
-func NewMetric(centre []float64, factor mat.Matrix, e *kernels.Engine) (*Metric, error) {
+func NewMetric(center []float64, factor mat.Matrix, e *kernels.Engine) (*Metric, error) {
 	r, d := factor.Dims()
 	if r < 1 || d < 1 {
 		return nil, fmt.Errorf("%w: the factor is empty", ErrRank)
 	}
-	if centre == nil {
-		centre = make([]float64, d)
+	if center == nil {
+		center = make([]float64, d)
 	}
-	if len(centre) != d {
-		return nil, fmt.Errorf("the centre has %d variables and the factor %d", len(centre), d)
+	if len(center) != d {
+		return nil, fmt.Errorf("%w: the centre has %d variables and the factor %d", ErrDim, len(center), d)
 	}
-	m := &Metric{engine: e, centre: slices.Clone(centre), factor: mat.DenseCopyOf(factor)}
+	m := &Metric{engine: e, centre: slices.Clone(center), factor: mat.DenseCopyOf(factor)}
 	if !allFinite(m.centre) {
 		return nil, fmt.Errorf("the centre %w", linalg.ErrNotFinite)
 	}
@@ -66,7 +66,7 @@ func (m *Metric) Transform(ctx context.Context, dst *mat.Dense, x mat.Matrix) er
 	n, d := x.Dims()
 	rank, dim := m.Dims()
 	if d != dim {
-		panic(mat.ErrShape)
+		return fmt.Errorf("%w: they have %d variables, and the metric takes %d", ErrDim, d, dim)
 	}
 	resize(dst, n, rank)
 	return linalg.With(m.engine, func(w *linalg.Workspace) error {
@@ -104,7 +104,7 @@ func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b mat.Matri
 	if err := m.Transform(ctx, ya, a); err != nil {
 		return err
 	}
-	if b == nil {
+	if argument.Nil(b) {
 		return m.between(dst, ya, ya)
 	}
 	yb := new(mat.Dense)

@@ -64,6 +64,28 @@ func TestMetricErrors(t *testing.T) {
 	}
 }
 
+func TestMistakesHaveTheirCause(t *testing.T) {
+	ctx, x, labels := t.Context(), column([]float64{0, 1, 5, 7}), []int{0, 0, 1, 1}
+	m := must(NewMetric(nil, scalar(1), nil))
+	errOf := func(_ any, err error) error { return err }
+	for i, c := range [][2]error{
+		{errOf(Fit(ctx, x, labels[1:], Options{})), ErrLabels},
+		{errOf(NewClassifier(ctx, m, x, nil, 1)), ErrLabels},
+		{errOf(NewClassifier(ctx, m, x, labels, 5)), ErrOption},
+		{errOf(Fit(ctx, x, labels, Options{MaxIterations: -1})), ErrOption},
+		{errOf(Fit(ctx, x, labels, Options{MaxPairs: 1})), ErrOption},
+		{errOf(Fit(ctx, x, labels, Options{Geometry: 9})), ErrOption},
+		{errOf(NewLMS(1, OnlineOptions{Step: -1})), ErrOption},
+		{m.Transform(ctx, new(mat.Dense), x.T()), ErrDim},
+		{m.Transform(ctx, new(mat.Dense), new(mat.Dense)), ErrDim},
+		{m.SqDistances(ctx, new(mat.Dense), x, (*mat.Dense)(nil)), nil},
+	} {
+		if !errors.Is(c[0], c[1]) {
+			t.Errorf("case %d: got %v, want %v", i, c[0], c[1])
+		}
+	}
+}
+
 func TestVotes(t *testing.T) {
 	m := must(NewMetric(nil, scalar(1), nil))
 	gallery, labels := column([]float64{9, 0, 3, 2, 9}), []int{4, -1, 7, 7, 5}

@@ -39,11 +39,11 @@ type schedule struct {
 func newSchedule(opts OnlineOptions, usual float64) (schedule, error) {
 	switch {
 	case opts.Step < 0 || !finite(opts.Step) || opts.Raw && opts.Step == 0:
-		return schedule{}, fmt.Errorf("the step must be positive and finite, not %g", opts.Step)
+		return schedule{}, fmt.Errorf("%w: the step must be positive and finite, not %g", ErrOption, opts.Step)
 	case !opts.Raw && opts.Step >= 2:
 		return schedule{}, fmt.Errorf("%w: a normalised step must be less than 2, not %g", ErrDiverged, opts.Step)
 	case !(opts.Decay >= 0):
-		return schedule{}, fmt.Errorf("the decay must be positive or zero, not %g", opts.Decay)
+		return schedule{}, fmt.Errorf("%w: the decay must be positive or zero, not %g", ErrOption, opts.Decay)
 	}
 	return schedule{step: cmp.Or(opts.Step, usual), decay: cmp.Or(opts.Decay, math.Inf(1)), raw: opts.Raw}, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/kernels"
@@ -35,7 +36,7 @@ const (
 var kinds = map[Kind]method.Kind{Sets: method.Sets, SPD: method.SPD, Vectors: method.Vectors}
 
 func (d Data) fields() (n int) {
-	for _, set := range []bool{d.Sets != nil, d.SPD != nil, d.Vectors != nil} {
+	for _, set := range []bool{!argument.Nil(d.Sets), !argument.Nil(d.SPD), d.Vectors != nil} {
 		if set {
 			n++
 		}
@@ -47,6 +48,12 @@ func (d Data) fields() (n int) {
 func (d Data) open(e *kernels.Engine) (items *method.Data, kind Kind, dim int, err error) {
 	if d.fields() != 1 {
 		return nil, "", 0, fmt.Errorf("%w: exactly one of Sets, SPD and Vectors must be given", ErrData)
+	}
+	if argument.Nil(d.Sets) {
+		d.Sets = nil
+	}
+	if argument.Nil(d.SPD) {
+		d.SPD = nil
 	}
 	items = &method.Data{Sets: d.Sets, SPD: d.SPD, Vectors: d.Vectors, Engine: e}
 	if items.Len() == 0 {
@@ -61,6 +68,9 @@ func (d Data) open(e *kernels.Engine) (items *method.Data, kind Kind, dim int, e
 	}
 	low, _ := d.SPD.(linalg.LowRanks)
 	for i, m := range low {
+		if m == nil {
+			return nil, "", 0, fmt.Errorf("%w: matrix %d is nil", ErrData, i)
+		}
 		if m.SymmetricDim() != low.Dim() {
 			return nil, "", 0, fmt.Errorf("%w: matrix %d has order %d, and the first has %d", ErrData, i, m.SymmetricDim(), low.Dim())
 		}

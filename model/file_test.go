@@ -2,11 +2,13 @@ package model_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"flag"
+	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,10 +17,9 @@ import (
 
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/internal/format/npy"
+	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
 )
-
-var create = flag.Bool("create", false, "write the fixtures that are missing; existing ones must never change")
 
 // fixtures has a file for each stored layout, named method_kind or method_kind_pairs.
 var fixtures = []string{
@@ -35,18 +36,50 @@ func fixture(t testing.TB, name string) []byte {
 func TestVersion1Files(t *testing.T) {
 	for _, name := range fixtures {
 		path := "testdata/v1/" + name
-		if _, err := os.Stat(path + ".npz"); err != nil && *create {
-			parts := strings.Split(name, "_")
-			m := fit(t, parts[0], model.Kind(parts[1]), len(parts) == 3)
-			text, err := json.Marshal(outputsOf(t, m))
-			must(t, errors.Join(err, m.Save(t.Context(), path+".npz"), os.WriteFile(path+".json", text, 0o644)))
-		}
 		m, err := model.Load(t.Context(), path+".npz", model.LoadOptions{})
 		must(t, err)
 		var want outputs
 		text, err := os.ReadFile(path + ".json")
 		must(t, errors.Join(err, json.Unmarshal(text, &want)))
 		if got := outputsOf(t, m); !got.matches(want) {
+			t.Errorf("%s gives %v, want %v", name, got, want)
+		}
+	}
+}
+
+// The fixtures stand for the files that users already have, so nothing here writes
+// them. A new layout gets new files in a new folder.
+func TestVersion1FilesAreUnchanged(t *testing.T) {
+	paths, err := filepath.Glob("testdata/v1/*")
+	must(t, err)
+	sum := sha256.New()
+	for _, path := range paths {
+		file, err := os.ReadFile(path)
+		must(t, err)
+		sum.Write(file)
+	}
+	const want = "090944b1aa3a128df4ecbcf7ad7da0e788df28ac494c7f70a5f4f4c959ff51e2"
+	if got := fmt.Sprintf("%x", sum.Sum(nil)); got != want || len(paths) != 2*len(fixtures) {
+		t.Errorf("the %d files have the digest %s; restore them", len(paths), got)
+	}
+}
+
+// SetSym and CopySym write only the upper triangle of a batch's matrix.
+func TestSavingIgnoresLowerTriangles(t *testing.T) {
+	data, labels := sample(t, model.SPD, 1)
+	full := data.SPD.(*linalg.Batch)
+	upper := linalg.MakeBatch(full.Len(), full.Dim())
+	for i := range full.Len() {
+		upper.At(i).CopySym(full.At(i))
+	}
+	for _, name := range []string{"aim", "stein"} {
+		m, err := model.Fit(t.Context(), model.Data{SPD: upper}, labels, model.Options{Method: name})
+		must(t, err)
+		var file bytes.Buffer
+		must(t, m.Write(&file))
+		loaded, err := read(t, file.Bytes())
+		must(t, err)
+		if got, want := outputsOf(t, loaded), outputsOf(t, fit(t, name, model.SPD, false)); !got.matches(want) {
 			t.Errorf("%s gives %v, want %v", name, got, want)
 		}
 	}

@@ -48,13 +48,13 @@ type Options struct {
 }
 
 // Pair is two items, by index from 0, and whether they are of the same class.
-type Pair struct {
+type Pair = struct {
 	I, J int
 	Same bool
 }
 
-// Methods lists the methods that have models. The last four take vectors, and the
-// others take sets or SPD matrices.
+// Methods lists the methods that have models. Of them, euclid, itml and the two of
+// fixedrank take vectors, and the others take sets or SPD matrices.
 func Methods() (names []string) {
 	for _, s := range learner.Specs() {
 		names = append(names, s.Name)
@@ -120,7 +120,13 @@ func fit(ctx context.Context, data Data, pairs []Pair, labels []int, opts Option
 	for i := range items.Len() {
 		t.Items = append(t.Items, i)
 	}
-	if err := cmp.Or(t.Check(), m.about.checkPreprocessing(), setPairs(t, pairs), m.setClasses(t, labels, opts.Classes)); err != nil {
+	if err := cmp.Or(t.Check(), m.about.checkPreprocessing()); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrOption, err)
+	}
+	if opts.Solver != leml.Exact && opts.Solver != leml.Cyclic {
+		return nil, fmt.Errorf("%w: there is no solver %d", ErrOption, opts.Solver)
+	}
+	if err := cmp.Or(setPairs(t, pairs), m.setClasses(t, labels, opts.Classes)); err != nil {
 		return nil, err
 	}
 	if m.learner, err = spec.Fit(ctx, t); err == nil && pairs != nil && labels != nil {

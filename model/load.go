@@ -169,9 +169,9 @@ func (r *reader) classifier(l *learner.Learner, head *classifierMeta, order int)
 		r.require(s.Arrays[name] == nil, "meta lists the array %q twice", name)
 		s.Arrays[name] = r.matrix("classifier_"+name, anySize, anySize)
 	}
-	var err error
-	l.Classifier, err = classify.Restore(s, l.Engine)
+	restored, err := fitted.Restore(s, l.Engine)
 	r.check("classifier", err)
+	l.Classifier = restored.(classify.Classifier)
 	r.checkClasses(l.Classifier.Classes(), l.Classes)
 	if l.Input == learner.Matrices {
 		l.Metric, err = spd.ParseMetric(head.Metric)

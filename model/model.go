@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/method/learner"
 	"github.com/spdkit/spdkit/leml"
 )
@@ -19,6 +20,8 @@ import (
 var (
 	// ErrMethod is for a method that is unknown, or cannot do what was asked.
 	ErrMethod = errors.New("unsuitable method")
+	// ErrOption is for an option outside its range.
+	ErrOption = argument.ErrOption
 	// ErrData is for items or labels of the wrong kind, size or number.
 	ErrData = errors.New("unsuitable data")
 	// ErrFormat is for a file that is no model, or is damaged.

@@ -10,7 +10,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/classify"
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/internal/format/atomicfile"
 	"github.com/spdkit/spdkit/internal/format/npy"
@@ -33,7 +32,7 @@ type classifierMeta struct {
 	Arrays []string `json:"arrays"`
 }
 
-func (m *Model) classifierState() fitted.State { return classify.StateOf(m.learner.Classifier) }
+func (m *Model) classifierState() fitted.State { return fitted.StateOf(m.learner.Classifier) }
 
 // Save replaces the file at path atomically: after an error, or if ctx ends, the
 // old file is still whole.
@@ -121,7 +120,16 @@ func (w *writer) features(name string, f learner.Features) {
 // collection writes a batch as one array, and the low-rank form as four.
 func (w *writer) collection(name string, c linalg.Collection) {
 	if b, ok := c.(*linalg.Batch); ok {
-		w.add(name, &array.Array{Shape: []int{b.Len(), b.Dim(), b.Dim()}, Float: b.Data()})
+		// Only the upper triangles count, but a file holds both.
+		d, values := b.Dim(), slices.Clone(b.Data())
+		for m := range slices.Chunk(values, d*d) {
+			for i := range d {
+				for j := range i {
+					m[i*d+j] = m[j*d+i]
+				}
+			}
+		}
+		w.add(name, &array.Array{Shape: []int{b.Len(), d, d}, Float: values})
 		return
 	}
 	var scalars, weights []float64

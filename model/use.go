@@ -102,7 +102,7 @@ func (m *Model) Transform(ctx context.Context, data Data, opts TransformOptions)
 
 func (m *Model) transformLogs(ctx context.Context, logs linalg.Collection, opts TransformOptions) (Data, error) {
 	if opts.Rank < 0 || opts.Rank > logs.Dim() {
-		return Data{}, fmt.Errorf("rank is %d; it must be from 1 to %d", opts.Rank, logs.Dim())
+		return Data{}, fmt.Errorf("%w: rank is %d; it must be from 1 to %d", ErrOption, opts.Rank, logs.Dim())
 	}
 	mapped, err := m.learner.LEML.Transform(ctx, logs, cmp.Or(opts.Rank, m.learner.Rank))
 	if err == nil && !opts.Log {

@@ -47,6 +47,9 @@ func logDets(ctx context.Context, w *linalg.Workspace, c linalg.Collection) ([]f
 	if b, ok := c.(*linalg.Batch); ok {
 		return values, w.LogDetBatch(ctx, values, b)
 	}
+	for _, low := range c.(linalg.LowRanks) {
+		need(low.SymmetricDim() == c.Dim())
+	}
 	return values, w.Each(ctx, c.Len(), func(w *linalg.Workspace, i int) (err error) {
 		values[i], err = w.LogDet(at(c, i))
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -57,8 +58,8 @@ func PairDistances(ctx context.Context, dst []float64, m Metric, c linalg.Collec
 		return err
 	}
 	for k, p := range pairs {
-		if min(p[0], p[1]) < 0 || max(p[0], p[1]) >= c.Len() {
-			return badOption("pair %d is (%d, %d), and there are %d matrices", k, p[0], p[1], c.Len())
+		if min(p[0], p[1]) < 0 || max(p[0], p[1]) >= argument.Len(c) {
+			return badOption("pair %d is (%d, %d), and there are %d matrices", k, p[0], p[1], argument.Len(c))
 		}
 	}
 	if len(pairs) == 0 {
@@ -87,8 +88,9 @@ func distances(ctx context.Context, dst *mat.Dense, m Metric, a, b linalg.Collec
 	if err := metrics.check(int(m)); err != nil {
 		return err
 	}
-	if a.Len() == 0 || b != nil && b.Len() == 0 {
-		return ErrEmpty
+	b, err := optionalSecond(a, b)
+	if err != nil {
+		return err
 	}
 	if b == nil {
 		resize(dst, a.Len(), a.Len())
@@ -115,6 +117,17 @@ func distances(ctx context.Context, dst *mat.Dense, m Metric, a, b linalg.Collec
 		}
 		return err
 	})
+}
+
+// optionalSecond refuses empty collections, and returns b, or nil if b is left out.
+func optionalSecond(a, b linalg.Collection) (linalg.Collection, error) {
+	if argument.Nil(b) {
+		b = nil
+	}
+	if argument.Len(a) == 0 || b != nil && b.Len() == 0 {
+		return nil, ErrEmpty
+	}
+	return b, nil
 }
 
 // finish turns raw values into distances or their squares. The raw value of KL and

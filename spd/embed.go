@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -67,7 +68,7 @@ func newEmbedding(sets Sets, opts EmbedOptions) (e *embedding, err error) {
 	if opts.Amount, err = opts.Estimator.amount(opts.Amount); err != nil {
 		return nil, err
 	}
-	if sets.Len() == 0 {
+	if argument.Len(sets) == 0 {
 		return nil, ErrEmpty
 	}
 	_, d := sets.Dims(0)

@@ -7,14 +7,16 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/linalg"
 )
 
 var (
 	// ErrOption is wrapped by the error for an option or argument outside its
 	// range, and for a metric that does not have the operation asked for.
-	ErrOption = errors.New("invalid option")
-	// ErrEmpty is returned when there is no set or matrix to work on.
+	ErrOption = argument.ErrOption
+	// ErrEmpty is returned when there is no set or matrix to work on. A nil
+	// collection is an empty one.
 	ErrEmpty = errors.New("no sets or matrices were given")
 )
 

@@ -11,8 +11,9 @@ import (
 
 // LogEuclidKernel sets element (i, j) of dst to tr(log Aᵢ·log Bⱼ). A nil b means a.
 func LogEuclidKernel(ctx context.Context, dst *mat.Dense, a, b linalg.Collection, opts Options) error {
-	if a.Len() == 0 || b != nil && b.Len() == 0 {
-		return ErrEmpty
+	b, err := optionalSecond(a, b)
+	if err != nil {
+		return err
 	}
 	return linalg.With(opts.Engine, func(w *linalg.Workspace) error {
 		logs, err := prepare(ctx, w, LogEuclid, a, b)

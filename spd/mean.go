@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -126,7 +127,7 @@ func iterate(m Metric, a linalg.Collection, what string, opts MeanOptions, f fun
 	err := metrics.check(int(m))
 	switch {
 	case err != nil:
-	case a.Len() == 0:
+	case argument.Len(a) == 0:
 		err = ErrEmpty
 	case !(it.tol > 0):
 		err = badOption("the tolerance is %g; it must be positive", it.tol)

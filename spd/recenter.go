@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -13,17 +14,17 @@ import (
 // mean is from to one whose mean is to. A nil to is the identity, which whitens
 // the collection. dst has the length and order of x, and may be it.
 func Recenter(ctx context.Context, dst *linalg.Batch, x linalg.Collection, from, to mat.Symmetric, opts Options) error {
-	if x.Len() == 0 {
+	if argument.Len(x) == 0 {
 		return ErrEmpty
 	}
-	need(from.SymmetricDim() == x.Dim() && (to == nil || to.SymmetricDim() == x.Dim()))
+	need(from.SymmetricDim() == x.Dim() && (argument.Nil(to) || to.SymmetricDim() == x.Dim()))
 	return linalg.With(opts.Engine, func(w *linalg.Workspace) error {
 		inverseRoot, err := apply(w, linalg.InvSqrt, from)
 		if err != nil {
 			return named("the old centre", err)
 		}
 		var m mat.Matrix = inverseRoot
-		if to != nil {
+		if !argument.Nil(to) {
 			root, _, err := roots(w, to)
 			if err != nil {
 				return named("the new centre", err)

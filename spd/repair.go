@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -14,6 +15,9 @@ import (
 // positive definite. Symmetry is checked where a batch is made. The other functions
 // of the package check their input themselves.
 func Validate(ctx context.Context, x linalg.Collection, opts Options) error {
+	if argument.Len(x) == 0 {
+		return nil
+	}
 	return linalg.With(opts.Engine, func(w *linalg.Workspace) error {
 		w.Progress = opts.Progress
 		return validate(ctx, w, x)

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -92,7 +93,7 @@ func (t *TangentSpace) Exp(ctx context.Context, dst, v *linalg.Batch) error {
 // √2. For Riemann the matrix packed is the whitened log(C^−½·X·C^−½), so that a
 // vector's length is the distance from C.
 func (t *TangentSpace) Vectors(ctx context.Context, dst *mat.Dense, x linalg.Collection) error {
-	if x.Len() == 0 {
+	if argument.Len(x) == 0 {
 		return ErrEmpty
 	}
 	v := linalg.MakeBatch(x.Len(), x.Dim())
@@ -149,7 +150,7 @@ func (t *TangentSpace) Transport(ctx context.Context, dst *linalg.Batch, to *Tan
 
 // over checks the shapes and lends f a workspace.
 func (t *TangentSpace) over(dst *linalg.Batch, src linalg.Collection, f func(*linalg.Workspace) error) error {
-	if need(dst.Len() == src.Len()); src.Len() == 0 {
+	if need(argument.Len(dst) == argument.Len(src)); argument.Len(src) == 0 {
 		return nil
 	}
 	need(dst.Dim() == t.base.Dim() && src.Dim() == t.base.Dim())

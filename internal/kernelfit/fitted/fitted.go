@@ -5,7 +5,16 @@ package fitted
 import (
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
+)
+
+// Package classify sets these when it is initialised. Each any is a classify.Classifier.
+var (
+	// StateOf returns the whole of a classifier.
+	StateOf func(classifier any) State
+	// Restore checks a state, and returns its classifier, running on e.
+	Restore func(s State, e *kernels.Engine) (classifier any, err error)
 )
 
 // Params is the small part of a State. Its JSON form is stored in model files.

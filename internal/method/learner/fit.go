@@ -8,6 +8,7 @@ import (
 
 	"github.com/spdkit/spdkit/classify"
 	"github.com/spdkit/spdkit/fixedrank"
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/method"
@@ -63,7 +64,7 @@ func (l *Learner) Enrol(ctx context.Context, t *method.Training) (err error) {
 
 func neighbors(t *method.Training) (int, error) {
 	if t.Neighbors > len(t.Items) {
-		return 0, fmt.Errorf("%d neighbors are more than the %d gallery items", t.Neighbors, len(t.Items))
+		return 0, fmt.Errorf("%w: %d neighbors are more than the %d gallery items", argument.ErrOption, t.Neighbors, len(t.Items))
 	}
 	k := max(1, t.Neighbors)
 	t.Choose("neighbors", float64(k))
@@ -72,7 +73,7 @@ func neighbors(t *method.Training) (int, error) {
 
 func (l *Learner) fitLEML(ctx context.Context, t *method.Training, logs linalg.Collection) (err error) {
 	if t.Rank > logs.Dim() {
-		return fmt.Errorf("rank %d is more than the order of the matrices, %d", t.Rank, logs.Dim())
+		return fmt.Errorf("%w: rank %d is more than the order of the matrices, %d", argument.ErrOption, t.Rank, logs.Dim())
 	}
 	opts := leml.Options{Engine: l.Engine, Eta: t.Eta, Zeta: t.Zeta, Tol: t.Tol, Sweeps: t.Sweeps, Seed: t.Seed, Progress: t.Progress}
 	if t.Cyclic {
@@ -119,7 +120,7 @@ func (l *Learner) fitLinear(ctx context.Context, t *method.Training, x *mat.Dens
 	case "itml":
 		m, err = fitITML(ctx, t, x)
 	default:
-		opts := fixedrank.Options{Engine: l.Engine, Rank: t.Rank, Iterations: t.Sweeps, Seed: t.Seed, Progress: t.Progress}
+		opts := fixedrank.Options{Engine: l.Engine, Rank: t.Rank, MaxIterations: t.Sweeps, Seed: t.Seed, Progress: t.Progress}
 		if l.Name == "fixedrank-polar" {
 			opts.Geometry = fixedrank.Polar
 		}
