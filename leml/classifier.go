@@ -40,6 +40,9 @@ func NewClassifier(ctx context.Context, m *Metric, gallery linalg.Collection, la
 // SqDistances sets element (i, j) of dst, which is resized if it is empty, to the squared
 // distance between probe i and gallery item j.
 func (c *Classifier) SqDistances(ctx context.Context, dst *mat.Dense, probes linalg.Collection) error {
+	if probes.Len() == 0 {
+		return nil
+	}
 	out := result(dst, probes.Len(), len(c.labels))
 	return c.metric.with(func(w *linalg.Workspace) error { return c.gallery.SqDistances(ctx, w, out, probes) }, probes)
 }
@@ -48,15 +51,20 @@ func (c *Classifier) SqDistances(ctx context.Context, dst *mat.Dense, probes lin
 // in a tie.
 func (c *Classifier) Predict(ctx context.Context, probes linalg.Collection) ([]int, error) {
 	labels := make([]int, probes.Len())
-	if len(labels) == 0 {
-		return labels, nil
-	}
+	step := max(1, distanceElements/len(c.labels))
 	var dist mat.Dense
-	if err := c.SqDistances(ctx, &dist, probes); err != nil {
-		return nil, err
-	}
-	for i := range labels {
-		labels[i] = c.labels[floats.MinIdx(dist.RawRowView(i))]
+	for lo := 0; lo < len(labels); lo += step {
+		some := span(probes, lo, min(lo+step, len(labels)))
+		dist.Reset()
+		if err := c.SqDistances(ctx, &dist, some); err != nil {
+			return nil, fromSpan(err, lo)
+		}
+		for i := range some.Len() {
+			labels[lo+i] = c.labels[floats.MinIdx(dist.RawRowView(i))]
+		}
 	}
 	return labels, nil
 }
+
+// distanceElements bounds the distances that Predict holds at a time: 32 MB.
+var distanceElements = 1 << 22

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/spdkit/spdkit/internal/pairs"
+	"github.com/spdkit/spdkit/internal/mats"
 )
 
 const (
@@ -78,10 +78,10 @@ func (s *search) evaluate(ctx context.Context, p *problem) (state, error) {
 	if err != nil {
 		return state{}, err
 	}
-	pairs.AddDiagonal(s.gradient.Matrix, 1)
+	mats.AddDiagonal(s.gradient.Matrix, 1)
 	sandwich(s.k, s.gradient, s.root.Upper(), s.gradient, s.work)
 	copy(s.work.flat, s.gradient.flat)
-	pairs.AddDiagonal(s.gradient.Matrix, -1)
+	mats.AddDiagonal(s.gradient.Matrix, -1)
 	loss, active := p.loss(s.dist)
 	return state{s.regulariser + loss, min(divergence(s.k, s.work), s.regulariser+loss), active}, nil
 }

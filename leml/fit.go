@@ -57,6 +57,9 @@ func fit(ctx context.Context, logs linalg.Collection, list []Pair, labels []int,
 		if f.problem == nil {
 			return fmt.Errorf("%w: every pair of different classes joins identical items", ErrPairs)
 		}
+		if !(f.problem.rho+f.problem.tau <= math.MaxFloat64) {
+			return fmt.Errorf("the entries are too large for logarithms: a %w", &linalg.MatrixError{Index: -1, Err: linalg.ErrOverflow})
+		}
 		f.warnOfIdenticalItems()
 		if err := f.setParameters(ctx, logs.Len(), labels); err != nil {
 			return err

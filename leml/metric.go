@@ -83,6 +83,9 @@ func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b linalg.Co
 	if same {
 		b = a
 	}
+	if a.Len() == 0 || b.Len() == 0 {
+		return nil
+	}
 	out := result(dst, a.Len(), b.Len())
 	return m.with(func(w *linalg.Workspace) error {
 		step := max(1, galleryElements/(b.Dim()*(b.Dim()+1)/2))
@@ -92,11 +95,8 @@ func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b linalg.Co
 				probes = span(a, 0, hi)
 			}
 			g, err := pairs.NewGallery(ctx, w, m.q.Matrix, m.root, span(b, lo, hi))
-			if bad, ok := err.(*linalg.MatrixError); ok {
-				bad.Index += lo
-			}
 			if err != nil {
-				return err
+				return fromSpan(err, lo)
 			}
 			if err := g.SqDistances(ctx, w, out.Slice(0, probes.Len(), lo, hi), probes); err != nil {
 				return err
@@ -114,6 +114,14 @@ func span(c linalg.Collection, lo, hi int) linalg.Collection {
 		return b.Slice(lo, hi)
 	}
 	return c.(linalg.LowRanks)[lo:hi]
+}
+
+// fromSpan gives an error about a matrix of a span its index in the whole.
+func fromSpan(err error, lo int) error {
+	if bad, ok := err.(*linalg.MatrixError); ok {
+		bad.Index += lo
+	}
+	return err
 }
 
 func result(dst *mat.Dense, rows, cols int) kernels.Matrix {
@@ -141,7 +149,10 @@ func (m *Metric) PairSqDistances(ctx context.Context, dst []float64, logs linalg
 		if err != nil {
 			return err
 		}
-		return op.SqDistances(ctx, dst, m.q.Matrix)
+		if err := op.SqDistances(ctx, dst, m.q.Matrix); err != nil {
+			return err
+		}
+		return op.Refine(ctx, dst, m.q.Matrix)
 	}, logs)
 }
 

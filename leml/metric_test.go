@@ -16,8 +16,8 @@ import (
 
 func TestDistancesMatchTheDefinition(t *testing.T) {
 	const n, d = 7, 9
-	defer func(usual int) { galleryElements = usual }(galleryElements)
-	galleryElements = 3 * d * (d + 1) / 2
+	defer func(a, b int) { galleryElements, distanceElements = a, b }(galleryElements, distanceElements)
+	galleryElements, distanceElements = 3*d*(d+1)/2, 3*n
 	rng := testmat.Rand(1)
 	low, labels := sampleLogs(rng, n, 3, d)
 	q, want, list := testmat.SPD(rng, d), mat.NewDense(n, n, nil), allPairs(labels)
@@ -52,6 +52,38 @@ func TestDistancesMatchTheDefinition(t *testing.T) {
 		}
 		callers.Wait()
 	})
+}
+
+func TestDistancesSurviveCancellation(t *testing.T) {
+	rng := testmat.Rand(3)
+	// Near-zero matrices held as a large scalar and weights that undo it.
+	var undone linalg.LowRanks
+	for range 3 {
+		weights := testmat.Normal(rng, 3)
+		for i, x := range weights {
+			weights[i] = 20 + 1e-6*x
+		}
+		undone = append(undone, must(linalg.NewLowRank(-20, weights, testmat.Orthonormal(rng, 3, 3))))
+	}
+	// The first two differ only where the second metric is almost blind.
+	blind := must(linalg.NewBatch(3, 3, []float64{1, 0, 0, 0, 2, 0, 0, 0, 3, 1, 0, 0, 0, 2, 0, 0, 0, 4, -5, 1, 0, 1, 0, 0, 0, 0, 0}))
+	for _, c := range []struct {
+		logs linalg.Collection
+		q    mat.Symmetric
+		tol  float64
+	}{{undone, testmat.SPD(rng, 3), 1e-6}, {blind, mat.NewDiagDense(3, []float64{1, 1, 1e-14}), 1e-12}} {
+		m, dense, list := must(NewMetric(c.q, nil)), densify(c.logs), allPairs(make([]int, 3))
+		all, listed := new(mat.Dense), make([]float64, len(list))
+		if err := errors.Join(m.SqDistances(t.Context(), all, c.logs, nil), m.PairSqDistances(t.Context(), listed, c.logs, list)); err != nil {
+			t.Fatal(err)
+		}
+		for at, p := range list {
+			want := traceOfProduct(c.q, squaredDifference(dense.At(p.I), dense.At(p.J)))
+			if !(math.Abs(all.At(p.I, p.J)/want-1) < c.tol && math.Abs(listed[at]/want-1) < c.tol) {
+				t.Errorf("%T: pair %v is at %g and %g, want %g", c.logs, p, all.At(p.I, p.J), listed[at], want)
+			}
+		}
+	}
 }
 
 func TestTransform(t *testing.T) {

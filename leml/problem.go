@@ -92,7 +92,7 @@ type problem struct {
 }
 
 // problem takes the pairs of distinct items that use accepts. It returns nil unless
-// there are some of both kinds.
+// some are of different classes.
 func (s *space) problem(use func(Pair) bool) *problem {
 	p := &problem{sign: make([]float64, len(s.list))}
 	var used []float64

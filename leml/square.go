@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/pairs"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 )
@@ -25,7 +25,7 @@ func newSquare(d int) square {
 
 func identity(d int) square {
 	a := newSquare(d)
-	pairs.AddDiagonal(a.Matrix, 1)
+	mats.AddDiagonal(a.Matrix, 1)
 	return a
 }
 

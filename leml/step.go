@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/spdkit/spdkit/internal/pairs"
+	"github.com/spdkit/spdkit/internal/mats"
 )
 
 const (
@@ -91,7 +91,7 @@ func (s *search) subspace(p *problem) *subspace {
 	s.k.Gram(inverse.Matrix, s.whiten.Lower().T())
 	for i, d := range s.directions {
 		m.rates[i] = d.dist
-		m.linear[i] = pairs.Trace(d.ambient.Matrix) - s.k.Dot(inverse.flat, d.ambient.flat)
+		m.linear[i] = mats.Trace(d.ambient.Matrix) - s.k.Dot(inverse.flat, d.ambient.flat)
 		for back := range i + 1 {
 			if back == len(d.overlaps) {
 				d.overlaps = append(d.overlaps, s.k.Dot(d.white.flat, s.directions[i-back].white.flat))
@@ -104,7 +104,7 @@ func (s *search) subspace(p *problem) *subspace {
 
 // stepLength minimises P along d, whose whitened norm is length.
 func (s *search) stepLength(p *problem, d *direction, length float64) (float64, error) {
-	linear, trace := pairs.Trace(d.ambient.Matrix), pairs.Trace(d.white.Matrix)
+	linear, trace := mats.Trace(d.ambient.Matrix), mats.Trace(d.white.Matrix)
 	if length < 0.2 {
 		// The log-determinant is close to its quadratic.
 		return lineSearch(p, s.dist, d.dist, 2, func(t float64) (float64, float64) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -105,7 +106,7 @@ func (x *dense) sqDists(ctx context.Context, dst []float64, q kernels.Matrix) er
 			return nil
 		}
 		k.Copy(x.factor, q)
-		if AddDiagonal(x.factor, shift); !k.Cholesky(x.factor, x.factor) {
+		if mats.AddDiagonal(x.factor, shift); !k.Cholesky(x.factor, x.factor) {
 			return &linalg.MatrixError{Index: -1, Err: linalg.ErrOverflow}
 		}
 	}

@@ -1,6 +1,7 @@
 package pairs
 
 import (
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -10,20 +11,20 @@ import (
 // to cancellation.
 type difference struct {
 	k              *kernels.Workspace
-	d              int
-	buf            scratch.Stack[float64]
-	delta, product kernels.Matrix // Δ, and Q·Δ for the last Q
+	buf            *scratch.Stack[float64] // which it empties and fills
+	delta, product kernels.Matrix          // Δ, and Q·Δ for the last Q
 }
 
-// newDifference returns a difference for d×d items, for the goroutine that holds w.
-func newDifference(w *linalg.Workspace, d int) *difference { return &difference{k: w.Kernels(), d: d} }
+func newDifference(w *linalg.Workspace) *difference {
+	return &difference{k: w.Kernels(), buf: new(scratch.Stack[float64])}
+}
 
 // set makes Δ = Aᵢ − Bⱼ, and returns x.
 func (x *difference) set(a linalg.Collection, i int, b linalg.Collection, j int) *difference {
 	x.buf.Release(0)
-	x.delta = expand(x.k, &x.buf, a, i, 0)
-	x.product = expand(x.k, &x.buf, b, j, 0)
-	for r := range x.d {
+	x.delta = expand(x.k, x.buf, a, i, 0)
+	x.product = expand(x.k, x.buf, b, j, 0)
+	for r := range a.Dim() {
 		x.k.AddScaled(x.delta.Row(r)[r:], -1, x.product.Row(r)[r:])
 	}
 	x.k.Mirror(x.delta)
@@ -35,7 +36,7 @@ func (x *difference) sqNorm() float64 { return upperSqNorm(x.k, x.delta) }
 // sqDist returns tr(Q·Δ²).
 func (x *difference) sqDist(q kernels.Matrix) float64 {
 	x.k.Mul(x.product, 1, q, x.delta, 0)
-	return inner(x.k, x.product, x.delta)
+	return mats.Inner(x.k, x.product, x.delta)
 }
 
 // addSquare adds w·Δ² to the upper triangle of dst.

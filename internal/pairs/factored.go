@@ -3,6 +3,7 @@ package pairs
 import (
 	"context"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -162,7 +163,7 @@ func (f *factored) sqDists(ctx context.Context, dst []float64, q kernels.Matrix)
 			return nil
 		})
 	})
-	f.assemble(dst, nil, Trace(q))
+	f.assemble(dst, nil, mats.Trace(q))
 	return err
 }
 
@@ -203,6 +204,6 @@ func (f *factored) scatter(ctx context.Context, dst kernels.Matrix, weights []fl
 		return err
 	})
 	addTranspose(f.w.Kernels(), dst, f.sum)
-	AddDiagonal(dst, diagonal)
+	mats.AddDiagonal(dst, diagonal)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -34,15 +35,19 @@ type Gallery struct {
 	items   linalg.Collection
 	shift   float64 // taken off every eigenvalue, so that less cancels
 	packed  kernels.Matrix
-	squares []float64
+	squares []total
 }
+
+// total is a sum, and the size of its terms, which sets its rounding error.
+type total struct{ sum, size float64 }
 
 // NewGallery prepares items for Q = Rᵀ·R, with R the upper triangle of root. It
 // keeps all three.
 func NewGallery(ctx context.Context, w *linalg.Workspace, q, root kernels.Matrix, items linalg.Collection) (*Gallery, error) {
-	n, d := items.Len(), items.Dim()
-	g := &Gallery{q: q, root: root.Upper(), items: items, squares: make([]float64, n),
-		packed: borrow(new(scratch.Stack[float64]), n, d*(d+1)/2)}
+	n, length := items.Len(), items.Dim()*(items.Dim()+1)/2
+	stride := roundUp(length, 8)
+	g := &Gallery{q: q, root: root.Upper(), items: items, squares: make([]total, n),
+		packed: kernels.View(n, length, stride, scratch.Aligned[float64](n*stride))}
 	for i := range n {
 		mean := meanEigenvalue(items, i)
 		if math.IsNaN(0 * mean) {
@@ -92,27 +97,30 @@ func (g *Gallery) symmetricProduct(k *kernels.Workspace, buf *scratch.Stack[floa
 }
 
 // square returns tr(Q·A²) for shifted item i.
-func (g *Gallery) square(k *kernels.Workspace, buf *scratch.Stack[float64], items linalg.Collection, i int) (sum float64, err error) {
+func (g *Gallery) square(k *kernels.Workspace, buf *scratch.Stack[float64], items linalg.Collection, i int) (t total, err error) {
 	d := items.Dim()
 	if low, ok := items.(linalg.LowRanks); ok {
 		a, s, u := factors(low[i])
 		a -= g.shift
 		p := borrow(buf, len(s), d)
 		k.Mul(p, 1, u, g.root.T(), 0)
-		sum = a * a * Trace(g.q)
+		t.sum = a * a * mats.Trace(g.q)
+		t.size = t.sum
 		for row, x := range s {
-			sum += x * (x + 2*a) * k.Dot(p.Row(row), p.Row(row))
+			form := k.Dot(p.Row(row), p.Row(row))
+			t.sum, t.size = t.sum+x*(x+2*a)*form, t.size+x*x*form
 		}
 	} else {
 		a, p := expand(k, buf, items, i, g.shift), borrow(buf, d, d)
 		k.Mirror(a)
 		k.Mul(p, 1, g.root, a, 0)
-		sum = inner(k, p, p)
+		t.sum = mats.Inner(k, p, p)
+		t.size = t.sum
 	}
-	if math.IsNaN(0 * sum) {
+	if math.IsNaN(0 * t.size) {
 		err = &linalg.MatrixError{Index: i, Err: linalg.ErrNotFinite}
 	}
-	return sum, err
+	return t, err
 }
 
 // SqDistances sets element (i, j) of dst to tr(Q·Δ²) between probe i and item j.
@@ -120,7 +128,7 @@ func (g *Gallery) SqDistances(ctx context.Context, w *linalg.Workspace, dst kern
 	n, length := g.packed.Dims()
 	step := min(probes.Len(), max(1, packedElements/max(length, n)))
 	return withBuffer(func(buf *scratch.Stack[float64]) error {
-		block, squares := borrow(buf, step, length), buf.Take(step)
+		block, squares := borrow(buf, step, length), make([]total, step)
 		for lo := 0; lo < probes.Len(); lo += step {
 			count := min(step, probes.Len()-lo)
 			x, out := block.Slice(0, count, 0, length), dst.Slice(lo, lo+count, 0, n)
@@ -141,8 +149,9 @@ func (g *Gallery) SqDistances(ctx context.Context, w *linalg.Workspace, dst kern
 			}
 			if err == nil {
 				err = w.Each(ctx, count, func(w *linalg.Workspace, i int) error {
-					g.finish(w, out.Row(i), squares[i], probes, lo+i)
-					return nil
+					return withBuffer(func(buf *scratch.Stack[float64]) error {
+						return g.finish(ctx, &difference{k: w.Kernels(), buf: buf}, out.Row(i), squares[i], probes, lo+i)
+					})
 				})
 			}
 			if err != nil {
@@ -172,15 +181,17 @@ func (g *Gallery) innerProducts(ctx context.Context, w *linalg.Workspace, dst, x
 }
 
 // finish turns probe i's inner products into distances.
-func (g *Gallery) finish(w *linalg.Workspace, row []float64, square float64, probes linalg.Collection, i int) {
-	direct := newDifference(w, probes.Dim())
+func (g *Gallery) finish(ctx context.Context, direct *difference, row []float64, square total, probes linalg.Collection, i int) error {
 	for j, cross := range row {
-		size := square + g.squares[j]
-		if row[j] = size - cross; row[j] > cancellation*size {
+		if row[j] = square.sum + g.squares[j].sum - cross; row[j] > cancellation*(square.size+g.squares[j].size) {
 			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		if row[j] = 0; direct.set(probes, i, g.items, j).sqNorm() > 0 {
 			row[j] = max(0, direct.sqDist(g.q))
 		}
 	}
+	return nil
 }

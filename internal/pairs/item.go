@@ -1,6 +1,7 @@
 package pairs
 
 import (
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -60,7 +61,7 @@ func expand(k *kernels.Workspace, buf *scratch.Stack[float64], items linalg.Coll
 		k.Mul(t.Upper(), 1, u.T(), su, 0)
 		shift -= a
 	}
-	AddDiagonal(t, -shift)
+	mats.AddDiagonal(t, -shift)
 	return t
 }
 
@@ -80,7 +81,7 @@ func sqNorm(k *kernels.Workspace, items linalg.Collection, i int) (sum float64) 
 func meanEigenvalue(items linalg.Collection, i int) float64 {
 	d := float64(items.Dim())
 	if b, ok := items.(*linalg.Batch); ok {
-		return Trace(stored(b, i)) / d
+		return mats.Trace(stored(b, i)) / d
 	}
 	a, s, _ := factors(items.(linalg.LowRanks)[i])
 	for _, x := range s {
@@ -95,32 +96,6 @@ func upperSqNorm(k *kernels.Workspace, a kernels.Matrix) (sum float64) {
 	for i := range d {
 		row := a.Row(i)[i:]
 		sum += row[0]*row[0] + 2*k.Dot(row[1:], row[1:])
-	}
-	return sum
-}
-
-// inner returns Σ aᵢⱼ·bᵢⱼ.
-func inner(k *kernels.Workspace, a, b kernels.Matrix) (sum float64) {
-	rows, _ := a.Dims()
-	for i := range rows {
-		sum += k.Dot(a.Row(i), b.Row(i))
-	}
-	return sum
-}
-
-// AddDiagonal sets A += x·I.
-func AddDiagonal(a kernels.Matrix, x float64) {
-	d, _ := a.Dims()
-	for i := range d {
-		a.Row(i)[i] += x
-	}
-}
-
-// Trace returns tr A.
-func Trace(a kernels.Matrix) (sum float64) {
-	d, _ := a.Dims()
-	for i := range d {
-		sum += a.Row(i)[i]
 	}
 	return sum
 }

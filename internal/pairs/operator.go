@@ -34,6 +34,7 @@ type Operator struct {
 	list    []Pair
 	route   route
 	plain   []float64 // ‖Δ‖²
+	sizes   []float64 // of the terms that made those
 	close   []int     // the pairs that the route cannot resolve
 	equal   []int     // the pairs whose Δ is rounding error
 	weights []float64
@@ -57,7 +58,7 @@ func New(ctx context.Context, w *linalg.Workspace, items linalg.Collection, list
 
 func newOperator(ctx context.Context, w *linalg.Workspace, items linalg.Collection, list []Pair, g *graph, factored bool) (*Operator, error) {
 	m := len(list)
-	o := &Operator{w: w, items: items, list: list, plain: make([]float64, m), weights: make([]float64, m), direct: newDifference(w, items.Dim())}
+	o := &Operator{w: w, items: items, list: list, plain: make([]float64, m), weights: make([]float64, m), direct: newDifference(w), sizes: make([]float64, m)}
 	norms := make([]float64, items.Len())
 	for _, i := range g.items {
 		if norms[i] = sqNorm(w.Kernels(), items, i); math.IsNaN(norms[i] * 0) {
@@ -70,13 +71,12 @@ func newOperator(ctx context.Context, w *linalg.Workspace, items linalg.Collecti
 	} else if o.route, err = newDense(ctx, w, items, g); err != nil {
 		return nil, err
 	}
-	sizes := make([]float64, m)
-	if err := o.route.plain(ctx, o.plain, sizes); err != nil {
+	if err := o.route.plain(ctx, o.plain, o.sizes); err != nil {
 		return nil, err
 	}
 	for c, p := range list {
 		norm := norms[p.I] + norms[p.J]
-		if o.plain[c] > max(cancellation*sizes[c], cancellation*cancellation*norm) {
+		if o.plain[c] > max(cancellation*o.sizes[c], cancellation*cancellation*norm) {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
@@ -130,6 +130,24 @@ func (o *Operator) SqDistances(ctx context.Context, dst []float64, q kernels.Mat
 			return err
 		}
 		dst[c] = o.direct.set(o.items, o.list[c].I, o.items, o.list[c].J).sqDist(q)
+	}
+	return nil
+}
+
+// Refine recomputes those distances from SqDistances that a positive definite but
+// ill-conditioned q has made small beside their terms.
+func (o *Operator) Refine(ctx context.Context, dist []float64, q kernels.Matrix) error {
+	var largest float64
+	for i := range o.Dim() {
+		largest = max(largest, q.Row(i)[i])
+	}
+	for c, p := range o.list {
+		if o.plain[c] > 0 && !(dist[c] > cancellation*largest*o.sizes[c]) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			dist[c] = max(0, o.direct.set(o.items, p.I, o.items, p.J).sqDist(q))
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package pairs
 
 import (
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -16,7 +17,7 @@ type Stepper struct {
 
 // NewStepper returns a Stepper over items, for the goroutine that holds w.
 func NewStepper(w *linalg.Workspace, items linalg.Collection) *Stepper {
-	return &Stepper{k: w.Kernels(), items: items, direct: newDifference(w, items.Dim())}
+	return &Stepper{k: w.Kernels(), items: items, direct: newDifference(w)}
 }
 
 // Step sets Q += β·Q·Δ²·Q, on both triangles, with β = rule(tr(Q·Δ²)).
@@ -56,8 +57,8 @@ func (s *Stepper) factoredStep(q kernels.Matrix, x, y *linalg.LowRank, rule func
 	}
 	k.Mul(p, 1, v, q, 0)
 	k.Mul(mp, 1, m, p, 0)
-	size := g * g * Trace(q)
-	sqDist := size + inner(k, mp, v)
+	size := g * g * mats.Trace(q)
+	sqDist := size + mats.Inner(k, mp, v)
 	for i, x := range weights {
 		size += x * x * k.Dot(p.Row(i), v.Row(i))
 	}
