@@ -55,6 +55,7 @@ func vars() kong.Vars {
 		"methods":    strings.Join(experiment.Names(), ", "),
 		"models":     strings.Join(model.Methods(), ", "),
 		"metrics":    "riemann, logeuclid, stein, wasserstein, logchol, thompson, kl, jeffreys, euclid, harmonic",
+		"tangents":   strings.Join(tangentMetrics, ", "),
 		"estimators": "ridge, sample, shrinkage, ledoit-wolf, oas",
 	}
 }

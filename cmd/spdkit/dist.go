@@ -29,7 +29,7 @@ func (distCmd) Help() string {
 }
 
 func (c *distCmd) Run(a *app) error {
-	if err := c.check(); err != nil {
+	if err := cmp.Or(c.check(), spare(c.Output, c.Model)); err != nil {
 		return err
 	}
 	a.ignore("dist uses no labels", "labels")
@@ -75,7 +75,10 @@ func (c *distCmd) byMetric(a *app, dst *mat.Dense) error {
 	if c.Squared {
 		measure = spd.SqDistances
 	}
-	return c.blame(rowData, measure(a.ctx, dst, metric, rows, columns, spd.Options{Engine: a.engine, Progress: a.bar.track("distances")}))
+	err = measure(a.ctx, dst, metric, rows, columns, spd.Options{Engine: a.engine, Progress: a.bar.track("distances")})
+	return c.blame(rowData, columnData, err, func(i int) error {
+		return measure(a.ctx, new(mat.Dense), metric, linalg.Select(rows, []int{i}), nil, spd.Options{Engine: a.engine})
+	})
 }
 
 func (c *distCmd) byModel(a *app, dst *mat.Dense) error {
@@ -104,7 +107,11 @@ func (c *distCmd) byModel(a *app, dst *mat.Dense) error {
 	if c.Squared {
 		measure = m.SqDistances
 	}
-	return c.blame(rowData, measure(a.ctx, dst, rows, columns))
+	// Working in parts would embed and map every column again for each part.
+	err = a.bar.spin("distances", func() error { return measure(a.ctx, dst, rows, columns) })
+	return c.blame(rowData, columnData, err, func(i int) error {
+		return measure(a.ctx, new(mat.Dense), partOf(rows, i, i+1), model.Data{})
+	})
 }
 
 func (c *distCmd) flagsOfB() sourceFlags {
@@ -115,10 +122,17 @@ func (c *distCmd) flagsOfB() sourceFlags {
 	return flags
 }
 
-// blame names both files if there are two; the error says which is at fault.
-func (c *distCmd) blame(first *dataset.Data, err error) error {
-	if err != nil && c.B != "" {
+// blame names the file that an error is about. If it gives an index that both files
+// have, the item of A is tried alone.
+func (c *distCmd) blame(rows, columns *dataset.Data, err error, alone func(row int) error) error {
+	switch e := itemFault(err); {
+	case err == nil || c.B == "":
+		return blame(c.A, rows, err)
+	case e == nil || errors.Is(e, linalg.ErrOverflow): // It may take an item of each.
 		return fmt.Errorf("%s against %s: %w", c.A, c.B, err)
+	case e.Index < rows.N && alone(e.Index) != nil:
+		return blame(c.A, rows, e)
+	default:
+		return blame(c.B, columns, e)
 	}
-	return blame(c.A, first, err)
 }

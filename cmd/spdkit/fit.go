@@ -12,6 +12,7 @@ import (
 	"github.com/spdkit/spdkit/internal/chart"
 	"github.com/spdkit/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/experiment"
+	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/model"
 )
@@ -42,6 +43,9 @@ func (c *fitCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if err := experiment.CheckKind([]string{c.Method}, method.Kind(d.Kind), c.Pairs != ""); err != nil {
+		return blame(c.Data, d, err)
+	}
 	start := time.Now()
 	m, err := c.fit(a, d, opts)
 	if err != nil {
@@ -62,7 +66,7 @@ func (c *fitCmd) Run(a *app) error {
 		Parameters map[string]float64 `json:"parameters"`
 		FitSeconds float64            `json:"fit_seconds"`
 		Warnings   []string           `json:"warnings,omitempty"`
-	}{c.Output, m.Method(), d.N, m.Classes(), m.Parameters(), seconds, m.Report().Warnings}
+	}{c.Output, m.Method(), d.N, m.Classes(), experiment.Printable(m.Parameters()), seconds, m.Report().Warnings}
 	err = a.print(result, func(w io.Writer) {
 		fmt.Fprintf(w, "Fitted %s to %s in %s, and saved it as %s.\n", m.Method(), describe(d), duration(seconds), c.Output)
 		if len(result.Parameters) > 0 {
@@ -98,7 +102,7 @@ func (c *fitCmd) options(a *app) (model.Options, error) {
 	if p.Cyclic {
 		opts.Solver = leml.Cyclic
 	}
-	return opts, cmp.Or(err, dataset.CheckOutput(c.Output, 1), checkPlot(c.Plot))
+	return opts, cmp.Or(err, dataset.CheckOutput(c.Output, 1), spare(c.Output, c.Data, c.Labels), checkPlot(c.Plot))
 }
 
 func (c *fitCmd) fit(a *app, d *dataset.Data, opts model.Options) (*model.Model, error) {

@@ -109,7 +109,14 @@ func TestErrorsNameTheirCause(t *testing.T) {
 	save(t, "many.npy", dataset.Numbers("X", slices.Repeat([]float64{0.5}, 50_000), 50_000, 1, 1))
 	writeText(t, "skew.csv", "2,9\n0,2\n")
 	writeText(t, "one-class.txt", strings.Repeat("cat\n", items))
+	writeText(t, "named.csv", "id,p,q,r,s\ngood,2,1,1,2\nbad one,1,2,2,1\n")
+	writeText(t, "singular.csv", "1,1\n1,1\n")
+	huge := readArray(t, "vectors.npz", "X").Float
+	huge[13*7] = 1e200
+	save(t, "huge.npz", dataset.Numbers("X", huge, items, 7), dataset.Strings("y", readArray(t, "vectors.npz", "y").Text))
 	succeed(t, "fit spd.npz --method mdm -o mdm.npz")
+	save(t, "two.npz", dataset.Numbers("X", []float64{2, 1, 1, 2, 5, 0, 0, 1}, 2, 2, 2), dataset.Strings("y", []string{"a", "b"}))
+	succeed(t, "fit two.npz --method aim -o aim.npz")
 	writeText(t, "cut.npz", readText(t, "mdm.npz")[:300])
 
 	for line, want := range map[string]string{
@@ -165,6 +172,26 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		"predict spd.npz spd.npz":             "model",
 		"predict mdm.npz a.csv":               "a.csv",
 		"predict mdm.npz vectors.npz":         "vectors.npz",
+
+		// The file and the item at fault, as the user knows them.
+		"apply log named.csv":                    `named.csv: matrix "bad one" is not`,
+		"apply log singular.csv":                 "singular.csv: the matrix is not",
+		"eval still.npz --method lem":            "still.npz: lem: set 3 has",
+		"eval huge.npz --method itml":            "huge.npz: vector 13 holds 1e+200",
+		"dist two.npz named.csv":                 `spdkit: named.csv: matrix "bad one" is not`,
+		"dist named.csv two.npz":                 `spdkit: named.csv: matrix "bad one" is not`,
+		"dist a.csv named.csv --model aim.npz":   `spdkit: named.csv: matrix "bad one" is not`,
+		"dist named.csv two.npz --model aim.npz": `spdkit: named.csv: matrix "bad one" is not`,
+		"dist two.npz spd.npz --model aim.npz":   "spdkit: spd.npz: holds 18 matrices of 4×4, but the model takes those of 2×2",
+		"transform mdm.npz spd.npz":              "spdkit: mdm.npz: ",
+		"predict mdm.npz sets.npz":               "spdkit embed",
+		"eval vectors.npz":                       "--method such as euclid",
+		"fit vectors.npz -o m.npz":               "--method such as euclid",
+		"tangent missing.npy --metric stein":     "wasserstein",
+
+		"fit spd.npz -o ./spd.npz":                "would replace the input",
+		"predict mdm.npz spd.npz -o mdm.npz":      "would replace the input",
+		"dist spd.npz --model mdm.npz -o mdm.npz": "would replace the input",
 	} {
 		stdout, stderr, status := spdkit(t, line)
 		if status == 0 || stdout != "" || !strings.Contains(stderr, want) || strings.Count(stderr, "\n") > 2 || strings.Contains(stderr, "internal error") {
@@ -173,8 +200,11 @@ func TestErrorsNameTheirCause(t *testing.T) {
 	}
 }
 
-func TestIgnoredFlagsGetAWarning(t *testing.T) {
+func TestWarnings(t *testing.T) {
 	inFixtures(t)
+	succeed(t, "fit vectors.npz --method euclid -o v.npz")
+	writeText(t, "s.csv", "0,1,2,3,4,5,6,12\n")
+	writeText(t, "other.txt", strings.Repeat("cat\ndog\n", items/2))
 	for line, want := range map[string]string{
 		"eval spd.npz --method lem --eta 3":                 "ignoring --eta",
 		"eval spd.npz --method lem --metric stein":          "ignoring --metric",
@@ -183,6 +213,11 @@ func TestIgnoredFlagsGetAWarning(t *testing.T) {
 		"eval spd.npz --method lem,leml --eta 1 --zeta 0.1": "",
 		"eval spd.npz --method lem --eta 3 --quiet":         "",
 		"eval spd.npz --method mdm --metric stein":          "",
+		"transform v.npz vectors.npz --log":                 "ignoring --log",
+		"tangent spd.npz --metric LogEuclid":                "",
+		"help eval":                                         "",
+		"eval spd.npz --method lem --splits s.csv":          "no split has a probe of the class of item 0",
+		"predict v.npz vectors.npz --labels other.txt":      `does not know, such as "dog"`,
 	} {
 		if _, stderr, status := spdkit(t, line); status != 0 || !strings.Contains(stderr, want) || want == "" && stderr != "" {
 			t.Errorf("%s: status %d, %q", line, status, stderr)
@@ -228,8 +263,10 @@ func TestBarIsDrawnAndErased(t *testing.T) {
 		t.Error("a bar on something that is not a terminal")
 	}
 	b := &bar{w: &screen}
-	b.show("leml", 1, 4)
-	if !strings.Contains(screen.String(), "leml  25%") {
+	if b.show("aim", 0, 4); !strings.Contains(screen.String(), "aim   0%") {
+		t.Errorf("%q", screen.String())
+	}
+	if b.show("leml", 1, 4); !strings.Contains(screen.String(), "leml  25%") {
 		t.Errorf("%q", screen.String())
 	}
 	if b.show("leml", 4, 4); !strings.HasSuffix(screen.String(), " \r") {

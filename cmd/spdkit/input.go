@@ -1,9 +1,9 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -81,6 +81,9 @@ func (s setsOf) Dims(i int) (samples, features int) { return s.SetSize(i), s.Dim
 func itemsOf(path string, d *dataset.Data) (model.Data, error) {
 	switch d.Kind {
 	case dataset.Vectors:
+		if i := slices.IndexFunc(d.Values, func(v float64) bool { return math.Abs(v) > maxValue }); i >= 0 {
+			return model.Data{}, fmt.Errorf("%s: %s holds %g, beyond the limit of %g; divide the data with --scale", path, itemName(d, i/d.Dim), d.Values[i], maxValue)
+		}
 		return model.Data{Vectors: mat.NewDense(d.N, d.Dim, d.Values)}, nil
 	case dataset.Sets:
 		if d.Dim > maxFeatures {
@@ -92,32 +95,28 @@ func itemsOf(path string, d *dataset.Data) (model.Data, error) {
 	return model.Data{SPD: batch}, err
 }
 
+// maxValue bounds the values of vectors, so that sums of their squares are finite.
+const maxValue = 1e150
+
 // maxFeatures bounds the images of a set. One matrix of that order takes 2 GiB.
 const maxFeatures = 128 * 128
 
 // describe says what d holds, as in "80 sets of 20×20 images".
 func describe(d *dataset.Data) string {
-	switch p := d.Preprocessing; {
-	case d.Kind == dataset.SPD:
-		return fmt.Sprintf("%s of %d×%d", count(d.N, "matrix"), d.Dim, d.Dim)
-	case d.Kind == dataset.Vectors:
-		return fmt.Sprintf("%s of %s", count(d.N, "vector"), count(d.Dim, "value"))
-	case p.Height > 0:
-		return fmt.Sprintf("%s of %d×%d images", count(d.N, "set"), p.Height, p.Width)
-	}
-	return fmt.Sprintf("%s with %s", count(d.N, "set"), count(d.Dim, "feature"))
+	return count(d.N, nouns[d.Kind]) + " " + itemSize(d.Kind, d.Dim, d.Preprocessing)
 }
 
-// blame puts the file before an error about its data, and the item's name if it
-// has one.
-func blame(path string, d *dataset.Data, err error) error {
-	if err == nil {
-		return nil
+// itemSize spells the size of an item, as in "of 20×20 images".
+func itemSize(kind dataset.Kind, dim int, p dataset.Preprocessing) string {
+	switch {
+	case kind == dataset.SPD:
+		return fmt.Sprintf("of %d×%d", dim, dim)
+	case kind == dataset.Vectors:
+		return "of " + count(dim, "value")
+	case p.Height > 0:
+		return fmt.Sprintf("of %d×%d images", p.Height, p.Width)
 	}
-	if e, ok := errors.AsType[*linalg.MatrixError](err); ok && e.Index >= 0 && e.Index < len(d.Names) {
-		return fmt.Errorf("%s: %s: %w", path, d.Names[e.Index], err)
-	}
-	return fmt.Errorf("%s: %w", path, err)
+	return "with " + count(dim, "feature")
 }
 
 // positive refuses a flag that is given and is not a positive, finite number.

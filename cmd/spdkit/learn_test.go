@@ -34,6 +34,9 @@ func TestEvalKeepsItsContract(t *testing.T) {
 				t.Errorf("%s is %v", key, r[key])
 			}
 		}
+		if parameters := fmt.Sprint(r["parameters"]); name == "leml" && !strings.Contains(parameters, "zeta:0]") {
+			t.Errorf("--zeta 0 is reported as %s", parameters)
+		}
 		// The second gallery lacks a class, which is 6 of its 14 probes.
 		if splits := r["splits"].([]any); r["method"] != name || len(splits) != 2 {
 			t.Errorf("%v", r)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spdkit/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/spd"
 )
@@ -61,7 +62,7 @@ func (f methodFlags) params(a *app, methods []string) (method.Params, error) {
 	case p.Tol >= 1:
 		return p, errors.New("--tol is a relative gap; give a number between 0 and 1")
 	case f.Zeta != nil && p.Zeta == 0:
-		p.Zeta = math.SmallestNonzeroFloat64 // Zero would ask for it to be chosen.
+		p.Zeta = experiment.Zero
 	}
 	warnUnused(a, methods, p.Cyclic)
 	return p, nil
@@ -87,11 +88,7 @@ func warnUnused(a *app, methods []string, cyclic bool) {
 func spellParameters(parameters map[string]float64) string {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		value := parameters[name]
-		if value == math.SmallestNonzeroFloat64 {
-			value = 0
-		}
-		parts = append(parts, fmt.Sprintf("%s %.6g", name, value))
+		parts = append(parts, fmt.Sprintf("%s %.6g", name, parameters[name]))
 	}
 	return strings.Join(parts, ", ")
 }

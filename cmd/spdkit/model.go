@@ -1,6 +1,9 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/spdkit/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/model"
 )
@@ -36,6 +39,17 @@ func (a *app) loadFor(m *model.Model, path string, flags dataFlags, opts dataset
 	if err != nil {
 		return nil, model.Data{}, err
 	}
+	if d.Kind == opts.Prefer && d.Dim != m.Dim() {
+		return nil, model.Data{}, fmt.Errorf("%s: holds %s, but the model takes those %s", path, describe(d), itemSize(d.Kind, m.Dim(), fitted))
+	}
 	items, err := itemsOf(path, d)
 	return d, items, err
+}
+
+// blameUse names whichever of a model and its data an error is about.
+func blameUse(modelPath, dataPath string, d *dataset.Data, err error) error {
+	if errors.Is(err, model.ErrMethod) {
+		return fmt.Errorf("%s: %w", modelPath, err)
+	}
+	return blame(dataPath, d, err)
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spdkit/spdkit/internal/dataset"
@@ -43,7 +45,7 @@ func (c *predictCmd) Run(a *app) error {
 	if c.Output != "" && !dataset.HoldsSeveral(c.Output) && !strings.EqualFold(filepath.Ext(c.Output), ".csv") {
 		return fmt.Errorf("cannot write %s: predictions are labels and scores; use .csv, .npz or .mat", c.Output)
 	}
-	if err := (outputFlag{c.Output}).check(); err != nil {
+	if err := cmp.Or(outputFlag{c.Output}.check(), spare(c.Output, c.Model, c.Data, c.Labels)); err != nil {
 		return err
 	}
 	m, err := a.loadModel(c.Model, c.imageFlags)
@@ -54,37 +56,55 @@ func (c *predictCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	p, err := m.Predict(a.ctx, items)
-	if err != nil {
-		return blame(c.Data, d, err)
-	}
-	result := predictions{Output: c.Output, Classes: m.Classes(), Meaning: p.Meaning}
-	right := 0
-	for i, label := range p.Names {
-		result.Predictions = append(result.Predictions, prediction{d.Name(i), label, p.Scores.RawRowView(i)})
-		if d.Labels != nil && d.Classes[d.Labels[i]] == label {
-			right++
+	result := predictions{Output: c.Output, Classes: m.Classes()}
+	err = a.inParts("predicting", items, d.N, func(first int, part model.Data) error {
+		p, err := m.Predict(a.ctx, part)
+		if err != nil {
+			return err
 		}
+		result.Meaning = p.Meaning
+		for i, label := range p.Names {
+			result.Predictions = append(result.Predictions, prediction{d.Name(first + i), label, p.Scores.RawRowView(i)})
+		}
+		return nil
+	})
+	if err != nil {
+		return blameUse(c.Model, c.Data, d, err)
 	}
 	if d.Labels != nil {
-		result.Accuracy = new(100 * float64(right) / float64(d.N))
-		a.note("%d of %d agree with the data's own labels (%.2f%%)", right, d.N, *result.Accuracy)
+		result.check(a, d)
 	}
-	if err := c.write(a, result, p); err != nil {
+	if err := c.write(a, result); err != nil {
 		return err
 	}
 	return a.print(result, func(io.Writer) {})
 }
 
-func (c *predictCmd) write(a *app, result predictions, p *model.Prediction) error {
+// check compares the predictions with the labels of d.
+func (p *predictions) check(a *app, d *dataset.Data) {
+	right := 0
+	for i, row := range p.Predictions {
+		if d.Classes[d.Labels[i]] == row.Label {
+			right++
+		}
+	}
+	if i := slices.IndexFunc(d.Classes, func(class string) bool { return !slices.Contains(p.Classes, class) }); i >= 0 {
+		a.warn(fmt.Sprintf("the data has labels that the model does not know, such as %q", d.Classes[i]))
+	}
+	p.Accuracy = new(100 * float64(right) / float64(d.N))
+	a.note("%d of %d agree with the data's own labels (%.2f%%)", right, d.N, *p.Accuracy)
+}
+
+func (c *predictCmd) write(a *app, result predictions) error {
 	switch {
 	case dataset.HoldsSeveral(c.Output):
-		items := make([]string, len(p.Names))
-		for i, row := range result.Predictions {
-			items[i] = row.Item
+		var items, labels []string
+		var scores []float64
+		for _, row := range result.Predictions {
+			items, labels, scores = append(items, row.Item), append(labels, row.Label), append(scores, row.Scores...)
 		}
-		return dataset.Save(a.ctx, c.Output, dataset.Strings("item", items), dataset.Strings("label", p.Names),
-			dataset.Numbers("scores", flat(p.Scores), len(items), len(result.Classes)), dataset.Strings("classes", result.Classes))
+		return dataset.Save(a.ctx, c.Output, dataset.Strings("item", items), dataset.Strings("label", labels),
+			dataset.Numbers("scores", scores, len(items), len(result.Classes)), dataset.Strings("classes", result.Classes))
 	case c.Output != "":
 		return atomicfile.Write(a.ctx, c.Output, result.writeCSV)
 	case a.JSON:

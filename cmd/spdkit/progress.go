@@ -19,6 +19,7 @@ type bar struct {
 	mu    sync.Mutex
 	shown *progressbar.ProgressBar
 	label string
+	total int
 }
 
 // newBar returns nil unless w is a terminal.
@@ -42,21 +43,50 @@ func (b *bar) track(label string) func(done, total int) {
 	}
 }
 
+// spin shows that f is still running, for work that cannot say how far it is.
+func (b *bar) spin(label string, f func() error) error {
+	if b == nil {
+		return f()
+	}
+	finished := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		for turn := 1; ; turn++ {
+			select {
+			case <-finished:
+				b.clear()
+				return
+			case <-time.After(patience):
+				b.show(label, turn, unknown)
+			}
+		}
+	})
+	defer drawing.Wait()
+	defer close(finished)
+	return f()
+}
+
+// unknown is the total that makes a bar a spinner.
+const unknown = -1
+
 func (b *bar) show(label string, done, total int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.shown != nil && (label != b.label || total != b.shown.GetMax()) || done >= total {
+	complete := total != unknown && done >= total
+	if label != b.label || total != b.total || complete {
 		b.erase()
 	}
-	if done >= total {
+	if complete {
 		return
 	}
 	if b.shown == nil {
-		b.label, b.shown = label, progressbar.NewOptions(total,
+		b.label, b.total, b.shown = label, total, progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(b.w),
 			progressbar.OptionSetDescription(label),
 			progressbar.OptionSetWidth(30),
 			progressbar.OptionSetPredictTime(false),
+			progressbar.OptionSetRenderBlankState(100*done < total), // The first percent can be long.
+			progressbar.OptionSetSpinnerChangeInterval(0),           // It turns when it is set.
 			progressbar.OptionThrottle(100*time.Millisecond))
 	}
 	_ = b.shown.Set(done) // A bar that cannot be drawn is no reason to stop.

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -12,17 +14,22 @@ import (
 
 type tangentCmd struct {
 	Input  string `arg:"" help:"SPD matrices or sets."`
-	Metric string `default:"riemann" placeholder:"NAME" enum:"riemann,logeuclid,wasserstein,euclid" help:"One of riemann (the default), logeuclid, wasserstein and euclid."`
+	Metric string `default:"riemann" placeholder:"NAME" choices:"${tangents}" help:"One of ${tangents}. The default is the first."`
 	Base   string `placeholder:"FILE" help:"One matrix to use as the base point, such as the mean of the training data."`
 	outputFlag
 	sourceFlags
 }
+
+var tangentMetrics = []string{"riemann", "logeuclid", "wasserstein", "euclid"}
 
 func (tangentCmd) Help() string {
 	return examples("tangent train.npy --metric riemann -o vectors.npy", "tangent test.npy --base train-mean.npy -o vectors.csv")
 }
 
 func (c *tangentCmd) Run(a *app) error {
+	if !slices.Contains(tangentMetrics, strings.ToLower(c.Metric)) {
+		return fmt.Errorf("--metric %s has no tangent vectors; choose from %s", c.Metric, strings.Join(tangentMetrics, ", "))
+	}
 	metric, err := spd.ParseMetric(c.Metric)
 	if err = cmp.Or(err, c.check()); err != nil {
 		return err
@@ -50,10 +57,10 @@ func (c *tangentCmd) Run(a *app) error {
 		return fmt.Errorf("%s: %w", cmp.Or(c.Base, c.Input), err)
 	}
 	var vectors mat.Dense
-	if err := space.Vectors(a.ctx, &vectors, matrices); err != nil {
+	if err := a.bar.spin("tangent vectors", func() error { return space.Vectors(a.ctx, &vectors, matrices) }); err != nil {
 		return blame(c.Input, d, err)
 	}
-	return a.saveVectors(c.Output, d, &vectors)
+	return a.save(c.Output, withLabels(perItem("X", d, flat(&vectors), vectors.RawMatrix().Cols), d)...)
 }
 
 func (c *tangentCmd) loadBase(a *app, side int) (mat.Symmetric, error) {

@@ -2,14 +2,16 @@ package main
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
 )
 
 type transformCmd struct {
 	Model string `arg:"" help:"A model saved by fit."`
 	Data  string `arg:"" help:"Items like those that it was fitted to."`
-	Rank  *int   `placeholder:"K" help:"LEML: map to K×K matrices. The default keeps their size."`
+	Rank  *int   `placeholder:"K" help:"LEML: map to K×K matrices. The default is the rank of the fit, or else their own size."`
 	Log   bool   `help:"LEML: write the logarithms of the mapped matrices."`
 	outputFlag
 	dataFlags  `group:"Reading data:"`
@@ -21,7 +23,7 @@ func (transformCmd) Help() string {
 }
 
 func (c *transformCmd) Run(a *app) error {
-	if err := cmp.Or(positive("rank", c.Rank), c.check()); err != nil {
+	if err := cmp.Or(positive("rank", c.Rank), c.check(), spare(c.Output, c.Model)); err != nil {
 		return err
 	}
 	m, err := a.loadModel(c.Model, c.imageFlags)
@@ -37,12 +39,33 @@ func (c *transformCmd) Run(a *app) error {
 			return err
 		}
 	}
-	mapped, err := m.Transform(a.ctx, items, model.TransformOptions{Rank: valueOf(c.Rank), Log: c.Log})
+	if !slices.Contains(lemlMethods, m.Method()) {
+		a.ignore("only LEML maps to matrices", "log")
+	}
+	var values []float64
+	var shape []int // Of one result.
+	err = a.inParts("transforming", items, d.N, func(first int, part model.Data) error {
+		mapped, err := m.Transform(a.ctx, part, model.TransformOptions{Rank: valueOf(c.Rank), Log: c.Log})
+		if err != nil {
+			return err
+		}
+		var results []float64
+		var n int
+		if batch, ok := mapped.SPD.(*linalg.Batch); ok {
+			results, n, shape = batch.Data(), batch.Len(), []int{batch.Dim(), batch.Dim()}
+		} else {
+			raw := mapped.Vectors.RawMatrix()
+			results, n, shape = flat(mapped.Vectors), raw.Rows, []int{raw.Cols}
+		}
+		if first == 0 {
+			values = slices.Grow(results, len(results)/n*(d.N-n))
+		} else {
+			values = append(values, results...)
+		}
+		return nil
+	})
 	if err != nil {
-		return blame(c.Data, d, err)
+		return blameUse(c.Model, c.Data, d, err)
 	}
-	if mapped.SPD != nil {
-		return a.saveMatrices(c.Output, d, mapped.SPD)
-	}
-	return a.saveVectors(c.Output, d, mapped.Vectors)
+	return a.save(c.Output, withLabels(perItem("X", d, values, shape...), d)...)
 }

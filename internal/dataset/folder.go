@@ -45,6 +45,8 @@ func (l *loader) readFolder() (*Data, error) {
 	switch {
 	case l.Kind != 0 && l.Kind != Sets:
 		return nil, fmt.Errorf("is a folder, which can only be image sets; drop --kind %s", l.Kind)
+	case l.checkFitted(Sets) != nil:
+		return nil, l.checkFitted(Sets)
 	case l.Height == 0 && l.Fitted != nil:
 		return nil, errors.New("holds image files, but the model does not know the shape of its images; fit it on image sets with --size")
 	case l.Height == 0:

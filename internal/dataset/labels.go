@@ -137,19 +137,20 @@ func (l *loader) splitLabelHeader(rows []table.Row, d *Data) (header []string, b
 	for len(rows[0].Cells) < width && !table.IsNumber(rows[0].Cells[0]) && len(rows) != d.N {
 		rows = rows[1:]
 	}
-	if len(rows) <= d.N {
-		return nil, rows
-	}
 	start := len(rows)
 	for start > 0 && table.IsNumber(last(rows[start-1])) {
 		start--
 	}
+	// A header must not stand in for a missing label, and shift all the others.
+	short := len(rows) == d.N && d.N > 3 && (start == 1 || heading(last(rows[0])))
 	switch {
+	case len(rows) <= d.N && !short:
+		return nil, rows
 	case start > 0 && start <= mostTitles && len(rows)-start >= d.N:
 		return rows[start-1].Cells, rows[start:]
 	case len(rows) == d.N+1 && width > 1 && rows[0].Cells[0] == "":
 		return rows[0].Cells, rows[1:]
-	case len(rows) == d.N+1 && start > 0 && !recurs(0):
+	case (short || len(rows) == d.N+1) && start > 0 && !recurs(0):
 		l.warner(l.Labels)("reading line %d, %q, as a header", rows[0].Line, last(rows[0]))
 		return rows[0].Cells, rows[1:]
 	}

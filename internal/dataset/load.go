@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/spdkit/spdkit/internal/format/array"
 )
 
 // loader carries the state of one call of Load.
@@ -17,9 +19,10 @@ type loader struct {
 	path string
 	warn warnFunc
 
-	labels   []string // Found with the data, one for each item.
-	labelled bool     // Labels come with the data or from --labels.
-	matlab   bool     // Arrays have their axes reversed, and flat images run down the columns.
+	labels   []string     // Found with the data, one for each item.
+	lists    []array.Info // Variables beside the data that could be its labels.
+	labelled bool         // Labels come with the data or from --labels.
+	matlab   bool         // Arrays have their axes reversed, and flat images run down the columns.
 }
 
 // Load reads the file or folder at path. If ctx is cancelled, the error matches
@@ -30,6 +33,9 @@ func Load(ctx context.Context, path string, opts Options) (*Data, error) {
 	}
 	l := &loader{Options: opts, ctx: ctx, path: path, warn: opts.warner(path), labelled: opts.Labels != ""}
 	d, err := l.read()
+	if err == nil {
+		err = l.checkFitted(d.Kind)
+	}
 	if err == nil {
 		err = l.preprocess(d)
 	}
@@ -76,6 +82,22 @@ func (l *loader) read() (*Data, error) {
 	return nil, errors.New("is not a kind of file that can be read; use .npy, .npz, .mat, .csv, .tsv, .txt or a folder of images")
 }
 
+// checkFitted refuses data of another kind than the model takes.
+func (l *loader) checkFitted(kind Kind) error {
+	if l.Fitted == nil || l.Prefer == 0 || l.Prefer == kind {
+		return nil
+	}
+	plural := map[Kind]string{SPD: "matrices", Sets: "sets", Vectors: "vectors"}
+	advice := fmt.Sprintf("if that is what it holds, add --kind %s", l.Prefer)
+	switch {
+	case kind == Sets && l.Prefer == SPD:
+		advice = "turn sets into matrices with spdkit embed"
+	case kind == Sets:
+		advice = "use a model that was fitted on sets"
+	}
+	return fmt.Errorf("reads as %s, but the model takes %s; %s", plural[kind], plural[l.Prefer], advice)
+}
+
 // label gives d its labels, from --labels or else from the data's own file.
 func (l *loader) label(d *Data) error {
 	if l.SkipLabels {
@@ -90,6 +112,9 @@ func (l *loader) label(d *Data) error {
 		}
 	}
 	if labels == nil {
+		if l.NeedLabels && l.lists != nil {
+			return fmt.Errorf("%s: has no labels named y; choose with --label-var from %s, or give --labels FILE", source, describe(l.lists))
+		}
 		if l.NeedLabels {
 			return fmt.Errorf("%s: has no labels; give --labels FILE or --label-var NAME, or arrange images as class/set/image", source)
 		}

@@ -23,11 +23,11 @@ func (l *loader) preprocess(d *Data) error {
 			p.Scale = 255
 		}
 	}
-	if l.Fitted != nil && l.Fitted.EightBit != p.EightBit && p.Scale == l.Fitted.Scale {
-		l.warn("only one of this and the model's data holds 8-bit pixels; dividing by %v as the model did, unless --scale says otherwise", p.Scale)
-	}
 	if err := l.shapeImages(d); err != nil {
 		return err
+	}
+	if l.Fitted != nil && l.Fitted.EightBit != p.EightBit && p.Scale == l.Fitted.Scale {
+		l.warn("only one of this and the model's data holds 8-bit pixels; dividing by %v as the model did, unless --scale says otherwise", p.Scale)
 	}
 	if p.Mirror && p.Width == 0 {
 		return errors.New("holds flat vectors, and --mirror needs the shape of the images; give it with --size")
@@ -48,9 +48,6 @@ func (l *loader) preprocess(d *Data) error {
 // scaleValues preprocesses matrices and vectors, which can only be scaled.
 func (l *loader) scaleValues(d *Data) error {
 	if l.Height != 0 || l.Equalize || l.Mirror {
-		if l.Fitted != nil {
-			return fmt.Errorf("reads as --kind %s, but the model takes image sets; if that is what it holds, add --kind sets", d.Kind)
-		}
 		return fmt.Errorf("reads as --kind %s, but --size, --equalize and --mirror are for image sets; drop them or add --kind sets", d.Kind)
 	}
 	if l.Scale == 0 || l.Scale == 1 {
@@ -75,6 +72,8 @@ func (l *loader) shapeImages(d *Data) error {
 		return nil
 	case height == 0 || height == p.Height && width == p.Width:
 		return nil
+	case p.Height == 0 && height*width != d.Dim && l.Fitted != nil:
+		return fmt.Errorf("holds vectors of %d values, but the model's %dx%d images have %d", d.Dim, height, width, height*width)
 	case p.Height == 0 && height*width != d.Dim:
 		return fmt.Errorf("holds vectors of %d values, but images of --size %dx%d have %d", d.Dim, height, width, height*width)
 	case p.Height == 0:

@@ -60,6 +60,21 @@ func TestLabelFiles(t *testing.T) {
 	}
 }
 
+func TestHeaderDoesNotStandInForALabel(t *testing.T) {
+	data := written(t, "a.csv", "1,2\n3,4\n5,6\n7,8\n")
+	for text, want := range map[string]string{
+		"Label\na\nb\na\n":               "3 labels for 4 items",
+		"outcome\n0\n1\n0\n":             "3 labels for 4 items",
+		"who,outcome\np,0\nq,1\nr,0\n":   "3 labels for 4 items",
+		"target\nother\ntarget\nother\n": "[1 0 1 0] [other target]",
+		"rare\ncommon\ncommon\ncommon\n": "[1 0 0 0] [common rare]",
+	} {
+		if got := describeLoad(data, Options{Labels: written(t, "y.csv", text)}); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestSplits(t *testing.T) {
 	for text, want := range map[string]string{
 		"0,1\n2,3,0\n":                "[[0 1] [2 3 0]]",

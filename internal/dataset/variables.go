@@ -176,6 +176,9 @@ func (l *loader) findLabels(vars *variables, data string) (err error) {
 			if beside && v.Name != data && isLabelName(field) {
 				found = append(found, v.Name)
 			}
+			if v.Name != data && v.Err == nil && longAxes(v.Shape) == 1 && field != "set" {
+				l.lists = append(l.lists, v)
+			}
 		}
 		switch y := sibling(data, "y"); {
 		case slices.Contains(found, y):

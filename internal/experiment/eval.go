@@ -43,12 +43,15 @@ func Eval(ctx context.Context, d *method.Data, labels []int, splits [][]int, opt
 			e.confusion = append(e.confusion, make([]int, count))
 		}
 	}
-	warned := false
+	warned, probed := false, make([]bool, count)
 	for s, gallery := range splits {
 		t := r.training()
 		classes, index := kernelfit.Classes(kernelfit.Pick(labels, gallery))
 		t.Items, t.Labels, t.Classes = gallery, index, len(classes)
 		probes := others(gallery, d.Len())
+		for _, probe := range probes {
+			probed[labels[probe]] = true
+		}
 		switch {
 		case len(classes) < 2:
 			return nil, fmt.Errorf("the gallery of split %d holds a single class; at least two classes are needed", s)
@@ -80,6 +83,9 @@ func Eval(ctx context.Context, d *method.Data, labels []int, splits [][]int, opt
 		if err != nil {
 			return nil, err
 		}
+	}
+	if item := slices.IndexFunc(labels, func(label int) bool { return !probed[label] }); item >= 0 {
+		r.warn(fmt.Sprintf("no split has a probe of the class of item %d, so the accuracy says nothing about that class", item))
 	}
 	var results []Result
 	for _, e := range r.finish() {

@@ -55,6 +55,23 @@ func CheckNames(names []string) error {
 	return nil
 }
 
+// CheckKind returns an error, with some methods to use instead, if a named one does
+// not take that kind of data or, with pairs, cannot learn from them.
+func CheckKind(names []string, kind method.Kind, pairs bool) error {
+	for _, m := range registry() {
+		if reason := m.Refuses(kind, pairs); reason != "" && slices.Contains(names, m.Name) {
+			var others []string
+			for _, s := range learner.Specs() {
+				if s.Method().Refuses(kind, pairs) == "" {
+					others = append(others, s.Name)
+				}
+			}
+			return fmt.Errorf("method %s does not apply: %s; choose a --method such as %s", m.Name, reason, strings.Join(others[:min(4, len(others))], ", "))
+		}
+	}
+	return nil
+}
+
 // Prefer returns the only kind of data that all the named methods take, or 0 if
 // there is no such kind.
 func Prefer(names []string) method.Kind {
@@ -84,6 +101,9 @@ func choose(names []string, kind method.Kind, pairs bool) (entries []*entry, omi
 	if len(names) == 0 {
 		names = []string{learner.Specs()[0].Name}
 	}
+	if err := CheckKind(names, kind, pairs); err != nil {
+		return nil, nil, err
+	}
 	methods, seen := registry(), map[string]bool{}
 	for _, name := range names {
 		for _, m := range methods {
@@ -92,9 +112,6 @@ func choose(names []string, kind method.Kind, pairs bool) (entries []*entry, omi
 			}
 			named := slices.Contains(names, m.Name)
 			reason := m.Refuses(kind, pairs)
-			if reason != "" && named {
-				return nil, nil, fmt.Errorf("method %s does not apply: %s", m.Name, reason)
-			}
 			if reason == "" && !named && kind == method.Sets && !slices.Contains(table1, m.Name) {
 				reason = "it is not in the paper's Table 1; name it to run it"
 			}

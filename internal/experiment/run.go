@@ -2,12 +2,16 @@ package experiment
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/linalg"
 )
 
 // Options configure an experiment.
@@ -20,6 +24,20 @@ type Options struct {
 	Warn func(message string)
 	// Progress, if set, is told the running method and how far the whole run is.
 	Progress func(method string, done, total int)
+}
+
+// Zero stands for 0 in a parameter whose 0 would ask for it to be chosen.
+const Zero = math.SmallestNonzeroFloat64
+
+// Printable returns a copy of parameters with 0 in place of Zero.
+func Printable(parameters map[string]float64) map[string]float64 {
+	parameters = maps.Clone(parameters)
+	for name, value := range parameters {
+		if value == Zero {
+			parameters[name] = 0
+		}
+	}
+	return parameters
 }
 
 // Run is how one method did over the splits or folds.
@@ -114,6 +132,9 @@ func (r *runner) each(ctx context.Context, split int, f func(e *entry, progress 
 		if err != nil {
 			e.failed = true
 			if e.named || !slices.ContainsFunc(r.entries, func(e *entry) bool { return !e.failed }) {
+				if item, ok := errors.AsType[*linalg.MatrixError](err); ok && item.Index >= 0 {
+					return fmt.Errorf("%s: %w", e.Method, err) // The index is in the data, not the split.
+				}
 				return fmt.Errorf("%s, %s %d: %w", e.Method, r.unit, split, err)
 			}
 			r.Omitted = append(r.Omitted, Omitted{e.Method, fmt.Sprintf("it failed on %s %d: %v", r.unit, split, err)})
@@ -140,7 +161,7 @@ func (r *runner) measure(ctx context.Context, e *entry, t *method.Training, prog
 	e.PredictSeconds += predictCost.Own.Seconds() / float64(r.splits)
 	e.shared = method.Merge(method.Merge(e.shared, fitCost.Shared), predictCost.Shared)
 	if t.Report.Chosen != nil {
-		e.Parameters = append(e.Parameters, t.Report.Chosen)
+		e.Parameters = append(e.Parameters, Printable(t.Report.Chosen))
 	}
 	if len(e.Splits) == 0 {
 		e.History = t.Report.History
