@@ -17,9 +17,10 @@ const (
 	foldTol         = 0.1
 	foldEvaluations = 15
 	// The candidates for η are the powers of ten that make η·pairs run from about
-	// leastWeight, where almost nothing is learned, up to mostWeight.
+	// leastWeight, where almost nothing is learned, up to mostWeight. Beyond that the
+	// targets are nearly hard constraints: Q changes little, and is slow to find.
 	leastWeight = 10
-	mostWeight  = 3e5
+	mostWeight  = 2e5
 	// Without folds, η·pairs is plainWeight and ζ is the first of zetas.
 	plainWeight = 1000
 )
@@ -115,7 +116,11 @@ func (t *tuner) choose(ctx context.Context, eta, zeta float64) (compared bool, e
 				return false, err
 			}
 		}
-		if err := t.try(ctx, t.eta, zeta); err != nil {
+		eta := t.eta
+		if len(etas) > 1 && eta*count*zeta*zeta > mostWeight { // the loss grows as ζ²
+			eta = etas[slices.Index(etas, eta)-1]
+		}
+		if err := t.try(ctx, eta, zeta); err != nil {
 			return false, err
 		}
 		t.progress(float64(len(etas)+i+1) / steps)
