@@ -10,6 +10,7 @@ import (
 
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -128,7 +129,7 @@ func fit(ctx context.Context, x mat.Matrix, pairs []itml.Pair, opts Options) (*M
 			factor, err = stochastic(ctx, l, factor, opts, &m.report)
 		case opts.Geometry == Polar:
 			rank, _ := factor.Dims()
-			factor, err = descend(ctx, l, newPolarPoint(w, factor, itml.Eye(rank, rank), lambda), opts, &m.report)
+			factor, err = descend(ctx, l, newPolarPoint(w, factor, mats.Eye(rank, rank), lambda), opts, &m.report)
 		default:
 			factor, err = descend(ctx, l, flatPoint{factor}, opts, &m.report)
 		}

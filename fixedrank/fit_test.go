@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -100,7 +101,7 @@ func TestBatchLambdaFreezesOnePart(t *testing.T) {
 	still := must(Fit(t.Context(), x, labels, Options{Rank: 3, Geometry: Polar, Lambda: new(0.0)}))
 	closeTo(t, "subspace", mul(still.Factor(), projector), still.Factor(), 1e-10)
 	rigid := must(Fit(t.Context(), x, labels, Options{Rank: 3, Geometry: Polar, Lambda: new(1.0)}))
-	closeTo(t, "RᵀR", full(rigid.Factor().T()), itml.Eye(3, 3), 1e-10)
+	closeTo(t, "RᵀR", full(rigid.Factor().T()), mats.Eye(3, 3), 1e-10)
 	for _, m := range []*Metric{still, rigid} {
 		if r := m.Report(); r.Loss >= r.InitialLoss {
 			t.Errorf("nothing was learned: %+v", r)

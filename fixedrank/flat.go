@@ -1,6 +1,10 @@
 package fixedrank
 
-import "gonum.org/v1/gonum/mat"
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/mats"
+)
 
 // flat is W = G·Gᵀ in the flat geometry.
 type flat struct {
@@ -24,7 +28,7 @@ func (f *flat) observe(plus, less []float64) observation {
 func (f *flat) observeSym(x *mat.SymDense) observation {
 	w, g, gx := f.g.w, f.g.current(), f.g.scratch()
 	norm := mulSym(w, gx, g, x)
-	f.general, f.seen = true, observation{inner(w, gx, g), norm, 4 * inner(w, gx, gx), 2 * norm}
+	f.general, f.seen = true, observation{mats.Inner(w, gx, g), norm, 4 * mats.Inner(w, gx, gx), 2 * norm}
 	return f.seen
 }
 

@@ -1,6 +1,9 @@
 package fixedrank
 
-import "github.com/spdkit/spdkit/kernels"
+import (
+	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/kernels"
+)
 
 const (
 	// A frame is multiplied out after this many turns, or when ‖T‖·‖T⁻¹‖ has
@@ -86,7 +89,7 @@ func (f *frame) turn(a []float64) bool {
 
 	f.turns++
 	limit := maxGrowth * float64(len(a))
-	if f.turns == maxTurns || inner(w, f.t, f.t)*inner(w, f.inverse, f.inverse) > limit*limit {
+	if f.turns == maxTurns || mats.Inner(w, f.t, f.t)*mats.Inner(w, f.inverse, f.inverse) > limit*limit {
 		f.multiplyOut()
 	}
 	return true

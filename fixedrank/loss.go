@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 )
 
@@ -20,7 +21,7 @@ type loss struct {
 // newLoss takes its targets from the distances under start.
 func newLoss(w *kernels.Workspace, z, start *mat.Dense, pairs []itml.Pair) (*loss, error) {
 	l := &loss{w: w, z: kernels.ViewOf(z), pairs: pairs}
-	l.y = kernels.ViewOf(itml.Product(w, l.z, kernels.ViewOf(start).T()))
+	l.y = kernels.ViewOf(mats.Product(w, l.z, kernels.ViewOf(start).T()))
 	l.slope = kernels.ViewOf(copyOf(w, l.y))
 	sqDists := make([]float64, len(pairs))
 	for i, p := range pairs {
@@ -65,4 +66,4 @@ func (l *loss) at(factor *mat.Dense) (sum float64) {
 }
 
 // derivative returns the derivative by F where the loss was last taken.
-func (l *loss) derivative() *mat.Dense { return itml.Product(l.w, l.slope.T(), l.z) }
+func (l *loss) derivative() *mat.Dense { return mats.Product(l.w, l.slope.T(), l.z) }

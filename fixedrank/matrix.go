@@ -28,15 +28,6 @@ func copyOf(w *kernels.Workspace, a kernels.Matrix) *mat.Dense {
 	return m
 }
 
-// inner returns tr(AᵀB).
-func inner(w *kernels.Workspace, a, b kernels.Matrix) (sum float64) {
-	r, _ := a.Dims()
-	for i := range r {
-		sum += w.Dot(a.Row(i), b.Row(i))
-	}
-	return sum
-}
-
 // addOuter sets A += α·x·yᵀ.
 func addOuter(w *kernels.Workspace, a kernels.Matrix, alpha float64, x, y []float64) {
 	for i, v := range x {

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -50,7 +50,7 @@ type polarPoint struct {
 func newPolarPoint(w *linalg.Workspace, u, r *mat.Dense, lambda float64) polarPoint {
 	// K = (RᵀR + δ·I)⁻¹·Rᵀ stays bounded if the fit drives R towards singular.
 	kw, rt := w.Kernels(), kernels.ViewOf(r).T()
-	damped, k := itml.Product(kw, rt, rt.T()), copyOf(kw, rt)
+	damped, k := mats.Product(kw, rt, rt.T()), copyOf(kw, rt)
 	delta := 1e-6 * damped.Trace()
 	for i := range r.RawMatrix().Rows {
 		damped.RawRowView(i)[i] += delta
@@ -59,7 +59,7 @@ func newPolarPoint(w *linalg.Workspace, u, r *mat.Dense, lambda float64) polarPo
 	kw.Cholesky(c, c)
 	kw.Solve(kernels.ViewOf(k), c.Upper().T())
 	kw.Solve(kernels.ViewOf(k), c.Upper())
-	return polarPoint{w, lambda, u, r, itml.Product(kw, rt, kernels.ViewOf(u)), k}
+	return polarPoint{w, lambda, u, r, mats.Product(kw, rt, kernels.ViewOf(u)), k}
 }
 
 func (p polarPoint) factor() *mat.Dense { return p.f }
@@ -72,14 +72,14 @@ func (p polarPoint) split(tangent []float64) (a, s kernels.Matrix) {
 // project removes from the rows of a what lies in the subspace.
 func (p polarPoint) project(a kernels.Matrix) {
 	w, u := p.w.Kernels(), kernels.ViewOf(p.u)
-	w.Mul(a, -1, kernels.ViewOf(itml.Product(w, a, u.T())), u, 1)
+	w.Mul(a, -1, kernels.ViewOf(mats.Product(w, a, u.T())), u, 1)
 }
 
 func (p polarPoint) gradient(derivative *mat.Dense) []float64 {
 	r, d := p.u.Dims()
 	w, e, g := p.w.Kernels(), kernels.ViewOf(derivative), make([]float64, r*d+r*r)
 	a, s := p.split(g)
-	kr := itml.Product(w, kernels.ViewOf(p.k), kernels.ViewOf(p.r))
+	kr := mats.Product(w, kernels.ViewOf(p.k), kernels.ViewOf(p.r))
 	w.Mul(a, math.Sqrt(p.lambda), kernels.ViewOf(kr), e, 0)
 	p.project(a)
 	w.SymRank2K(s, math.Sqrt(1-p.lambda)/4, e, kernels.ViewOf(p.f), 0)
@@ -98,9 +98,9 @@ func (p polarPoint) moved(direction []float64, t float64) point {
 	if !(floats.Norm(exponent, 2) <= maxExponent) || p.w.Apply(exp, linalg.Exp, exp) != nil {
 		return nil
 	}
-	r := itml.Product(w, kernels.ViewOf(p.r), kernels.View(rank, rank, rank, exponent))
+	r := mats.Product(w, kernels.ViewOf(p.r), kernels.View(rank, rank, rank, exponent))
 
-	y := kernels.ViewOf(itml.Product(w, kernels.ViewOf(p.k).T(), a))
+	y := kernels.ViewOf(mats.Product(w, kernels.ViewOf(p.k).T(), a))
 	p.project(y)
 	addTo(w, y, kernels.ViewOf(p.u), t*math.Sqrt(p.lambda))
 	root := mat.NewSymDense(rank, nil)
@@ -109,7 +109,7 @@ func (p polarPoint) moved(direction []float64, t float64) point {
 	if !(root.Trace() <= maxMove) || p.w.Apply(root, linalg.InvSqrt, root) != nil {
 		return nil
 	}
-	u := itml.Product(w, view, y)
+	u := mats.Product(w, view, y)
 	orthonormalise(w, kernels.ViewOf(u), view) // removes rounding errors only
 	return newPolarPoint(p.w, u, r, p.lambda)
 }

@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -73,10 +73,10 @@ func (p *polar) observeSym(x *mat.SymDense) observation {
 	w.Mul(p.ux, -1, p.m, u, 1)
 	w.Gram(p.tmp, p.r)
 	w.Mul(n, 1, p.tmp, p.ux, 0)
-	prediction := inner(w, p.tmp, p.m)
+	prediction := mats.Inner(w, p.tmp, p.m)
 	w.Mul(p.tmp, 1, p.m, p.r, 0)
 	w.Mul(p.m, 1, p.r.T(), p.tmp, 0)
-	p.general, p.normM, p.normN = true, math.Sqrt(inner(w, p.m, p.m)), math.Sqrt(inner(w, n, n))
+	p.general, p.normM, p.normN = true, math.Sqrt(mats.Inner(w, p.m, p.m)), math.Sqrt(mats.Inner(w, n, n))
 	return p.describe(prediction, norm)
 }
 
@@ -86,7 +86,7 @@ func (p *polar) describe(prediction, norm float64) observation {
 		prediction: prediction,
 		norm:       norm,
 		sqSlope:    4*p.lambda*p.normN*p.normN + (1-p.lambda)*p.normM*p.normM,
-		bend:       2*p.lambda*norm*inner(p.w, p.r, p.r) + (1-p.lambda)*p.normM,
+		bend:       2*p.lambda*norm*mats.Inner(p.w, p.r, p.r) + (1-p.lambda)*p.normM,
 	}
 }
 
@@ -122,7 +122,7 @@ func (p *polar) propose(s, e, normalised float64) float64 {
 			w.Scale(p.next.Row(i), scale, p.next.Row(i))
 		}
 	}
-	return inner(w, p.next, p.next)
+	return mats.Inner(w, p.next, p.next)
 }
 
 func (p *polar) commit() bool {
@@ -142,4 +142,4 @@ func (p *polar) moveSubspace() bool {
 	return p.u.turn(p.rz)
 }
 
-func (p *polar) factor() *mat.Dense { return itml.Product(p.w, p.r.T(), p.u.current()) }
+func (p *polar) factor() *mat.Dense { return mats.Product(p.w, p.r.T(), p.u.current()) }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -90,7 +91,7 @@ func NewRegression(start mat.Matrix, opts OnlineOptions) (*Regression, error) {
 	if err != nil {
 		return nil, err
 	}
-	trace := inner(w.Kernels(), r, r)
+	trace := mats.Inner(w.Kernels(), r, r)
 	if !finite(trace) {
 		return nil, fmt.Errorf("the start %w", linalg.ErrOverflow)
 	}

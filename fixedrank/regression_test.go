@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -167,8 +167,8 @@ func TestLongNoisyRunKeepsRankAndOrthonormality(t *testing.T) {
 			must(l.Update(x, Equal, quadratic(planted, x)*(0.5+rng.Float64())))
 			if p, ok := l.point.(*polar); ok && i%997 == 0 {
 				// Parts would mend any drift, so look at the frame as it is.
-				u := itml.Product(p.w, p.u.t, p.u.y.current())
-				closeTo(t, "UᵀU", full(u.T()), itml.Eye(r, r), 1e-12)
+				u := mats.Product(p.w, p.u.t, p.u.y.current())
+				closeTo(t, "UᵀU", full(u.T()), mats.Eye(r, r), 1e-12)
 			}
 		}
 		if c := mat.Cond(l.Factor(), 2); !(c < 10) {

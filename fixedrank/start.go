@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/itml"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -40,7 +41,7 @@ func principalStart(ctx context.Context, w *linalg.Workspace, x mat.Matrix, opts
 		if n >= whitenFrom*k {
 			span.Whiten()
 		}
-		directions = itml.Eye(min(rank, k), k)
+		directions = mats.Eye(min(rank, k), k)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -62,16 +63,16 @@ func sketch(ctx context.Context, w *linalg.Workspace, z *mat.Dense, rank int, se
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		q = itml.Product(k, view.T(), kernels.ViewOf(itml.Product(k, view, kernels.ViewOf(q))))
+		q = mats.Product(k, view.T(), kernels.ViewOf(mats.Product(k, view, kernels.ViewOf(q))))
 		if err := w.QR(q, nil, q); err != nil {
 			return nil, err
 		}
 	}
-	within, err := (&itml.Span{Coords: itml.Product(k, view, kernels.ViewOf(q))}).Principal(w, 0)
+	within, err := (&itml.Span{Coords: mats.Product(k, view, kernels.ViewOf(q))}).Principal(w, 0)
 	if err != nil {
 		return nil, err
 	}
 	_, found := within.Coords.Dims()
-	leading := within.Lift(k, itml.Eye(min(rank, found), found)).Factor
-	return itml.Product(k, kernels.ViewOf(leading), kernels.ViewOf(q).T()), nil
+	leading := within.Lift(k, mats.Eye(min(rank, found), found)).Factor
+	return mats.Product(k, kernels.ViewOf(leading), kernels.ViewOf(q).T()), nil
 }

@@ -2,11 +2,13 @@ package leml
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/pairs"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -23,8 +25,11 @@ type Classifier struct {
 // NewClassifier prepares a gallery of one or more labelled logarithms. It keeps
 // gallery, which must not change afterwards.
 func NewClassifier(ctx context.Context, m *Metric, gallery linalg.Collection, labels []int) (*Classifier, error) {
-	if len(labels) != gallery.Len() || len(labels) == 0 {
-		panic(mat.ErrShape)
+	if err := argument.Labels(argument.Len(gallery), labels); err != nil {
+		return nil, err
+	}
+	if len(labels) == 0 {
+		return nil, fmt.Errorf("%w: the gallery is empty", ErrLabels)
 	}
 	c := &Classifier{metric: m, labels: slices.Clone(labels)}
 	err := m.with(func(w *linalg.Workspace) (err error) {
@@ -40,7 +45,7 @@ func NewClassifier(ctx context.Context, m *Metric, gallery linalg.Collection, la
 // SqDistances sets element (i, j) of dst, which is resized if it is empty, to the squared
 // distance between probe i and gallery item j.
 func (c *Classifier) SqDistances(ctx context.Context, dst *mat.Dense, probes linalg.Collection) error {
-	if probes.Len() == 0 {
+	if argument.Len(probes) == 0 {
 		return nil
 	}
 	out := result(dst, probes.Len(), len(c.labels))
@@ -50,7 +55,7 @@ func (c *Classifier) SqDistances(ctx context.Context, dst *mat.Dense, probes lin
 // Predict returns the label of each probe's nearest gallery item, the first of them
 // in a tie.
 func (c *Classifier) Predict(ctx context.Context, probes linalg.Collection) ([]int, error) {
-	labels := make([]int, probes.Len())
+	labels := make([]int, argument.Len(probes))
 	step := max(1, distanceElements/len(c.labels))
 	var dist mat.Dense
 	for lo := 0; lo < len(labels); lo += step {

@@ -9,7 +9,7 @@ import (
 )
 
 // Pair is two items, by index from 0, and whether they are of the same class.
-type Pair struct {
+type Pair = struct {
 	I, J int
 	Same bool
 }

@@ -15,5 +15,6 @@
 // Q₀, a same-class pair wants D ≤ ξ = ρ − ζ·τ and any other D ≥ ξ = ρ + ζ·τ.
 // h(r) is 0 where the pair has what it wants, and r − log r − 1 elsewhere.
 //
-// Wrong shapes panic, and bad data is an error. Inputs are never modified.
+// A destination or prior of the wrong shape panics, and bad data is an error. Inputs
+// are never modified.
 package leml

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -20,8 +19,8 @@ import (
 // A solver that stops short of opts.Tol is not an error: its Q is a valid metric, and
 // [Metric.Report] says how far from the optimum it may be.
 func Fit(ctx context.Context, logs linalg.Collection, labels []int, opts Options) (*Metric, error) {
-	if len(labels) != logs.Len() {
-		panic(mat.ErrShape)
+	if err := argument.Labels(argument.Len(logs), labels); err != nil {
+		return nil, err
 	}
 	opts, err := opts.withDefaults()
 	if err != nil {

@@ -194,6 +194,8 @@ func TestErrors(t *testing.T) {
 		{failure(FitPairs(t.Context(), low, []Pair{{0, 6, false}}, Options{})), ErrPairs},
 		{failure(Fit(t.Context(), broken, labels, Options{})), linalg.ErrNotFinite},
 		{failure(Fit(t.Context(), must(linalg.NewBatch(3, 1, []float64{0, 1e80, 3e80})), []int{0, 0, 1}, Options{})), linalg.ErrOverflow},
+		{failure(Fit(t.Context(), low, labels[1:], Options{})), ErrLabels},
+		{failure(FitPairs(t.Context(), nil, []Pair{{0, 1, false}}, Options{})), ErrPairs},
 		{failure(Fit(cancelled, low, labels, Options{})), context.Canceled},
 		{with(Options{Prior: mat.NewSymDense(3, nil)}), linalg.ErrNotPositiveDefinite},
 		{with(Options{Eta: -1}), ErrOption},

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/pairs"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -41,7 +42,7 @@ func newMetric(w *linalg.Workspace, q mat.Symmetric, e *kernels.Engine) (*Metric
 	m := &Metric{engine: e, q: newSquare(q.SymmetricDim()), root: root}
 	m.q.sym().CopySym(q)
 	w.Kernels().Mirror(m.q.Matrix)
-	m.frame = sync.OnceValues(func() (*mat.Dense, error) { return pairs.Frame(e, m.q.sym()) })
+	m.frame = sync.OnceValues(func() (*mat.Dense, error) { return pairs.Frame(e, m.Q()) })
 	return m, nil
 }
 
@@ -65,8 +66,8 @@ func (m *Metric) Report() Report {
 // with runs f on a workspace, once the collections are known to be of Q's order.
 func (m *Metric) with(f func(w *linalg.Workspace) error, all ...linalg.Collection) error {
 	for _, c := range all {
-		if c.Len() > 0 && c.Dim() != m.q.order() {
-			panic(mat.ErrShape)
+		if argument.Len(c) > 0 && c.Dim() != m.q.order() {
+			return fmt.Errorf("%w: the matrices are of order %d, and the metric of order %d", ErrDim, c.Dim(), m.q.order())
 		}
 	}
 	return linalg.With(m.engine, f)
@@ -79,11 +80,11 @@ var galleryElements = 1 << 26
 // distance between Aᵢ and Bⱼ. A nil b means a. Near-equal matrices keep their relative
 // accuracy, and equal ones give 0. To measure against one b often, use a [Classifier].
 func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b linalg.Collection) error {
-	same := b == nil
+	same := argument.Nil(b)
 	if same {
 		b = a
 	}
-	if a.Len() == 0 || b.Len() == 0 {
+	if argument.Len(a) == 0 || b.Len() == 0 {
 		return nil
 	}
 	out := result(dst, a.Len(), b.Len())
@@ -140,7 +141,7 @@ func (m *Metric) PairSqDistances(ctx context.Context, dst []float64, logs linalg
 	if len(dst) != len(list) {
 		panic(mat.ErrShape)
 	}
-	bare, err := indices(list, logs.Len())
+	bare, err := indices(list, argument.Len(logs))
 	if err != nil || len(list) == 0 {
 		return err
 	}
@@ -169,6 +170,9 @@ func (m *Metric) Transform(ctx context.Context, logs linalg.Collection, rank int
 	}
 	if rank == 0 {
 		rank = d
+	}
+	if argument.Len(logs) == 0 {
+		return linalg.MakeBatch(0, rank), nil
 	}
 	frame, err := m.frame()
 	if err != nil {

@@ -116,6 +116,12 @@ func TestTransform(t *testing.T) {
 			}
 		}
 	}
+	if _, err := m.Transform(t.Context(), linalg.MakeBatch(1, d+1), 0); !errors.Is(err, ErrDim) {
+		t.Errorf("matrices of another order gave %v", err)
+	}
+	if none := must(m.Transform(t.Context(), nil, 2)); none.Len() != 0 {
+		t.Errorf("no matrices gave %d", none.Len())
+	}
 	if _, err := m.Transform(t.Context(), low, d+1); !errors.Is(err, ErrOption) {
 		t.Errorf("too large a rank gave %v", err)
 	}

@@ -8,15 +8,20 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/kernels"
 )
 
-// The causes that a failed fit wraps, beside those of package linalg.
+// The causes that errors wrap, beside those of package linalg.
 var (
 	// ErrPairs means that the labels or pairs leave nothing to learn from.
 	ErrPairs = errors.New("no usable pairs")
 	// ErrOption means that an option is out of range, or too large for the data.
-	ErrOption = errors.New("invalid option")
+	ErrOption = argument.ErrOption
+	// ErrLabels means that there is not one label for each item.
+	ErrLabels = argument.ErrLabels
+	// ErrDim means that matrices are of another order than the Metric.
+	ErrDim = argument.ErrDim
 )
 
 // Solver is a way to minimise P.

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/pairs"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -27,7 +28,7 @@ type space struct {
 }
 
 func newSpace(ctx context.Context, w *linalg.Workspace, logs linalg.Collection, list []Pair, prior mat.Symmetric) (*space, error) {
-	bare, err := indices(list, logs.Len())
+	bare, err := indices(list, argument.Len(logs))
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func NewBatch(n, d int, data []float64) (*Batch, error) {
 }
 
 // BatchOf copies one or more square matrices of one order into a batch, and
-// checks them as NewBatch does.
+// checks them as NewBatch does. None, or unlike shapes, is a panic.
 func BatchOf[M mat.Matrix](matrices ...M) (*Batch, error) {
 	need(len(matrices) > 0)
 	d, _ := matrices[0].Dims()

@@ -182,9 +182,3 @@ func PCA(ctx context.Context, x mat.Matrix, rank int, e *kernels.Engine) (m Map,
 	})
 	return m, err
 }
-
-// Product is [mats.Product].
-func Product(w *kernels.Workspace, a, b kernels.Matrix) *mat.Dense { return mats.Product(w, a, b) }
-
-// Eye is [mats.Eye].
-func Eye(rows, cols int) *mat.Dense { return mats.Eye(rows, cols) }

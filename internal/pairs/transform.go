@@ -7,23 +7,23 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
 
 // Frame returns Λ^¼·Vᵀ for the eigenpairs of a positive definite Q, in descending order,
 // each vector with its largest entry positive.
-func Frame(e *kernels.Engine, q mat.Symmetric) (*mat.Dense, error) {
-	d := q.SymmetricDim()
-	values, vectors, frame := make([]float64, d), new(mat.Dense), mat.NewDense(d, d, nil)
-	if err := linalg.With(e, func(w *linalg.Workspace) error { return w.Eigen(values, vectors, q) }); err != nil {
-		return nil, err
-	}
-	for i, value := range values {
-		row := mat.Col(frame.RawRowView(d-1-i), i, vectors)
-		floats.Scale(math.Copysign(math.Sqrt(math.Sqrt(value)), floats.Max(row)+floats.Min(row)), row)
-	}
-	return frame, nil
+func Frame(e *kernels.Engine, q *mat.SymDense) (frame *mat.Dense, err error) {
+	err = linalg.With(e, func(w *linalg.Workspace) (err error) {
+		var values []float64
+		values, frame, err = mats.Spectrum(w, mat.DenseCopyOf(q))
+		for i, value := range values {
+			floats.Scale(math.Sqrt(math.Sqrt(value)), frame.RawRowView(i))
+		}
+		return err
+	})
+	return frame, err
 }
 
 // Congruences returns M·T·Mᵀ for every item. One in the low-rank form is not
