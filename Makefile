@@ -3,9 +3,8 @@ DATA ?= ../shared/data
 ETH80 = $(abspath $(DATA))/eth80
 # BENCH selects benchmarks, as go test's -bench does.
 BENCH ?= .
-# These need NumPy, SciPy, pyRiemann and threadpoolctl. The defaults are made by micromamba.
+# PYTHON needs NumPy, SciPy, pyRiemann and threadpoolctl. The default is made by micromamba.
 PYTHON ?= build/python/bin/python
-PYTHON_AVX2 ?= build/python-avx2/bin/python
 STATICCHECK = go tool -modfile=tools.mod staticcheck
 
 .PHONY: build test lint bench profile bench-peers table1
@@ -30,19 +29,14 @@ profile:
 	go test ./bench -run '^$$' -bench '$(BENCH)' -o build/bench.test -cpuprofile build/cpu.prof -eth80 $(ETH80)/eth80.npz
 	go tool pprof -top -nodecount 25 build/bench.test build/cpu.prof
 
-PEERS = -c conda-forge python=3.12 numpy scipy 'pyriemann>=0.12' threadpoolctl 'libblas=*=*openblas'
-
 build/python/bin/python:
-	micromamba create -y -q -p $(abspath build/python) $(PEERS) 'libopenblas>=0.3.34'
-
-# OpenBLAS 0.3.34 crashes on Zen 4 when it is held to its AVX2 kernels.
-build/python-avx2/bin/python:
-	micromamba create -y -q -p $(abspath build/python-avx2) $(PEERS) libopenblas=0.3.33
+	micromamba create -y -q -p $(abspath build/python) -c conda-forge \
+		python=3.12 numpy scipy 'pyriemann>=0.12' threadpoolctl 'libblas=*=*openblas' 'libopenblas>=0.3.34'
 
 # The openblas column is filled where that back end builds.
-bench-peers: $(filter build/%,$(PYTHON) $(PYTHON_AVX2))
+bench-peers: $(filter build/%,$(PYTHON))
 	CGO_ENABLED=0 go build -o build/peers ./bench/peers
-	build/peers -python $(PYTHON) -python-avx2 $(PYTHON_AVX2) -eth80 $(ETH80)/eth80.npz \
+	build/peers -python $(PYTHON) -eth80 $(ETH80)/eth80.npz \
 		-write BENCHMARKS.md -plot docs/speed.svg \
 		$$(go build -tags openblas -o build/peers-openblas ./bench/peers && echo -openblas build/peers-openblas)
 

@@ -4,7 +4,6 @@
 package main
 
 import (
-	"cmp"
 	_ "embed"
 	"flag"
 	"fmt"
@@ -24,9 +23,12 @@ var script string
 
 const peerName, haswellName = "peer", "peer on AVX2"
 
+// haswell holds OpenBLAS to its AVX2 kernels. Those of 0.3.34 crash on Zen 4 and 5
+// unless they are given the L2 size of an earlier Zen.
+var haswell = []string{"OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=512"}
+
 var (
 	python   = flag.String("python", "python3", "a Python with NumPy, SciPy, pyRiemann and threadpoolctl")
-	haswell  = flag.String("python-avx2", "", "another such Python, for the peer on its AVX2 kernels")
 	openblas = flag.String("openblas", "", "this program built with -tags openblas, to include that back end")
 	backends = flag.String("backends", strings.Join(kernels.Backends(), ",")+",gonum", "the contestants on our side")
 	eth80    = flag.String("eth80", "", "path of eth80.npz; without it, generated sets of its shape are used")
@@ -50,6 +52,12 @@ func main() {
 }
 
 func compare() error {
+	for _, name := range []string{"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"} {
+		if os.Getenv(name) != "" {
+			return fmt.Errorf("%s is set, which can slow the peer and inflate our ratios: "+
+				"run this under `env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE`", name)
+		}
+	}
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return err
@@ -121,7 +129,7 @@ func startAll(names []string) (peers, ours []*contestant, err error) {
 	}
 	add(&peers, peerName, nil, *python, "-c", script)
 	if slices.Contains(names, "avx2") {
-		add(&peers, haswellName, []string{"OPENBLAS_CORETYPE=Haswell"}, cmp.Or(*haswell, *python), "-c", script)
+		add(&peers, haswellName, haswell, *python, "-c", script)
 	}
 	for _, name := range names {
 		add(&ours, name, nil, os.Args[0], "-serve", name, "-eth80", *eth80)
