@@ -42,25 +42,31 @@ func (w *Workspace) Cholesky(u, a Matrix) bool {
 // choleskyPacked works on a copy held as packed panels, which serves as all
 // three operands of the tile kernel. Each step finishes MR rows of U: it
 // subtracts the rows above, factors the diagonal block, and substitutes.
+// The first panel is the narrow one, since it has the fewest rows.
 func (w *Workspace) choleskyPacked(u, a Matrix) bool {
 	defer w.floats.Release(w.floats.Mark())
 	s, n := w.set, a.rows
 	mr, nr := s.MR, s.NR
 	panels := ceilDiv(n, nr)
-	start := func(p int) int { return nr * nr * p * (p + 1) / 2 } // panel p has (p+1)·NR rows
+	pad := panels*nr - n
+	start := func(p int) int { return nr * nr * p * (p + 1) / 2 } // panel p has room for (p+1)·NR rows
 	packed, block := w.floats.Take(start(panels)), w.floats.Take(mr*mr)
-	clear(packed[start(panels-1):])
+	clear(packed[:start(1)])
 	for p := range panels {
-		s.Copy(packed[start(p):], nr, a.data[p*nr:], a.stride, min(n, (p+1)*nr), min(nr, n-p*nr))
+		lo, hi := max(p*nr-pad, 0), (p+1)*nr-pad
+		s.Copy(packed[start(p)+nr-(hi-lo):], nr, a.data[lo:], a.stride, hi, hi-lo)
 	}
-	for i := 0; i < n; i += mr {
-		m, first, skip := min(mr, n-i), i/nr, i%nr
+	for i, m := 0, 0; i < n; i += m {
+		first, skip := (i+pad)/nr, (i+pad)%nr
+		m = mr - skip%mr
 		own := packed[start(first):]
 		above, diagonal := own[skip:], own[i*nr+skip:]
-		s.Tile(i, above, 1, nr, above, diagonal, nr, -1, 1, m, min(nr-skip, n-i), 0)
-		for p := first + 1; p < panels && i > 0; p++ {
-			panel := packed[start(p):]
-			s.Tile(i, above, 1, nr, panel, panel[i*nr:], nr, -1, 1, m, min(nr, n-p*nr), -mr)
+		if i > 0 {
+			s.Tile(i, above, 1, nr, above, diagonal, nr, -1, 1, m, nr-skip, 0)
+			for p := first + 1; p < panels; p++ {
+				panel := packed[start(p):]
+				s.Tile(i, above, 1, nr, panel, panel[i*nr:], nr, -1, 1, m, nr, -mr)
+			}
 		}
 		var pivots [micro.MaxLanes]float64
 		if !factorBlock(block, pivots[:m], diagonal, nr) {
@@ -74,11 +80,11 @@ func (w *Workspace) choleskyPacked(u, a Matrix) bool {
 		}
 	}
 	for p := range panels {
-		j, panel := p*nr, packed[start(p):]
-		width := min(nr, n-j)
-		s.Copy(u.data[j:], u.stride, panel, nr, j, width)
-		for k := range width {
-			copy(u.data[(j+k)*u.stride+j:][k:width], panel[(j+k)*nr+k:])
+		lo, hi := max(p*nr-pad, 0), (p+1)*nr-pad
+		panel := packed[start(p)+nr-(hi-lo):]
+		s.Copy(u.data[lo:], u.stride, panel, nr, lo, hi-lo)
+		for i := lo; i < hi; i++ {
+			copy(u.data[i*u.stride:][i:hi], panel[i*nr+i-lo:])
 		}
 	}
 	return true
