@@ -74,7 +74,8 @@ scanned:
 	VSUBPD      V2, V0, V10
 
 	// The chase carries V0 = s, V1 = c, V2 = p and V3 = g. M0 marks the lanes
-	// live at this position, and M1 those live at the one before.
+	// live at this position, and M1 those live at the one before. A step's time is
+	// the latency of s, so p and g are found from r², without waiting for the root.
 	MOVQ    R10, BX
 	VMOVAPD V11, V0
 	VMOVAPD V11, V1
@@ -92,32 +93,36 @@ chase:
 	VCMPPD      IS_NE, V5, V4, M0
 	VMULPD      V4, V1, V5        // b = c·e
 	VMULPD      V4, V0, V4        // f = s·e
-	VMULPD      V4, V4, V6
-	VFMADD231PD V3, V3, V6
+	VMULPD      V3, V3, V6
+	VFMADD231PD V4, V4, V6        // r² = f² + g²
 	VCMPPD      IS_GT, tinySquare<>(SB), V6, M2
 	MAND(M0, M2, M2)
-	VSQRTPD     V6, V6            // r
-	VDIVPD      V6, V4, V0
-	VDIVPD      V6, V3, V1
-	KEEP(M2, V0, V0)              // s = f/r
-	SELECT(M2, V1, V11, V1)       // c = g/r
-	SELECT(M0, V6, V3, V6)
-	KEEP(M1, V6, V6)
-	VMOVUPD     V6, VB(DI)(BX*1)
 
 	VMOVUPD     VB(SI)(BX*1), V7
 	VSUBPD      V2, V7, V7        // h = dᵢ₊₁ − p
+	VSQRTPD     V6, V2            // r
 	VMOVUPD     (SI)(BX*1), V8
-	VSUBPD      V7, V8, V3
-	VMULPD      V0, V3, V3
-	VADDPD      V5, V5, V6
-	VFMADD231PD V1, V6, V3        // t = (dᵢ − h)·s + 2·c·b
-	VMULPD      V0, V3, V2        // p = s·t
+	VSUBPD      V7, V8, V9
+	VMULPD      V4, V9, V9
+	VADDPD      V5, V5, V0
+	VFMADD231PD V3, V0, V9
+	VDIVPD      V6, V9, V9        // q = ((dᵢ − h)·f + 2·g·b)/r²
+	VDIVPD      V2, V4, V0
+	VDIVPD      V2, V3, V1
+	KEEP(M2, V0, V0)              // s = f/r
+	SELECT(M2, V1, V11, V1)       // c = g/r
+	SELECT(M0, V2, V3, V6)
+	KEEP(M1, V6, V6)
+	VMOVUPD     V6, VB(DI)(BX*1)
+
+	VMULPD      V4, V9, V2
+	KEEP(M2, V2, V2)              // p = f·q
 	VADDPD      V2, V7, V7
 	VMOVUPD     V7, VB(SI)(BX*1)
-	VFMSUB213PD V5, V1, V3        // g = c·t − b
+	VFMSUB213PD V5, V9, V3        // g = g·q − b
 	VSUBPD      V10, V8, V8
-	SELECT(M0, V3, V8, V3)
+	SELECT(M0, V5, V8, V8)
+	SELECT(M2, V3, V8, V3)
 
 	CMPQ z_len+64(FP), $0
 	JEQ  rotated
