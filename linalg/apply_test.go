@@ -278,3 +278,22 @@ func TestConcurrentCallers(t *testing.T) {
 		callers.Wait()
 	}
 }
+
+func TestAlternatingEnginesKeepTheirWorkspaces(t *testing.T) {
+	const calls = 200
+	seen := map[*Workspace]bool{}
+	for i := range calls {
+		e, err := kernels.NewEngine(kernels.Options{Workers: 1 + i%2})
+		must(t, err)
+		must(t, With(e, func(w *Workspace) error {
+			if seen[w] = true; w.Kernels().Workers() != e.Workers() {
+				t.Errorf("a workspace of %d workers for an engine of %d", w.Kernels().Workers(), e.Workers())
+			}
+			return nil
+		}))
+	}
+	// Under the race detector a pool drops a quarter of what it is given.
+	if len(seen) > calls/2 {
+		t.Errorf("%d workspaces were made for %d calls", len(seen), calls)
+	}
+}

@@ -9,15 +9,28 @@ import (
 	"github.com/spdkit/spdkit/kernels"
 )
 
-// idle holds the workspaces that With has lent. One pool serves all engines,
-// because a program seldom has two, and a table of pools would keep each alive.
-var idle sync.Pool
+// pools holds the workspaces that With has lent, by the value of their engine: equal
+// engines share a pool, so the table stays small. The zero key is the default engine.
+var pools sync.Map
+
+func poolOf(e *kernels.Engine) *sync.Pool {
+	var key kernels.Engine
+	if e != nil {
+		key = *e
+	}
+	pool, ok := pools.Load(key)
+	if !ok {
+		pool, _ = pools.LoadOrStore(key, new(sync.Pool))
+	}
+	return pool.(*sync.Pool)
+}
 
 // With lends f a workspace on e, which may be nil for the default engine, and
 // returns f's error. The workspace is reused by later calls, so f must not keep it.
 func With(e *kernels.Engine, f func(w *Workspace) error) (err error) {
+	idle := poolOf(e)
 	w, ok := idle.Get().(*Workspace)
-	if !ok || w.engine != e {
+	if !ok {
 		if w, err = NewWorkspace(e); err != nil {
 			return err
 		}

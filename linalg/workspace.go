@@ -13,7 +13,6 @@ type Workspace struct {
 	// from any of the workers, but never from two at once.
 	Progress func(done, total int)
 
-	engine *kernels.Engine // as given to NewWorkspace
 	k      *kernels.Workspace
 	set    *micro.Set
 	limits thresholds
@@ -48,7 +47,7 @@ func NewWorkspace(e *kernels.Engine) (*Workspace, error) {
 		return nil, err
 	}
 	set := k.Micro(micro.Access{})
-	w := &Workspace{engine: e, k: k, set: set, limits: thresholds{leaf: 32, reflectors: 24, roots: 48, lanes: set.LaneMax}}
+	w := &Workspace{k: k, set: set, limits: thresholds{leaf: 32, reflectors: 24, roots: 48, lanes: set.LaneMax}}
 	w.team.members = make([]*Workspace, k.Workers())
 	w.team.members[0] = w
 	return w, nil
