@@ -14,6 +14,10 @@ type Collection interface {
 	Len() int
 	// Dim returns their order.
 	Dim() int
+	// Matrix returns matrix i, sharing its storage.
+	Matrix(i int) mat.Symmetric
+	// Range returns matrices i to j−1 in the same form, sharing their storage.
+	Range(i, j int) Collection
 
 	pick(indices []int) Collection
 	// upper returns a view, which may be borrowed, of matrix i's upper triangle.
@@ -33,6 +37,18 @@ func (c LowRanks) Dim() int {
 	}
 	return c[0].SymmetricDim()
 }
+
+// Matrix returns c[i].
+func (c LowRanks) Matrix(i int) mat.Symmetric { return c[i] }
+
+// Range returns c[i:j].
+func (c LowRanks) Range(i, j int) Collection { return c[i:j] }
+
+// Matrix is At, as a Collection has it.
+func (b *Batch) Matrix(i int) mat.Symmetric { return b.At(i) }
+
+// Range is Slice, as a Collection has it.
+func (b *Batch) Range(i, j int) Collection { return b.Slice(i, j) }
 
 // Select returns the matrices of c at the given indices, in c's form. Those of a
 // Batch are copied.

@@ -9,22 +9,6 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// at returns matrix i of c, sharing its storage.
-func at(c linalg.Collection, i int) mat.Symmetric {
-	if low, ok := c.(linalg.LowRanks); ok {
-		return low[i]
-	}
-	return c.(*linalg.Batch).At(i)
-}
-
-// only returns the collection of matrix i alone, sharing its storage.
-func only(c linalg.Collection, i int) linalg.Collection {
-	if low, ok := c.(linalg.LowRanks); ok {
-		return low[i : i+1]
-	}
-	return c.(*linalg.Batch).Slice(i, i+1)
-}
-
 // collect returns a collection of the given matrices, in low-rank form if all are.
 func collect(matrices ...mat.Symmetric) (linalg.Collection, error) {
 	var lows linalg.LowRanks
@@ -51,7 +35,7 @@ func logDets(ctx context.Context, w *linalg.Workspace, c linalg.Collection) ([]f
 		need(low.SymmetricDim() == c.Dim())
 	}
 	return values, w.Each(ctx, c.Len(), func(w *linalg.Workspace, i int) (err error) {
-		values[i], err = w.LogDet(at(c, i))
+		values[i], err = w.LogDet(c.Matrix(i))
 		return err
 	})
 }

@@ -204,7 +204,7 @@ func (f pairFunc) row(ctx context.Context, w *linalg.Workspace, _ *scratch.Stack
 func (o *operands) rowFunc(ctx context.Context, w *linalg.Workspace) (rowFunc, error) {
 	if o.metric.flat() {
 		return func(ctx context.Context, w *linalg.Workspace, _ *scratch.Stack[float64], dst []float64, i, j int) error {
-			return w.SqDistances(ctx, mat.NewDense(1, 1, dst), only(o.a, i), only(o.b, j)) // for listed pairs only
+			return w.SqDistances(ctx, mat.NewDense(1, 1, dst), o.a.Range(i, i+1), o.b.Range(j, j+1)) // for listed pairs only
 		}, nil
 	}
 	if o.metric != Wasserstein && o.reductionPays() {

@@ -69,7 +69,7 @@ func (q quotients) at(i, j int) (value, noise float64) {
 func traces(c linalg.Collection) []float64 {
 	values := make([]float64, c.Len())
 	for i := range values {
-		switch a := at(c, i).(type) {
+		switch a := c.Matrix(i).(type) {
 		case *mat.SymDense:
 			values[i] = a.Trace()
 		case *linalg.LowRank:

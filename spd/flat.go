@@ -29,7 +29,7 @@ func flatten(ctx context.Context, w *linalg.Workspace, m Metric, c linalg.Collec
 	k, d := w.Kernels(), c.Dim()
 	images := linalg.MakeBatch(c.Len(), d)
 	err := w.Each(ctx, c.Len(), func(w *linalg.Workspace, i int) error {
-		return w.Cholesky(mat.NewTriDense(d, mat.Upper, item(images, i)), at(c, i))
+		return w.Cholesky(mat.NewTriDense(d, mat.Upper, item(images, i)), c.Matrix(i))
 	})
 	for i := range c.Len() {
 		u := viewOf(images, i)

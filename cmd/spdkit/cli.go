@@ -19,11 +19,7 @@ type commandLine struct {
 	Info  infoCmd  `cmd:"" group:"Try it:" help:"Show the version, the CPU and the back ends."`
 	Bench benchCmd `cmd:"" group:"Try it:" help:"Time the back ends on this machine."`
 
-	Eval      evalCmd      `cmd:"" group:"Learn:" help:"Measure the accuracy of methods over splits of labelled data."`
-	Verify    verifyCmd    `cmd:"" group:"Learn:" help:"Measure how well methods tell same from different, over folds of pairs."`
-	Fit       fitCmd       `cmd:"" group:"Learn:" help:"Learn a model and save it."`
-	Predict   predictCmd   `cmd:"" group:"Learn:" help:"Label data with a saved model."`
-	Transform transformCmd `cmd:"" group:"Learn:" help:"Map data into the space that a model has learned."`
+	learnCommands
 
 	Embed   embedCmd   `cmd:"" group:"Compute:" help:"Turn sets of images or vectors into SPD matrices."`
 	Apply   applyCmd   `cmd:"" group:"Compute:" help:"Apply log, exp, sqrt, invsqrt, inv or pow to matrices."`
