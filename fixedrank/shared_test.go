@@ -7,9 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/itml"
-	"github.com/spdkit/spdkit/internal/shareddata"
+	"github.com/spdkit/spdkit/internal/shareddata/research"
 )
 
 func TestLearningTheSubspaceBeatsReducingFirst(t *testing.T) {
@@ -18,17 +17,20 @@ func TestLearningTheSubspaceBeatsReducingFirst(t *testing.T) {
 	}
 	const rank = 5
 	for name, floor := range map[string]float64{"arcene": 82, "Prostate-GE": 90} {
-		data := must(dataset.Load(t.Context(), shareddata.Path(t, "data/vectors/"+name+".mat"), dataset.Options{}))
-		splits := must(dataset.ReadSplits(t.Context(), shareddata.Path(t, "data/vectors/"+name+"-splits.csv"), data.N))
+		path := "data/vectors/" + name + ".mat"
+		data, all := research.Array(t, path, "X"), research.Labels(t, path, "Y")
+		data.ReverseAxes()
+		vectors, dim := data.Floats(), data.Shape[1]
+		splits := research.Splits(t, "data/vectors/"+name+"-splits.csv")
 		part := func(split []int, inside bool) (*mat.Dense, []int) {
 			var values []float64
 			var labels []int
-			for i, label := range data.Labels {
+			for i, label := range all {
 				if slices.Contains(split, i) == inside {
-					values, labels = append(values, data.Values[i*data.Dim:][:data.Dim]...), append(labels, label)
+					values, labels = append(values, vectors[i*dim:][:dim]...), append(labels, label)
 				}
 			}
-			return mat.NewDense(len(labels), data.Dim, values), labels
+			return mat.NewDense(len(labels), dim, values), labels
 		}
 		score := make(map[string]float64)
 		for _, split := range splits {

@@ -6,21 +6,15 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/dataset"
-	"github.com/spdkit/spdkit/internal/shareddata"
+	"github.com/spdkit/spdkit/internal/shareddata/research"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
 )
 
-type loadedSets struct{ *dataset.Data }
-
-func (s loadedSets) Len() int              { return s.N }
-func (s loadedSets) Dims(i int) (int, int) { return s.SetSize(i), s.Dim }
-
 // firstGallery returns the logarithms and labels of a split file's first row.
 func firstGallery(t *testing.T, logs linalg.Collection, labels []int, splits string) (linalg.Collection, []int) {
-	gallery := must(dataset.ReadSplits(t.Context(), shareddata.Path(t, splits), logs.Len()))[0]
+	gallery := research.Splits(t, splits)[0]
 	picked := make([]int, len(gallery))
 	for i, at := range gallery {
 		picked[i] = labels[at]
@@ -33,14 +27,14 @@ func TestReferenceValuesOnETH80(t *testing.T) {
 	if testing.Short() {
 		t.Skip("fits 401×401 matrices")
 	}
-	data := must(dataset.Load(t.Context(), shareddata.Path(t, "data/eth80/eth80.npz"), dataset.Options{}))
+	sets, classes := research.ReadSets(t, "data/eth80/eth80.npz")
 	eachBackend(t, func(t *testing.T, e *kernels.Engine) {
 		check := func(name string, got, want, tol float64) {
 			if !(math.Abs(got-want) <= tol) {
 				t.Errorf("%s is %.10g, want %.10g", name, got, want)
 			}
 		}
-		all := must(spd.Embed(t.Context(), loadedSets{data}, spd.EmbedOptions{Engine: e, Log: true}))
+		all := must(spd.Embed(t.Context(), sets, spd.EmbedOptions{Engine: e, Log: true}))
 		plain := make([]float64, 2)
 		if err := must(NewMetric(identity(401).sym(), e)).PairSqDistances(t.Context(), plain, all, []Pair{{I: 0, J: 1}, {I: 0, J: 10}}); err != nil {
 			t.Fatal(err)
@@ -48,7 +42,7 @@ func TestReferenceValuesOnETH80(t *testing.T) {
 		check("D(0, 1)", plain[0], 111.4599989, 1e-6)
 		check("D(0, 10)", plain[1], 331.3733369, 1e-6)
 
-		logs, labels := firstGallery(t, all, data.Labels, "data/eth80/splits.csv")
+		logs, labels := firstGallery(t, all, classes, "data/eth80/splits.csv")
 		p := must(newSpace(t.Context(), must(linalg.NewWorkspace(e)), logs, allPairs(labels), nil)).problem(func(Pair) bool { return true })
 		check("ρ", p.rho, 307.6669254, 1e-6)
 		check("τ", p.tau, 62.7928807, 1e-6)
@@ -70,12 +64,12 @@ func TestReferenceValuesOnETH80(t *testing.T) {
 }
 
 func TestManyPairsOfEEGConverge(t *testing.T) {
-	data := must(dataset.Load(t.Context(), shareddata.Path(t, "data/bci/A01.mat"), dataset.Options{LabelVar: "Label"}))
-	all := must(linalg.NewBatch(data.N, data.Dim, data.Values))
+	p, classes := research.Array(t, "data/bci/A01.mat", "P"), research.Labels(t, "data/bci/A01.mat", "Label")
+	all := must(linalg.NewBatch(p.Shape[0], p.Shape[1], p.Float))
 	if err := linalg.ApplyBatch(t.Context(), all, linalg.Log, all); err != nil {
 		t.Fatal(err)
 	}
-	logs, labels := firstGallery(t, all, data.Labels, "data/bci/A01-split.csv")
+	logs, labels := firstGallery(t, all, classes, "data/bci/A01-split.csv")
 	if r := must(Fit(t.Context(), logs, labels, Options{Eta: 10, Zeta: 0.5, MaxEvaluations: 100})).Report(); !r.Converged || r.Pairs != 41328 {
 		t.Errorf("a gap of %g after %d evaluations on %d pairs", r.Gap, r.Evaluations, r.Pairs)
 	}

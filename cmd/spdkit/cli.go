@@ -5,7 +5,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/spdkit/spdkit/internal/experiment"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/model"
 )

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/experiment"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/internal/synth"
 	"github.com/spdkit/spdkit/spd"

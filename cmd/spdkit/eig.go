@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 
-	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/linalg"
 )
 

@@ -7,9 +7,9 @@ import (
 	"io"
 	"slices"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/internal/chart"
-	"github.com/spdkit/spdkit/internal/dataset"
-	"github.com/spdkit/spdkit/internal/experiment"
 )
 
 const defaultRepeats = 10

@@ -6,9 +6,9 @@ import (
 	"io"
 	"strings"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/internal/chart"
-	"github.com/spdkit/spdkit/internal/dataset"
-	"github.com/spdkit/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/internal/method"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/internal/chart"
-	"github.com/spdkit/spdkit/internal/dataset"
-	"github.com/spdkit/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/model"

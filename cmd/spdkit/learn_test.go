@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spdkit/spdkit/internal/experiment"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/model"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spdkit/spdkit/internal/experiment"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/spd"
 )

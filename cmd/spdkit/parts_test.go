@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 )
 
 // Copies of a file are enough items for three parts, which start within a copy.

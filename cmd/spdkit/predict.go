@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/format/atomicfile"
 	"github.com/spdkit/spdkit/internal/format/table"
 	"github.com/spdkit/spdkit/model"

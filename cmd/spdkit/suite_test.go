@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/internal/format/npy"
 	"github.com/spdkit/spdkit/internal/synth"

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
 	"github.com/spdkit/spdkit/internal/chart"
-	"github.com/spdkit/spdkit/internal/dataset"
-	"github.com/spdkit/spdkit/internal/experiment"
 )
 
 type verifyCmd struct {

@@ -5,9 +5,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/spdkit/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/method"
-	"github.com/spdkit/spdkit/internal/shareddata"
+	"github.com/spdkit/spdkit/internal/shareddata/research"
 )
 
 // The figures in this file come from an independent implementation in NumPy.
@@ -84,6 +83,6 @@ func TestETH80AllSplits(t *testing.T) {
 
 func loadETH80(t *testing.T) (d *method.Data, labels []int, splits [][]int) {
 	sets, labels := load(t, eth80)
-	splits = must(dataset.ReadSplits(t.Context(), shareddata.Path(t, "data/eth80/splits.csv"), len(sets)))(t)
+	splits = research.Splits(t, "data/eth80/splits.csv")
 	return &method.Data{Sets: sets}, labels, splits
 }

@@ -7,10 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/kernelfit"
 	"github.com/spdkit/spdkit/internal/method"
-	"github.com/spdkit/spdkit/internal/shareddata"
+	"github.com/spdkit/spdkit/internal/shareddata/research"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -44,12 +43,13 @@ func (s setList) Set(dst []float64, i int) []float64 {
 
 // load reads a file of sets from the shared data.
 func load(t *testing.T, name string) (setList, []int) {
-	d := must(dataset.Load(t.Context(), shareddata.Path(t, name), dataset.Options{}))(t)
-	sets := make(setList, d.N)
+	d, labels := research.ReadSets(t, name)
+	sets := make(setList, d.Len())
 	for i := range sets {
-		sets[i] = mat.NewDense(d.SetSize(i), d.Dim, d.Set(nil, i))
+		samples, features := d.Dims(i)
+		sets[i] = mat.NewDense(samples, features, d.Set(nil, i))
 	}
-	return sets, d.Labels
+	return sets, labels
 }
 
 func named(name string) method.Method {

@@ -1,14 +1,17 @@
 package work
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"os"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/fixedrank"
-	"github.com/spdkit/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/format/npy"
 	"github.com/spdkit/spdkit/internal/synth"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/leml"
@@ -24,19 +27,45 @@ func noInput() *array.Array { return nil }
 // Gallery returns 40 sets of 41 images in 8 classes: the first five of each class in
 // the ETH-80 file at path or, if that cannot be read, generated ones.
 func Gallery(path string) (sets spd.Sets, labels []int, name string) {
-	data, err := dataset.Load(context.Background(), path, dataset.Options{NeedLabels: true, Kind: dataset.Sets})
+	x, names, err := readImageSets(path)
 	if err != nil {
 		sets, labels = Rendered(synth.Config{Classes: 8, SetsPerClass: 5, Images: 41, Height: 20, Width: 20})
 		return sets, labels, "generated sets"
 	}
 	var images []*mat.Dense
-	taken := map[int]int{}
-	for i, label := range data.Labels {
-		if taken[label]++; taken[label] <= 5 {
-			images, labels = append(images, mat.NewDense(data.SetSize(i), data.Dim, data.Set(nil, i))), append(labels, label)
+	classes, taken := slices.Compact(slices.Sorted(slices.Values(names))), map[string]int{}
+	pixels, size := x.Floats(), x.Len()/len(names)
+	for i, name := range names {
+		if taken[name]++; taken[name] <= 5 {
+			set := mat.NewDense(x.Shape[1], size/x.Shape[1], pixels[i*size:][:size])
+			set.Apply(func(_, _ int, v float64) float64 { return v / 255 }, set)
+			images, labels = append(images, set), append(labels, slices.Index(classes, name))
 		}
 	}
 	return spd.SetsOf(images...), labels, "ETH-80"
+}
+
+// readImageSets returns the 8-bit image sets X and the class names y of a .npz file.
+func readImageSets(path string) (x *array.Array, names []string, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	z, err := npy.OpenArchive(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, nil, err
+	}
+	if x, err = z.Read("X"); err != nil {
+		return nil, nil, err
+	}
+	y, err := z.Read("y")
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(x.Shape) != 4 || len(x.Byte) == 0 || len(y.Text) != x.Shape[0] {
+		return nil, nil, fmt.Errorf("%s does not hold named sets of 8-bit images", path)
+	}
+	return x, y.Text, nil
 }
 
 // Rendered returns generated sets that are held in memory, so that drawing them is

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/internal/method/learner"
 	"github.com/spdkit/spdkit/internal/synth"

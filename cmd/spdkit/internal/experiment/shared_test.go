@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/spdkit/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/method"
 	"github.com/spdkit/spdkit/internal/shareddata"
 )
