@@ -15,6 +15,10 @@ type Task interface {
 // Parallel runs pieces 0 to n−1 of t across the workers, starting them in
 // order, and returns when all are done. Calls made inside a piece use one
 // thread, unless it is the only piece.
+//
+// If a piece panics, no more are started. Parallel waits for those that are
+// running and panics with the same value on the caller's goroutine, and w stays
+// usable. A call of runtime.Goexit is passed on in the same way.
 func (w *Workspace) Parallel(n int, t Task) {
 	helpers := min(n, w.Workers()) - 1
 	if helpers <= 0 {
@@ -73,19 +77,32 @@ type helper struct {
 	state atomic.Int32
 	done  chan struct{}
 	serve func() // made once: a go statement with arguments would allocate
+
+	// Set before the send on done, if a piece ended the goroutine.
+	ended      bool
+	panicValue any // nil for runtime.Goexit
 }
 
 func (tm *team) add(w *Workspace) {
 	h := &helper{done: make(chan struct{}, 1)}
 	h.serve = func() {
-		for {
+		retired := false
+		defer func() {
+			if !retired {
+				tm.stop()
+				h.ended, h.panicValue = true, recover()
+				h.state.Store(gone)
+				h.done <- struct{}{}
+			}
+		}()
+		for !retired {
 			poll(func() bool { return h.state.Load() == offered })
 			if h.state.CompareAndSwap(offered, working) {
 				tm.drain(w)
 				h.state.Store(waiting)
 				h.done <- struct{}{}
-			} else if h.state.CompareAndSwap(waiting, gone) {
-				return
+			} else {
+				retired = h.state.CompareAndSwap(waiting, gone)
 			}
 		}
 	}
@@ -105,16 +122,33 @@ func (tm *team) drain(w *Workspace) {
 	}
 }
 
-// finish withdraws the offers that were not taken and waits for the rest.
+// stop leaves the remaining pieces unstarted.
+func (tm *team) stop() { tm.next.Store(tm.pieces) }
+
+// finish withdraws the offers that were not taken and waits for the rest. If a
+// piece ended a helper's goroutine, it ends this one in the same way.
 func (tm *team) finish(helpers int) {
-	tm.next.Store(tm.pieces) // a panic leaves pieces unstarted
+	tm.stop() // in case the caller's own piece panicked
+	var ended bool
+	var panicValue any
 	for _, h := range tm.helpers[:helpers] {
 		if !h.state.CompareAndSwap(offered, waiting) {
 			poll(func() bool { return len(h.done) > 0 })
 			<-h.done
 		}
+		if h.ended {
+			if ended = true; panicValue == nil {
+				panicValue = h.panicValue
+			}
+			h.ended, h.panicValue = false, nil
+		}
 	}
 	tm.task = nil
+	if panicValue != nil {
+		panic(panicValue)
+	} else if ended {
+		runtime.Goexit()
+	}
 }
 
 // poll returns when ready does, or after linger.

@@ -10,6 +10,7 @@ import (
 // workspace that no other running call has. If calls fail, it starts no more and
 // returns the error of the lowest i, with i as its Index if that is a
 // MatrixError about a single matrix. If ctx ends first, it returns ctx.Err().
+// A panic in f, on whichever worker, is raised again on the caller's goroutine.
 func (w *Workspace) Each(ctx context.Context, n int, f func(w *Workspace, i int) error) error {
 	l := &loop{stopAtError: true}
 	return l.do(ctx, w, n, 1, eachItem(f))
@@ -44,8 +45,8 @@ func (l *loop) do(ctx context.Context, w *Workspace, n, chunk int, body spanner)
 	l.failedAt.Store(int64(n))
 	// Only the outermost loop reports.
 	l.progress, w.Progress = w.Progress, nil
+	defer func() { w.Progress, l.ctx, l.body = l.progress, nil, nil }()
 	w.parallel(ceilDiv(n, chunk), l)
-	w.Progress, l.ctx, l.body = l.progress, nil, nil
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -33,8 +33,8 @@ func (w *Workspace) frobenius(ctx context.Context, dst *mat.Dense, a, b Collecti
 		err = w.Each(ctx, a.Len(), p.factoredRow)
 	} else {
 		w.Progress = nil
+		defer func() { w.Progress = progress }()
 		err = p.packed(ctx, w, progress)
-		w.Progress = progress
 	}
 	if err != nil {
 		return err
