@@ -29,7 +29,7 @@ func (distCmd) Help() string {
 }
 
 func (c *distCmd) Run(a *app) error {
-	if err := cmp.Or(c.check(), spare(c.Output, c.Model)); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
 	a.ignore("dist uses no labels", "labels")

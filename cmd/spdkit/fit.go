@@ -102,7 +102,7 @@ func (c *fitCmd) options(a *app) (model.Options, error) {
 	if p.Cyclic {
 		opts.Solver = leml.Cyclic
 	}
-	return opts, cmp.Or(err, dataset.CheckOutput(c.Output, 1), spare(c.Output, c.Data, c.Labels), checkPlot(c.Plot))
+	return opts, cmp.Or(err, dataset.CheckOutput(c.Output, 1), checkPlot(c.Plot))
 }
 
 func (c *fitCmd) fit(a *app, d *dataset.Data, opts model.Options) (*model.Model, error) {

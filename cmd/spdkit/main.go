@@ -27,7 +27,7 @@ const (
 
 // grace is how long an interrupted command may take to remove its temporary
 // file. Only a step that cannot be cancelled, such as decomposing one huge
-// matrix, outlasts it, and no file is open then.
+// matrix, outlasts it, and the writing of a file never waits for such a step.
 const grace = time.Second
 
 // gcPercent replaces Go's 100. The heap is mostly large arrays without pointers,
@@ -38,7 +38,11 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // Listening for it would undo nohup.
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	defer stop()
 	context.AfterFunc(ctx, func() {
 		time.Sleep(grace)
@@ -70,6 +74,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (status i
 		return exitUsage
 	}
 	a, err := newApp(ctx, line.globalFlags, parsed, stdout, stderr)
+	if err == nil {
+		err = protectFiles(ctx, parsed)
+	}
 	if err == nil {
 		err = withProfiles(a.CPUProfile, a.MemProfile, func() error {
 			defer a.bar.clear()

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
@@ -24,20 +23,6 @@ func (o outputFlag) check() error {
 		return nil
 	}
 	return dataset.CheckOutput(o.Output, 1)
-}
-
-// spare refuses an output that would replace one of the inputs.
-func spare(output string, inputs ...string) error {
-	target, err := os.Stat(output)
-	if err != nil {
-		return nil // There is nothing to replace.
-	}
-	for _, input := range inputs {
-		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
-			return fmt.Errorf("cannot write %s: that would replace the input %s; give -o another name", output, input)
-		}
-	}
-	return nil
 }
 
 // labelOptions asks for labels only if the output has room to pass them on.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -45,7 +44,7 @@ func (c *predictCmd) Run(a *app) error {
 	if c.Output != "" && !dataset.HoldsSeveral(c.Output) && !strings.EqualFold(filepath.Ext(c.Output), ".csv") {
 		return fmt.Errorf("cannot write %s: predictions are labels and scores; use .csv, .npz or .mat", c.Output)
 	}
-	if err := cmp.Or(outputFlag{c.Output}.check(), spare(c.Output, c.Model, c.Data, c.Labels)); err != nil {
+	if err := (outputFlag{c.Output}).check(); err != nil {
 		return err
 	}
 	m, err := a.loadModel(c.Model, c.imageFlags)

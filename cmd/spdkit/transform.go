@@ -23,7 +23,7 @@ func (transformCmd) Help() string {
 }
 
 func (c *transformCmd) Run(a *app) error {
-	if err := cmp.Or(positive("rank", c.Rank), c.check(), spare(c.Output, c.Model)); err != nil {
+	if err := cmp.Or(positive("rank", c.Rank), c.check()); err != nil {
 		return err
 	}
 	m, err := a.loadModel(c.Model, c.imageFlags)
