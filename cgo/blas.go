@@ -5,10 +5,12 @@ package cgo
 /*
 #cgo LDFLAGS: -lopenblas
 void openblas_set_num_threads(int);
+int openblas_get_parallel(void);
 */
 import "C"
 
 import (
+	"runtime"
 	"sync"
 
 	"gonum.org/v1/gonum/blas"
@@ -27,6 +29,8 @@ func Install(s *micro.Set) bool {
 var (
 	impl      netlib.Implementation
 	oneThread = sync.OnceFunc(func() { C.openblas_set_num_threads(1) })
+	// An OpenMP build takes its thread count from the calling thread's own setting.
+	openMP = sync.OnceValue(func() bool { return C.openblas_get_parallel() == 2 })
 	// OpenBLAS has a fixed table of buffers, and aborts when callers outnumber it.
 	callers = make(chan struct{}, 32)
 )
@@ -34,9 +38,18 @@ var (
 func enter() {
 	oneThread()
 	callers <- struct{}{}
+	if openMP() {
+		runtime.LockOSThread()
+		C.openblas_set_num_threads(1)
+	}
 }
 
-func leave() { <-callers }
+func leave() {
+	if openMP() {
+		runtime.UnlockOSThread()
+	}
+	<-callers
+}
 
 type library struct{}
 

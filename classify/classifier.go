@@ -15,6 +15,7 @@ import (
 	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
 )
 
 // The causes that the package's errors wrap, besides those of package linalg.
@@ -134,7 +135,7 @@ func checkFinite(m *mat.Dense, cause error) error {
 	rows, _ := m.Dims()
 	for i := range rows {
 		if slices.ContainsFunc(m.RawRowView(i), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
-			return &linalg.MatrixError{Index: i, Err: cause}
+			return &linalg.MatrixError{Index: i, Indices: []int{i}, Err: cause}
 		}
 	}
 	return nil
@@ -143,7 +144,7 @@ func checkFinite(m *mat.Dense, cause error) error {
 // reindex turns an error about a matrix of a subset into one about the whole.
 func reindex(err error, whole func(i int) int) error {
 	if m, ok := errors.AsType[*linalg.MatrixError](err); ok && m.Index >= 0 {
-		return &linalg.MatrixError{Index: whole(m.Index), Err: m.Err, Detail: m.Detail}
+		return m.Renumbered(whole)
 	}
 	return err
 }
@@ -189,13 +190,13 @@ func probabilities(logits *mat.Dense, classes []int) []int {
 	return labels
 }
 
-// checkDefinite checks that every matrix of x is positive definite.
-func checkDefinite(ctx context.Context, x linalg.Collection, e *kernels.Engine) error {
+// checkDefinite checks that every matrix of x is positive definite, or semidefinite
+// if that is enough for m.
+func checkDefinite(ctx context.Context, m spd.Metric, x linalg.Collection, e *kernels.Engine) error {
 	return linalg.With(e, func(w *linalg.Workspace) error {
-		if dense, ok := x.(*linalg.Batch); ok {
-			return w.LogDetBatch(ctx, nil, dense)
+		if m == spd.Euclid || m == spd.Wasserstein {
+			return w.Check(ctx, linalg.Sqrt, x)
 		}
-		_, err := w.ApplyAll(ctx, linalg.Log, x) // a few steps each, in this form
-		return err
+		return w.Check(ctx, linalg.Log, x)
 	})
 }

@@ -289,7 +289,7 @@ func TestRestore(t *testing.T) {
 
 func TestMDMProbability(t *testing.T) {
 	c := must(FitMDM(t.Context(), scalars(math.E, math.Exp(-2)), []int{0, 1}, MDMOptions{}))
-	if p := scoresOf(t, c, scalars(1)).RawRowView(0); math.Abs(p[0]-0.952574) > 5e-7 || math.Abs(p[0]+p[1]-1) > 1e-15 {
+	if p := scoresOf(t, c, scalars(1)).RawRowView(0); !(math.Abs(p[0]-0.952574) <= 5e-7) || !(math.Abs(p[0]+p[1]-1) <= 1e-15) {
 		t.Errorf("distances 1 and 2 give %v", p)
 	}
 	if p := scoresOf(t, c, scalars(1e-200)).RawRowView(0); !slices.Equal(p, []float64{0, 1}) {
@@ -366,7 +366,7 @@ func TestKMeansReachesAFixedPoint(t *testing.T) {
 			floats.Add(pulls.At(cluster).RawSymmetric().Data, log.RawSymmetric().Data)
 			inertia += math.Pow(mat.Norm(log, 2), 2)
 		}
-		if pull := floats.Norm(pulls.Data(), 2); pull > 1e-7 || math.Abs(c.Inertia()/inertia-1) > 1e-10 {
+		if pull := floats.Norm(pulls.Data(), 2); !(pull <= 1e-7) || !(math.Abs(c.Inertia()/inertia-1) <= 1e-10) {
 			t.Errorf("gradient %g; inertia %g, want %g", pull, c.Inertia(), inertia)
 		}
 		if again := must(FitKMeans(ctx, x, 4, KMeansOptions{Starts: 2, Seed: seed})); again.Inertia() != c.Inertia() {
@@ -378,7 +378,7 @@ func TestKMeansReachesAFixedPoint(t *testing.T) {
 func TestKMeansLeavesNoClusterEmpty(t *testing.T) {
 	for k, inertia := range map[int]float64{1: 0.75 * math.Ln2 * math.Ln2, 3: 0, 4: 0} {
 		c := must(FitKMeans(t.Context(), scalars(1, 1, 2, 1), k, KMeansOptions{}))
-		if slices.Max(c.Labels()) != k-1 || math.Abs(c.Inertia()-inertia) > 1e-12 {
+		if slices.Max(c.Labels()) != k-1 || !(math.Abs(c.Inertia()-inertia) <= 1e-12) {
 			t.Errorf("k = %d: clusters %v, inertia %g", k, c.Labels(), c.Inertia())
 		}
 	}

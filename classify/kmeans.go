@@ -57,7 +57,7 @@ func FitKMeans(ctx context.Context, x linalg.Collection, k int, opts KMeansOptio
 	if opts.Starts < 0 {
 		return nil, fmt.Errorf("%w: the number of starts is %d, but must not be negative", ErrOption, opts.Starts)
 	}
-	if err := checkDefinite(ctx, x, opts.Engine); err != nil {
+	if err := checkDefinite(ctx, opts.Metric, x, opts.Engine); err != nil {
 		return nil, err
 	}
 	search := lloyd{x: x, k: k, metric: opts.Metric, engine: opts.Engine}
@@ -87,7 +87,7 @@ func FitKMeans(ctx context.Context, x linalg.Collection, k int, opts KMeansOptio
 	if err != nil {
 		return nil, err
 	}
-	return &KMeans{MDM: *nearest, labels: best.labels, inertia: best.inertia}, nil
+	return &KMeans{MDM: *nearest, labels: best.labels, inertia: best.inertia * search.unit * search.unit}, nil
 }
 
 type lloyd struct {
@@ -95,6 +95,19 @@ type lloyd struct {
 	k      int
 	metric spd.Metric
 	engine *kernels.Engine
+	unit   float64 // of distance, so that their squares stay in range
+}
+
+// squares sets dst to the squared distances to the centres. The first call sets the unit.
+func (l *lloyd) squares(ctx context.Context, dst *mat.Dense, centres linalg.Collection) error {
+	if err := spd.Distances(ctx, dst, l.metric, l.x, centres, spd.Options{Engine: l.engine}); err != nil {
+		return err
+	}
+	if l.unit == 0 {
+		l.unit = cmp.Or(mat.Max(dst), 1)
+	}
+	dst.Apply(func(_, _ int, d float64) float64 { return (d / l.unit) * (d / l.unit) }, dst)
+	return nil
 }
 
 type clustering struct {
@@ -105,7 +118,7 @@ type clustering struct {
 
 // run iterates from one start. It ends, because the inertia falls at every step
 // and there are only so many clusterings.
-func (l lloyd) run(ctx context.Context, rng *rand.Rand) (clustering, error) {
+func (l *lloyd) run(ctx context.Context, rng *rand.Rand) (clustering, error) {
 	squares, err := l.seed(ctx, rng)
 	if err != nil {
 		return clustering{}, err
@@ -123,7 +136,7 @@ func (l lloyd) run(ctx context.Context, rng *rand.Rand) (clustering, error) {
 				return clustering{}, fmt.Errorf("mean of a cluster: %w", err)
 			}
 		}
-		if err := spd.SqDistances(ctx, squares, l.metric, l.x, next.means, spd.Options{Engine: l.engine}); err != nil {
+		if err := l.squares(ctx, squares, next.means); err != nil {
 			return clustering{}, err
 		}
 		for i, c := range labels {
@@ -139,13 +152,13 @@ func (l lloyd) run(ctx context.Context, rng *rand.Rand) (clustering, error) {
 
 // seed draws k matrices, each with a chance in proportion to its squared distance
 // from the nearest one drawn before, and returns the squared distances to them.
-func (l lloyd) seed(ctx context.Context, rng *rand.Rand) (*mat.Dense, error) {
+func (l *lloyd) seed(ctx context.Context, rng *rand.Rand) (*mat.Dense, error) {
 	n := l.x.Len()
 	squares, column := mat.NewDense(n, l.k, nil), mat.NewDense(n, 1, nil)
 	least, sums := slices.Repeat([]float64{math.Inf(1)}, n), make([]float64, n)
 	drawn := rng.IntN(n)
 	for c := range l.k {
-		if err := spd.SqDistances(ctx, column, l.metric, l.x, slice(l.x, drawn, drawn+1), spd.Options{Engine: l.engine}); err != nil {
+		if err := l.squares(ctx, column, l.x.Range(drawn, drawn+1)); err != nil {
 			return nil, err
 		}
 		squares.SetCol(c, column.RawMatrix().Data)

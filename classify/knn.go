@@ -47,7 +47,7 @@ func FitKNN(ctx context.Context, x linalg.Collection, labels []int, opts KNNOpti
 			return err
 		})
 	} else {
-		s.Matrices, err = linalg.Select(x, count(x.Len())), checkDefinite(ctx, x, opts.Engine)
+		s.Matrices, err = linalg.Select(x, count(x.Len())), checkDefinite(ctx, opts.Metric, x, opts.Engine)
 	}
 	if err != nil {
 		return nil, err
@@ -73,19 +73,19 @@ func newKNN(s fitted.State, e *kernels.Engine) (*KNN, error) {
 	}
 	c := &KNN{newBase(s, e)}
 	c.evaluate = func(ctx context.Context, w *linalg.Workspace, scores *mat.Dense, x linalg.Collection) ([]int, error) {
-		var squares mat.Dense
+		var distances mat.Dense // or their squares, which rank alike
 		if keepsLogs(s.Metric) {
 			logs, err := w.ApplyAll(ctx, linalg.Log, x)
 			if err != nil {
 				return nil, err
 			}
-			if err := w.SqDistances(ctx, &squares, logs, s.Matrices); err != nil {
+			if err := w.SqDistances(ctx, &distances, logs, s.Matrices); err != nil {
 				return nil, err
 			}
-		} else if err := spd.SqDistances(ctx, &squares, metric, x, s.Matrices, spd.Options{Engine: e}); err != nil {
+		} else if err := spd.Distances(ctx, &distances, metric, x, s.Matrices, spd.Options{Engine: e}); err != nil {
 			return nil, err
 		}
-		return kernelfit.Vote(scores, &squares, s.Labels, s.Neighbors), nil
+		return kernelfit.Vote(scores, &distances, s.Labels, s.Neighbors), nil
 	}
 	return c, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
@@ -73,11 +74,21 @@ func newMDM(s fitted.State, e *kernels.Engine) (*MDM, error) {
 	}
 	c := &MDM{newBase(s, e)}
 	c.evaluate = func(ctx context.Context, _ *linalg.Workspace, scores *mat.Dense, x linalg.Collection) ([]int, error) {
-		if err := spd.SqDistances(ctx, scores, metric, x, means, spd.Options{Engine: e}); err != nil {
+		if err := spd.Distances(ctx, scores, metric, x, means, spd.Options{Engine: e}); err != nil {
 			return nil, err
 		}
-		scores.Scale(-1, scores)
-		return probabilities(scores, c.classes), nil
+		// The softmax of −d², with no square that could leave the range of float64.
+		labels := make([]int, x.Len())
+		for i := range labels {
+			row := scores.RawRowView(i)
+			nearest := floats.MinIdx(row)
+			labels[i] = c.classes[nearest]
+			for j, least := 0, row[nearest]; j < len(row); j++ {
+				row[j] = (least - row[j]) * (least/2 + row[j]/2) * 2
+			}
+			softmax(row)
+		}
+		return labels, nil
 	}
 	return c, nil
 }

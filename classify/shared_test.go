@@ -46,7 +46,7 @@ func TestEEGAccuracy(t *testing.T) {
 				slack = 2 // scikit-learn stops short of the optimum
 			}
 			t.Logf("%s %s: %d right, against %g", subject, name, got, trials)
-			if math.Abs(float64(got)-trials) > slack {
+			if !(math.Abs(float64(got)-trials) <= slack) {
 				t.Errorf("%s %s: outside %g trials", subject, name, slack)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
 )
 
 // The names below are stored in model files, and must not change.
@@ -47,7 +48,8 @@ func restore(s fitted.State, e *kernels.Engine) (Classifier, error) {
 	}
 	// Only CDL stores matrices that are not positive definite, and k-NN its logarithms.
 	if s.Kind != kindCDLLDA && s.Kind != kindCDLPLS && !(s.Kind == kindKNN && keepsLogs(s.Metric)) {
-		if err := checkDefinite(context.Background(), s.Matrices, e); err != nil {
+		metric, _ := spd.ParseMetric(s.Metric) // A bad name is reported later.
+		if err := checkDefinite(context.Background(), metric, s.Matrices, e); err != nil {
 			return nil, err
 		}
 	}

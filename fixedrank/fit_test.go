@@ -45,14 +45,14 @@ func TestFitFindsWhatPCAMisses(t *testing.T) {
 			x, labels := hidden(rng, 60, d)
 			probes, truth := hidden(rng, 150, d)
 			pca := must(itml.PCA(t.Context(), x, 3, nil))
-			if a := accuracy(t, must(NewMetric(pca.Centre, pca.Factor, nil)), x, labels, probes, truth); a > 0.6 {
+			if a := accuracy(t, must(NewMetric(pca.Centre, pca.Factor, nil)), x, labels, probes, truth); !(a <= 0.6) {
 				t.Fatalf("PCA alone gets %.2f", a)
 			}
 			for _, online := range []bool{false, true} {
 				var done, total int
 				m := must(Fit(t.Context(), x, labels, Options{Rank: 3, Geometry: g, Online: online, Progress: func(d, t int) { done, total = d, t }}))
 				report := m.Report()
-				if a := accuracy(t, m, x, labels, probes, truth); a < 0.95 || report.Loss > report.InitialLoss/2 {
+				if a := accuracy(t, m, x, labels, probes, truth); !(a >= 0.95) || !(report.Loss <= report.InitialLoss/2) {
 					t.Errorf("d = %d, online %v: accuracy %.2f, %+v", d, online, a, report)
 				}
 				if done != total || done != report.Iterations || report.Pairs != 60*59/2 {
@@ -72,7 +72,7 @@ func TestFitOnVariablesInUnlikeUnits(t *testing.T) {
 	x, labels := draw(1)
 	probes, truth := draw(2)
 	eachGeometry(t, func(t *testing.T, g Geometry) {
-		if a := accuracy(t, must(Fit(t.Context(), x, labels, Options{Rank: 3, Geometry: g})), x, labels, probes, truth); a < 0.95 {
+		if a := accuracy(t, must(Fit(t.Context(), x, labels, Options{Rank: 3, Geometry: g})), x, labels, probes, truth); !(a >= 0.95) {
 			t.Errorf("accuracy %.2f", a)
 		}
 	})
@@ -103,7 +103,7 @@ func TestBatchLambdaFreezesOnePart(t *testing.T) {
 	rigid := must(Fit(t.Context(), x, labels, Options{Rank: 3, Geometry: Polar, Lambda: new(1.0)}))
 	closeTo(t, "RᵀR", full(rigid.Factor().T()), mats.Eye(3, 3), 1e-10)
 	for _, m := range []*Metric{still, rigid} {
-		if r := m.Report(); r.Loss >= r.InitialLoss {
+		if r := m.Report(); !(r.Loss < r.InitialLoss) {
 			t.Errorf("nothing was learned: %+v", r)
 		}
 	}
@@ -183,7 +183,7 @@ func TestFitSurvivesContradictions(t *testing.T) {
 		if err != nil {
 			t.Fatalf("trial %d: %v", trial, err)
 		}
-		if r := m.Report(); !allFinite(m.factor.RawMatrix().Data) || trial%3 != 0 && r.Loss > r.InitialLoss {
+		if r := m.Report(); !allFinite(m.factor.RawMatrix().Data) || trial%3 != 0 && !(r.Loss <= r.InitialLoss) {
 			t.Errorf("trial %d: %+v", trial, r)
 		}
 	}

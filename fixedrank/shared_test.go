@@ -53,10 +53,10 @@ func TestLearningTheSubspaceBeatsReducingFirst(t *testing.T) {
 			t.Logf("%s, %s: %.1f", name, method, score[method])
 		}
 		for _, geometry := range []string{"flat", "polar"} {
-			if score[geometry] < floor {
+			if !(score[geometry] >= floor) {
 				t.Errorf("%s, %s: %.1f%% correct, want %v", name, geometry, score[geometry], floor)
 			}
-			if min(score[geometry], score["online "+geometry]) <= max(score["itml"], score["pca"]) {
+			if !(min(score[geometry], score["online "+geometry]) > max(score["itml"], score["pca"])) {
 				t.Errorf("%s, %s: no better than reducing first", name, geometry)
 			}
 		}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/klauspost/cpuid/v2"
+	"golang.org/x/sys/cpu"
 
 	"github.com/spdkit/spdkit/asm"
 	"github.com/spdkit/spdkit/cgo"
@@ -86,17 +86,19 @@ func CPU() string {
 }
 
 var available = sync.OnceValue(func() []*micro.Set {
-	avx2 := []cpuid.FeatureID{cpuid.AVX, cpuid.AVX2, cpuid.FMA3}
+	// x/sys knows which systems keep the registers: macOS before 12.2 loses AVX-512's masks.
+	x86 := &cpu.X86
+	avx2 := x86.HasAVX && x86.HasAVX2 && x86.HasFMA
 	var sets []*micro.Set
 	for _, b := range []struct {
-		name  string
-		needs []cpuid.FeatureID
+		name      string
+		supported bool
 	}{
-		{"avx512", slices.Concat(avx2, []cpuid.FeatureID{cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512VL, cpuid.BMI2})},
+		{"avx512", avx2 && x86.HasAVX512F && x86.HasAVX512DQ && x86.HasAVX512BW && x86.HasAVX512VL && x86.HasBMI2},
 		{"avx2", avx2},
-		{"neon", nil}, // part of every arm64
+		{"neon", true}, // part of every arm64
 	} {
-		if set := portable(b.name); cpuid.CPU.Supports(b.needs...) && asm.Install(set, b.name) {
+		if set := portable(b.name); b.supported && asm.Install(set, b.name) {
 			sets = append(sets, set)
 		}
 	}

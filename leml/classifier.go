@@ -59,7 +59,7 @@ func (c *Classifier) Predict(ctx context.Context, probes linalg.Collection) ([]i
 	step := max(1, distanceElements/len(c.labels))
 	var dist mat.Dense
 	for lo := 0; lo < len(labels); lo += step {
-		some := span(probes, lo, min(lo+step, len(labels)))
+		some := probes.Range(lo, min(lo+step, len(labels)))
 		dist.Reset()
 		if err := c.SqDistances(ctx, &dist, some); err != nil {
 			return nil, fromSpan(err, lo)

@@ -14,7 +14,8 @@ import (
 
 // Fit learns a metric from the logarithms of labelled matrices, on all their pairs up
 // to opts.MaxPairs. It needs two classes or more; a class may have a single item.
-// Pairs of identical items are left out.
+// Pairs of identical items are left out. SPD matrices that were never logged give
+// [ErrNotLogged].
 //
 // A solver that stops short of opts.Tol is not an error: its Q is a valid metric, and
 // [Metric.Report] says how far from the optimum it may be.
@@ -48,6 +49,11 @@ func FitPairs(ctx context.Context, logs linalg.Collection, pairs []Pair, opts Op
 
 func fit(ctx context.Context, logs linalg.Collection, list []Pair, labels []int, rng *rand.Rand, opts Options) (m *Metric, err error) {
 	err = linalg.With(opts.Engine, func(w *linalg.Workspace) error {
+		if !opts.Logged && argument.Len(logs) > 0 {
+			if err := checkLogged(ctx, w, logs); err != nil {
+				return err
+			}
+		}
 		s, err := newSpace(ctx, w, logs, list, opts.Prior)
 		if err != nil {
 			return err
@@ -135,6 +141,9 @@ func (f *fitting) setParameters(ctx context.Context, n int, labels []int) error 
 	return f.problem.set(r.Eta, r.Zeta)
 }
 
+// farGap is the gap beyond which the cyclic solver, which never closes it, warns.
+const farGap = 0.1
+
 func (f *fitting) solve(ctx context.Context, logs linalg.Collection) (err error) {
 	r, start := &f.report, time.Now()
 	observe := func(now state) {
@@ -161,6 +170,9 @@ func (f *fitting) solve(ctx context.Context, logs linalg.Collection) (err error)
 	if r.Converged = r.Gap <= f.opts.Tol; !r.Converged && f.opts.Solver == Exact {
 		f.warn("the solver stopped short after %d evaluations, at a relative gap of %.2g where %.2g was asked; a smaller eta or a larger tol converges sooner",
 			r.Evaluations, r.Gap, f.opts.Tol)
+	} else if !r.Converged && r.Gap > farGap {
+		f.warn("the cyclic solver ended at an objective of %.5g with a relative gap of %.2g, so it may be far from the optimum; the exact solver reaches it",
+			r.Objective, r.Gap)
 	}
 	f.show(1)
 	return nil

@@ -36,11 +36,11 @@ func TestExactSolverReachesTheOptimum(t *testing.T) {
 				m := must(Fit(t.Context(), logs, labels, opts))
 				r := m.Report()
 				p, stationarity := naiveObjective(dense, allPairs(labels), m.Q(), prior, c.eta, 0.4)
-				if !r.Converged || len(r.Warnings) > 0 || math.Abs(r.Objective-p) > 1e-9*p+1e-14 || stationarity > 1e-4*math.Sqrt(p) {
+				if !r.Converged || len(r.Warnings) > 0 || !(math.Abs(r.Objective-p) <= 1e-9*p+1e-14) || !(stationarity <= 1e-4*math.Sqrt(p)) {
 					t.Fatalf("%+v, %T: gap %g, P %g against %g, gradient %g, %v", c, logs, r.Gap, r.Objective, p, stationarity, r.Warnings)
 				}
 				for i, step := range r.History {
-					if bound := step.Objective * (1 - step.Gap); bound > r.Objective*(1+1e-10) || step.Objective < r.Objective*(1-1e-10) {
+					if bound := step.Objective * (1 - step.Gap); !(bound <= r.Objective*(1+1e-10)) || !(step.Objective >= r.Objective*(1-1e-10)) {
 						t.Fatalf("%+v: step %d puts the optimum %g between %g and %g", c, i, r.Objective, bound, step.Objective)
 					}
 				}
@@ -83,7 +83,7 @@ func TestCyclicFollowsThePapersRule(t *testing.T) {
 		for _, logs := range []linalg.Collection{low, dense} {
 			m := must(FitPairs(t.Context(), logs, list, Options{Engine: e, Eta: eta, Zeta: zeta, Prior: prior, Solver: Cyclic, Sweeps: 3, Seed: 7}))
 			p, _ := naiveObjective(dense, list, m.Q(), prior, eta, zeta)
-			if r, off := m.Report(), testmat.RelativeError(m.Q(), want); off > 1e-11 || math.Abs(r.Objective-p) > 1e-10*p || len(r.History) != 4 {
+			if r, off := m.Report(), testmat.RelativeError(m.Q(), want); !(off <= 1e-11) || !(math.Abs(r.Objective-p) <= 1e-10*p) || len(r.History) != 4 {
 				t.Errorf("%T: Q is off by %g; P is %g, want %g; %d steps", logs, off, r.Objective, p, len(r.History))
 			}
 		}

@@ -93,9 +93,9 @@ func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b linalg.Co
 		for lo := 0; lo < b.Len(); lo += step {
 			hi, probes := min(lo+step, b.Len()), a
 			if same {
-				probes = span(a, 0, hi)
+				probes = a.Range(0, hi)
 			}
-			g, err := pairs.NewGallery(ctx, w, m.q.Matrix, m.root, span(b, lo, hi))
+			g, err := pairs.NewGallery(ctx, w, m.q.Matrix, m.root, b.Range(lo, hi))
 			if err != nil {
 				return fromSpan(err, lo)
 			}
@@ -110,17 +110,10 @@ func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b linalg.Co
 	}, a, b)
 }
 
-func span(c linalg.Collection, lo, hi int) linalg.Collection {
-	if b, ok := c.(*linalg.Batch); ok {
-		return b.Slice(lo, hi)
-	}
-	return c.(linalg.LowRanks)[lo:hi]
-}
-
 // fromSpan gives an error about a matrix of a span its index in the whole.
 func fromSpan(err error, lo int) error {
 	if bad, ok := err.(*linalg.MatrixError); ok {
-		bad.Index += lo
+		return bad.Renumbered(func(i int) int { return lo + i })
 	}
 	return err
 }

@@ -36,12 +36,12 @@ func TestDistancesMatchTheDefinition(t *testing.T) {
 					return
 				}
 				for i, got := range []*mat.Dense{&all, &across, &probed} {
-					if off := testmat.RelativeError(got, want); off > 1e-13 || mat.Trace(got) > 1e-30 || i == 0 && mat.Trace(got) != 0 {
+					if off := testmat.RelativeError(got, want); off > 1e-13 || !(mat.Trace(got) <= 1e-30) || i == 0 && mat.Trace(got) != 0 {
 						t.Errorf("%T, call %d: off by %g, with the diagonal %g", logs, i, off, mat.Trace(got))
 					}
 				}
 				for at, p := range list {
-					if math.Abs(listed[at]/want.At(p.I, p.J)-1) > 1e-12 {
+					if !(math.Abs(listed[at]/want.At(p.I, p.J)-1) <= 1e-12) {
 						t.Errorf("%T: pair %v is at %g, want %g", logs, p, listed[at], want.At(p.I, p.J))
 					}
 				}

@@ -16,6 +16,8 @@ import (
 var (
 	// ErrPairs means that the labels or pairs leave nothing to learn from.
 	ErrPairs = errors.New("no usable pairs")
+	// ErrNotLogged means that Fit was given SPD matrices in place of their logarithms.
+	ErrNotLogged = errors.New("the matrices are not logarithms")
 	// ErrOption means that an option is out of range, or too large for the data.
 	ErrOption = argument.ErrOption
 	// ErrLabels means that there is not one label for each item.
@@ -30,8 +32,8 @@ type Solver int
 const (
 	// Exact converges to the optimum, and stops on a certificate of it.
 	Exact Solver = iota
-	// Cyclic is the paper's rule: sweeps of one update for each pair. It comes
-	// near the optimum but does not reach it.
+	// Cyclic is the paper's rule: sweeps of one update for each pair. It does not
+	// reach the optimum, and may end far from it: see Report.Gap.
 	Cyclic
 )
 
@@ -43,6 +45,9 @@ type Options struct {
 	// deviations. Either, if zero, is chosen by cross-validation on the training
 	// data; for no margin, use math.SmallestNonzeroFloat64.
 	Eta, Zeta float64
+	// Logged vouches that the items are logarithms. It is needed only if all are
+	// positive definite, and do not come as a collection from linalg.Log or spd.Embed.
+	Logged bool
 	// Prior is Q₀, which must be positive definite. Nil is the identity.
 	Prior mat.Symmetric
 	// Solver is Exact by default.

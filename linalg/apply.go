@@ -9,7 +9,7 @@ import (
 // Apply sets dst = f(a). dst may be a.
 func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 	defer w.release(w.mark())
-	result := symmetricResult(dst, a.SymmetricDim())
+	result := symmetricResult(dst, a.SymmetricDim(), a)
 	if low, ok := a.(*LowRank); ok {
 		image, err := w.ApplyLowRank(f, low)
 		if err == nil {
@@ -18,37 +18,37 @@ func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 		}
 		return err
 	}
-	return w.apply(result, f, w.symmetric(a))
+	return w.apply(result, f, Float64, w.symmetric(a)).err()
 }
 
 // ApplyBatch sets each matrix of dst to f of the same matrix of a. dst may be a.
-// A matrix that fails does not stop the others; the error is that of the first.
-// If ctx ends, it returns ctx.Err() with dst partly written.
+// A matrix that fails does not stop the others: its result is NaN, and the error
+// lists it. If ctx ends, it returns ctx.Err() with dst partly written.
 func (w *Workspace) ApplyBatch(ctx context.Context, dst *Batch, f Func, a *Batch) error {
 	need(dst.n == a.n && dst.d == a.d)
+	defer dst.overwrite(a).reset(is(f, Log))
 	return w.runSpectra(ctx, spectralBatch{src: a, f: f, dst: dst})
 }
 
-func (w *Workspace) apply(dst view, f Func, a view) error {
-	if isInverse(f) {
-		return w.invert(dst, a)
+func (w *Workspace) apply(dst view, f Func, p Precision, a view) *flaw {
+	if is(f, Inv) {
+		return w.invert(dst, p, a)
 	}
 	defer w.release(w.mark())
-	values, z, err := w.decompose(a, true)
-	if err != nil {
-		return err
+	values, z, bad := w.spectrum(f.domain(), p, a, true)
+	if bad == nil {
+		bad = w.mapValues(values, f)
 	}
-	if err := w.mapValues(values, f, len(values)); err != nil {
-		return err
+	if bad == nil {
+		w.compose(dst, values, z)
+		w.k.Mirror(dst)
 	}
-	w.compose(dst, values, z)
-	w.k.Mirror(dst)
-	return nil
+	return bad
 }
 
-func isInverse(f Func) bool {
-	name, ok := f.(named)
-	return ok && name == Inv
+func is(f Func, name named) bool {
+	own, ok := f.(named)
+	return ok && own == name
 }
 
 // compose sets the upper triangle of dst to Zᵀ·diag(weights)·Z.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/testmat"
@@ -111,20 +112,24 @@ func TestBadMatrixSpoilsNoOther(t *testing.T) {
 				{Log, 0, -1, ErrNotPositiveDefinite},
 				{Inv, 1, 50, ErrNotPositiveDefinite},
 				{Sqrt, 0, -1e-3, ErrNotPositiveDefinite},
-				{InvSqrt, 0, 1e200, ErrNotPositiveDefinite},
+				{InvSqrt, 0, 0, ErrNotPositiveDefinite},
 				{Exp, 0, 800, ErrOverflow},
 			} {
 				what, want := fmt.Sprint(n, c), MakeBatch(good.n, n)
 				must(t, w.ApplyBatch(t.Context(), want, c.f, good))
-				bad, got := &Batch{good.n, n, slices.Clone(good.data)}, MakeBatch(good.n, n)
+				bad, got := &Batch{n: good.n, d: n, data: slices.Clone(good.data)}, MakeBatch(good.n, n)
 				for _, i := range []int{10, 17} {
 					bad.item(i)[c.at] = c.value
-					clear(want.item(i))
+					fill(want.item(i), math.NaN())
 				}
-				expectFault(t, what, w.ApplyBatch(t.Context(), got, c.f, bad), c.cause, 10)
+				err := w.ApplyBatch(t.Context(), got, c.f, bad)
+				expectFault(t, what, err, c.cause, 10)
+				if indices := err.(*MatrixError).Indices; !slices.Equal(indices, []int{10, 17}) {
+					t.Errorf("%s: the error lists %v", what, indices)
+				}
 				expectFault(t, what, w.Apply(new(mat.SymDense), c.f, bad.At(10)), c.cause, -1)
-				if !slices.Equal(got.data, want.data) {
-					t.Fatalf("%s: other results changed, or a failed one was written", what)
+				if !floats.Same(got.data, want.data) {
+					t.Fatalf("%s: other results changed, or a failed one is not NaN", what)
 				}
 			}
 		}

@@ -49,8 +49,7 @@ func (b *spectralBatch) spanInLanes(w *Workspace, l *loop, lo, hi int) {
 		for i := range groups {
 			g := &groups[i]
 			g.first, g.count, lo = lo, min(lanes, hi-lo), lo+lanes
-			clear(g.failed[:])
-			g.anyFailed = false
+			g.aside, g.zero = 0, 0
 			if g.load(b.src); n != 3 {
 				g.diagonalize(b.f != nil || b.vectors != nil)
 			}
@@ -64,34 +63,44 @@ func (b *spectralBatch) spanInLanes(w *Workspace, l *loop, lo, hi int) {
 		values := u.d[:len(groups)*n*lanes]
 		trouble := w.set.MaxAbs(u.e[:len(values)]) != 0 || math.IsNaN(w.set.MaxAbs(values))
 		for i := range groups {
-			groups[i].check(l, within, trouble)
+			groups[i].check(b.src, within, trouble)
 		}
 		if b.f != nil {
 			b.f.eval(w.set, values)
 			trouble = math.IsNaN(w.set.MaxAbs(values))
 		}
 		for i := range groups {
-			b.deliver(l, &groups[i], trouble)
+			b.deliver(w, l, &groups[i], trouble)
 		}
 	}
 }
 
-// deliver stores a group's results. With trouble, its images may not be finite.
-func (b *spectralBatch) deliver(l *loop, g *group, trouble bool) {
-	if b.f != nil {
+// deliver stores a group's results, and does alone the matrices that were set aside.
+// With trouble, its images may not be finite.
+func (b *spectralBatch) deliver(w *Workspace, l *loop, g *group, trouble bool) {
+	switch {
+	case b.f != nil:
 		if trouble {
-			g.checkImages(l)
+			g.checkImages()
 		}
-		g.compose()
-		g.store(b.dst)
-		return
-	}
-	if b.logDets != nil {
+		if g.aside|g.zero != 1<<g.lanes-1 {
+			g.compose()
+			g.store(b.dst)
+		}
+	case b.logDets != nil:
 		g.storeLogDets(b.logDets[g.first:][:g.count])
+	case b.values != nil:
+		for lane := range g.count {
+			if !g.aside.has(lane) {
+				g.storeEigen(b, lane)
+			}
+		}
 	}
-	for lane := 0; lane < g.count && b.values != nil; lane++ {
-		if !g.failed[lane] {
-			g.storeEigen(b, lane)
+	for lane := 0; lane < g.count && g.aside|g.zero != 0; lane++ {
+		if g.zero.has(lane) {
+			b.fail(l, zeroMatrix, g.first+lane)
+		} else if g.aside.has(lane) {
+			b.alone(w, l, g.first+lane)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/kernels"
 )
 
@@ -20,11 +21,11 @@ func (w *Workspace) Cholesky(dst *mat.TriDense, a mat.Symmetric) error {
 	}
 	raw := dst.RawTriangular()
 	need(raw.N == n && raw.Uplo == blas.Upper)
-	u, err := w.factor(w.symmetric(a))
-	if err == nil {
+	u, f := w.factor(Float64, w.symmetric(a))
+	if f == nil {
 		w.k.Copy(kernels.View(n, n, raw.Stride, raw.Data), u)
 	}
-	return err
+	return f.err()
 }
 
 // LogDet returns the logarithm of the determinant of a positive definite matrix.
@@ -34,21 +35,23 @@ func (w *Workspace) LogDet(a mat.Symmetric) (float64, error) {
 	if low, ok := a.(*LowRank); ok {
 		return w.lowRankLogDet(low)
 	}
-	return w.logDet(w.symmetric(a))
+	logDet, f := w.logDet(Float64, w.symmetric(a))
+	return logDet, f.err()
 }
 
 // LogDetBatch stores the LogDet of each matrix in dst. With a nil dst it only
 // checks that all are positive definite. Errors are as in ApplyBatch.
 func (w *Workspace) LogDetBatch(ctx context.Context, dst []float64, a *Batch) error {
 	need(dst == nil || len(dst) == a.n)
+	argument.Apart(dst, a.data)
 	return w.runSpectra(ctx, spectralBatch{src: a, within: definite, logDets: dst})
 }
 
-func (w *Workspace) logDet(a view) (float64, error) {
+func (w *Workspace) logDet(p Precision, a view) (float64, *flaw) {
 	defer w.release(w.mark())
-	u, err := w.factor(a)
-	if err != nil {
-		return 0, err
+	u, f := w.factor(p, a)
+	if f != nil {
+		return 0, f
 	}
 	pivots := w.floats.Take(order(a))
 	for i := range pivots {
@@ -59,14 +62,14 @@ func (w *Workspace) logDet(a view) (float64, error) {
 }
 
 // invert sets dst = A⁻¹ = Wᵀ·W.
-func (w *Workspace) invert(dst, a view) error {
+func (w *Workspace) invert(dst view, p Precision, a view) *flaw {
 	defer w.release(w.mark())
-	whiten, err := w.whitener(a)
-	if err != nil {
-		return err
+	whiten, f := w.whitener(p, a)
+	if f != nil {
+		return f
 	}
 	if most := w.largest(whiten, false); !(most*most*float64(order(a)) <= math.MaxFloat64) {
-		return fault(ErrOverflow)
+		return overflow
 	}
 	w.k.SymRankK(dst, 1, whiten.T(), 0)
 	w.k.Mirror(dst)
@@ -75,67 +78,68 @@ func (w *Workspace) invert(dst, a view) error {
 
 // whitener borrows the lower triangular W = U⁻ᵀ, for which W·A·Wᵀ = I. Its zeros
 // are stored.
-func (w *Workspace) whitener(a view) (view, error) {
+func (w *Workspace) whitener(p Precision, a view) (view, *flaw) {
 	whiten := w.temp(a.Dims())
 	defer w.release(w.mark())
-	u, err := w.factor(a)
-	if err == nil {
+	u, f := w.factor(p, a)
+	if f == nil {
 		w.k.InvertLower(whiten, u.T())
 	}
-	return whiten.Lower(), err
+	return whiten.Lower(), f
 }
 
 // factor borrows the Cholesky factor of a positive definite matrix.
 //
-// About half of all singular matrices pass the factorisation by rounding. So the
-// smallest eigenvalue is estimated from the factor, and when it comes anywhere
-// near the threshold, the eigenvalues themselves decide.
-func (w *Workspace) factor(a view) (view, error) {
-	n, trace := order(a), 0.0
+// About half of all singular matrices pass the factorisation by rounding. So unless
+// the factor shows the matrix to be far from singular, the eigenvalues decide.
+func (w *Workspace) factor(p Precision, a view) (view, *flaw) {
+	n := order(a)
 	u := w.temp(n, n)
-	for i := range n {
-		trace += a.Row(i)[i]
-	}
-	defer w.release(w.mark())
-	// A NaN or Inf off the diagonal reaches a pivot; one on it is in the trace.
-	factored := trace <= math.MaxFloat64 && w.k.Cholesky(u, a)
-	const margin = 1000
-	if factored && w.conditionEstimate(u.Upper(), trace) < 1/(margin*float64(n)*epsilon) {
+	// A NaN or Inf off the diagonal reaches a pivot; one on it fails the second test.
+	factored := w.k.Cholesky(u, a)
+	if factored && w.clearlyDefinite(u, a, p) {
 		return u.Upper(), nil
 	}
-	values, _, err := w.decompose(a, false)
-	if err == nil {
-		err = definite.admit(values, 1, n)
+	_, f := w.nullity(definite, p, a)
+	if f == nil && !factored {
+		f = w.notDefinite(flaw{symptom: singular, most: 1, precision: p})
 	}
-	if err == nil && !factored {
-		if err = fault(ErrOverflow); trace <= math.MaxFloat64 {
-			err = notDefinite(minMax(values))
-		}
-	}
-	return u.Upper(), err
+	return u.Upper(), f
 }
 
-func minMax(x []float64) (least, most float64) {
-	least, most = x[0], x[0]
-	for _, v := range x {
-		least, most = min(least, v), max(most, v)
+// clearlyDefinite reports whether the Cholesky factor u of a shows that λ_min(C), for a
+// scaled to a unit diagonal, is far above the noise.
+func (w *Workspace) clearlyDefinite(u, a view, p Precision) bool {
+	defer w.release(w.mark())
+	n, determinant := order(a), 1.0
+	roots := w.floats.Take(n)
+	for i := range roots {
+		pivot := u.Row(i)[i]
+		roots[i] = a.Row(i)[i]
+		determinant *= pivot * pivot / roots[i]
 	}
-	return least, most
-}
-
-// conditionEstimate returns about tr A/λ_min, by a step and a half of inverse
-// iteration. Were the start orthogonal to the eigenvector, the first step's
-// rounding error would lead the next to it.
-func (w *Workspace) conditionEstimate(u view, trace float64) float64 {
-	x := w.floats.Take(order(u))
+	// The other eigenvalues sum to less than n, so their product is less than e.
+	if determinant > math.E*p.ceiling(n) || math.IsNaN(determinant) {
+		return determinant > 0
+	}
+	// C⁻¹ = D·U⁻¹·U⁻ᵀ·D, and a step and a half of inverse iteration estimate its norm.
+	// Were the start orthogonal to the eigenvector, the first step's rounding error
+	// would lead the next to it.
+	x := w.floats.Take(n)
 	for i := range x {
-		x[i] = float64(int32(uint32(i+1)*uint32(i+7)*2654435761)) * 0x1p-31 // scattered over ±1
+		roots[i] = math.Sqrt(roots[i])
+		x[i] = roots[i] * float64(int32(uint32(i+1)*uint32(i+7)*2654435761)) * 0x1p-31 // scattered over ±1
 	}
-	var growth float64
-	for _, t := range [...]view{u.T(), u, u.T()} {
-		w.set.Scale(x, math.Sqrt(trace)/math.Sqrt(w.set.Dot(x, x)), x)
-		w.k.SolveVec(x, t)
-		growth = w.set.Dot(x, x)
+	w.k.SolveVec(x, u.Upper().T())
+	w.k.SolveVec(x, u.Upper())
+	for i, root := range roots {
+		x[i] *= root
 	}
-	return growth
+	scale := 1 / math.Sqrt(w.set.Dot(x, x))
+	for i, root := range roots {
+		x[i] *= scale * root
+	}
+	w.k.SolveVec(x, u.Upper().T())
+	const margin = 100
+	return w.set.Dot(x, x)*margin*p.ceiling(n) < 1
 }

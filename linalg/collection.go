@@ -3,6 +3,7 @@ package linalg
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -18,6 +19,9 @@ type Collection interface {
 	Matrix(i int) mat.Symmetric
 	// Range returns matrices i to j−1 in the same form, sharing their storage.
 	Range(i, j int) Collection
+	// Logged reports whether the matrices are known to be logarithms, because [Log]
+	// was applied to the collection.
+	Logged() bool
 
 	pick(indices []int) Collection
 	// upper returns a view, which may be borrowed, of matrix i's upper triangle.
@@ -50,6 +54,14 @@ func (b *Batch) Matrix(i int) mat.Symmetric { return b.At(i) }
 // Range is Slice, as a Collection has it.
 func (b *Batch) Range(i, j int) Collection { return b.Slice(i, j) }
 
+// Logged reports whether b is the result of Log.
+func (b *Batch) Logged() bool { return b.logged }
+
+// Logged reports whether every matrix of c is the result of Log.
+func (c LowRanks) Logged() bool {
+	return !slices.ContainsFunc(c, func(l *LowRank) bool { return !l.logged })
+}
+
 // Select returns the matrices of c at the given indices, in c's form. Those of a
 // Batch are copied.
 func Select[C Collection](c C, indices []int) C { return c.pick(indices).(C) }
@@ -64,6 +76,7 @@ func (c LowRanks) pick(indices []int) Collection {
 
 func (b *Batch) pick(indices []int) Collection {
 	picked := MakeBatch(len(indices), b.d)
+	picked.precision, picked.logged = b.precision, b.logged
 	for i, at := range indices {
 		copy(picked.item(i), b.item(at))
 	}
@@ -81,6 +94,7 @@ func (w *Workspace) Dense(ctx context.Context, c Collection) (*Batch, error) {
 		return c.(*Batch), nil
 	}
 	dst := MakeBatch(len(low), low.Dim())
+	dst.logged = low.Logged()
 	err := w.Each(ctx, len(low), func(w *Workspace, i int) error {
 		w.expand(dst.view(i), low[i])
 		w.k.Mirror(dst.view(i))
@@ -93,22 +107,20 @@ func (w *Workspace) Dense(ctx context.Context, c Collection) (*Batch, error) {
 }
 
 // ApplyAll returns f of every matrix of c, in a new collection of the same form.
+// Errors are as in ApplyBatch, and come with the collection.
 func (w *Workspace) ApplyAll(ctx context.Context, f Func, c Collection) (Collection, error) {
 	if b, ok := c.(*Batch); ok {
 		dst := MakeBatch(b.n, b.d)
-		if err := w.ApplyBatch(ctx, dst, f, b); err != nil {
-			return nil, err
-		}
-		return dst, nil
+		return dst, w.ApplyBatch(ctx, dst, f, b)
 	}
 	images := make(LowRanks, c.Len())
-	for i, low := range c.(LowRanks) {
-		var err error
+	return images, w.Each(ctx, len(images), func(w *Workspace, i int) (err error) {
+		low := c.(LowRanks)[i]
 		if images[i], err = w.ApplyLowRank(f, low); err != nil {
-			return nil, atIndex(err, i)
+			images[i] = &LowRank{scalar: math.NaN(), weights: slices.Repeat([]float64{math.NaN()}, low.Rank()), basis: low.basis}
 		}
-	}
-	return images, ctx.Err()
+		return err
+	})
 }
 
 // Pack sets row i of dst, which is n × d(d+1)/2, to the upper triangle of matrix
@@ -125,7 +137,7 @@ func (w *Workspace) pack(ctx context.Context, dst view, c Collection, first int)
 	l := &loop{}
 	err := l.do(ctx, w, order(dst), chunkFor(c.Dim()), packing{dst, c, first})
 	if m, ok := err.(*MatrixError); ok {
-		m.Index += first
+		return m.Renumbered(func(i int) int { return first + i })
 	}
 	return err
 }
@@ -147,7 +159,8 @@ func (p packing) span(w *Workspace, l *loop, lo, hi int) {
 			packed[0], packed = row[0], packed[len(row):]
 		}
 		if math.IsNaN(w.set.MaxAbs(p.dst.Row(i))) {
-			l.note(fault(ErrNotFinite), i)
+			l.note(notFinite, i)
+			fill(p.dst.Row(i), math.NaN())
 		}
 		w.release(mark)
 	}

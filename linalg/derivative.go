@@ -12,7 +12,7 @@ import (
 func (w *Workspace) Derivative(dst *mat.SymDense, f Func, a, h mat.Symmetric) error {
 	defer w.release(w.mark())
 	need(a.SymmetricDim() == h.SymmetricDim())
-	return w.derivative(symmetricResult(dst, a.SymmetricDim()), f, w.symmetric(a), w.symmetric(h))
+	return w.derivative(symmetricResult(dst, a.SymmetricDim(), a, h), f, Float64, w.symmetric(a), w.symmetric(h)).err()
 }
 
 // DerivativeBatch is Derivative for each direction in h. a holds a point for each,
@@ -22,24 +22,26 @@ func (w *Workspace) DerivativeBatch(ctx context.Context, dst *Batch, f Func, a, 
 	need(dst.n == h.n && dst.d == h.d && a.d == h.d && (a.n == 1 || a.n == h.n))
 	dividedDifference(f) // a wrong f panics here, in the caller's goroutine
 	if a.n != 1 {
-		return w.runItems(ctx, itemBatch{dst: dst, src: h, bases: a, f: f, each: func(w *Workspace, b *itemBatch, i int) error {
-			return w.derivative(b.dst.view(i), b.f, b.bases.view(i), b.src.view(i))
+		dst.overwrite(a)
+		return w.runItems(ctx, itemBatch{dst: dst, src: h, bases: a, f: f, each: func(w *Workspace, b *itemBatch, i int) *flaw {
+			return w.derivative(b.dst.view(i), b.f, b.bases.precision, b.bases.view(i), b.src.view(i))
 		}})
 	}
-	point, err := w.derivativeAt(f, a.view(0))
-	if err != nil {
-		return atIndex(err, 0)
+	point, bad := w.derivativeAt(f, a.precision, a.view(0))
+	if bad != nil {
+		fill(dst.overwrite(h).data, math.NaN())
+		return &MatrixError{Index: 0, Indices: []int{0}, Err: bad.cause, Detail: bad.detail()}
 	}
-	return w.runItems(ctx, itemBatch{dst: dst, src: h, shared: point, each: func(w *Workspace, b *itemBatch, i int) error {
+	return w.runItems(ctx, itemBatch{dst: dst, src: h, shared: point, each: func(w *Workspace, b *itemBatch, i int) *flaw {
 		return b.shared.along(w, b.dst.view(i), b.src.view(i))
 	}})
 }
 
-func (w *Workspace) derivative(dst view, f Func, a, h view) error {
+func (w *Workspace) derivative(dst view, f Func, p Precision, a, h view) *flaw {
 	defer w.release(w.mark())
-	point, err := w.derivativeAt(f, a)
-	if err != nil {
-		return err
+	point, bad := w.derivativeAt(f, p, a)
+	if bad != nil {
+		return bad
 	}
 	return point.along(w, dst, h)
 }
@@ -48,14 +50,11 @@ func (w *Workspace) derivative(dst view, f Func, a, h view) error {
 // eigenvectors z, it multiplies entry (i, j) by (f(λᵢ) − f(λⱼ))/(λᵢ − λⱼ).
 type derivativePoint struct{ z, slopes view }
 
-func (w *Workspace) derivativeAt(f Func, a view) (p derivativePoint, err error) {
+func (w *Workspace) derivativeAt(f Func, precision Precision, a view) (p derivativePoint, bad *flaw) {
 	slope := dividedDifference(f)
-	values, z, err := w.decompose(a, true)
-	if err == nil {
-		err = f.domain().admit(values, 1, len(values))
-	}
-	if err != nil {
-		return p, err
+	values, z, bad := w.spectrum(f.domain(), precision, a, true)
+	if bad != nil {
+		return p, bad
 	}
 	p = derivativePoint{z, w.temp(z.Dims())}
 	for i, x := range values {
@@ -65,16 +64,16 @@ func (w *Workspace) derivativeAt(f Func, a view) (p derivativePoint, err error) 
 		}
 	}
 	if math.IsNaN(w.largest(p.slopes, true)) {
-		return p, fault(ErrOverflow)
+		return p, overflow
 	}
 	return p, nil
 }
 
-func (p *derivativePoint) along(w *Workspace, dst, h view) error {
+func (p *derivativePoint) along(w *Workspace, dst, h view) *flaw {
 	defer w.release(w.mark())
 	turned := w.temp(h.Dims())
-	if err := w.congruence(turned, p.z, h); err != nil {
-		return err
+	if f := w.congruence(turned, p.z, h); f != nil {
+		return f
 	}
 	for i := range order(h) {
 		row := turned.Row(i)[i:]
@@ -83,7 +82,7 @@ func (p *derivativePoint) along(w *Workspace, dst, h view) error {
 		}
 	}
 	if w.congruence(dst, p.z.T(), turned) != nil {
-		return fault(ErrOverflow)
+		return overflow
 	}
 	return nil
 }

@@ -10,10 +10,14 @@
 // of your choice, and stop allocating once they have seen their largest input.
 //
 // The destination comes first. An empty gonum matrix is resized; any other must
-// have the right shape. Wrong shapes panic. Bad data gives a [*MatrixError] that
-// wraps one of the package's Err values, and leaves that matrix's destination as
-// it was. Inputs are never modified, unless they are also the destination.
+// have the right shape. Wrong shapes panic, and so does a destination that overlaps
+// a source without being it. Inputs are never modified, unless they are also the
+// destination. Bad data gives a [*MatrixError] that wraps one of the package's Err
+// values. For a single matrix it leaves the destination as it was. For a batch it
+// lists every matrix that failed; their results are NaN, and the others are done.
 //
-// An n×n matrix is positive definite if λ_min > n·ε·λ_max, with ε = 2⁻⁵². Every
-// threshold is relative, so results commute with scaling.
+// Definiteness is judged on the matrix scaled to a unit diagonal, so the units of
+// its rows do not matter. With ε = 2⁻⁵², that n×n matrix is positive definite if
+// λ_min > n·ε·λ_max, and semidefinite if λ_min ≥ −16·n·ε·λ_max. A batch that came
+// from a coarser [Precision] has wider thresholds.
 package linalg

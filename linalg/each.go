@@ -2,60 +2,110 @@ package linalg
 
 import (
 	"context"
+	"math"
+	"math/bits"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
 
 // Each calls f for every i from 0 to n−1 across the workers, and hands it a
-// workspace that no other running call has. If calls fail, it starts no more and
-// returns the error of the lowest i, with i as its Index if that is a
-// MatrixError about a single matrix. If ctx ends first, it returns ctx.Err().
-// A panic in f, on whichever worker, is raised again on the caller's goroutine.
+// workspace that no other running call has.
+//
+// A call that returns a *MatrixError about a single, unnamed matrix does not stop the others:
+// Each returns that of the lowest i, with all such i as its Indices. After any other
+// error it starts no more calls, and returns the error of the lowest i. If ctx ends
+// first, it returns ctx.Err(). A panic in f, on whichever worker, is raised again on
+// the caller's goroutine.
 func (w *Workspace) Each(ctx context.Context, n int, f func(w *Workspace, i int) error) error {
-	l := &loop{stopAtError: true}
-	return l.do(ctx, w, n, 1, eachItem(f))
+	return new(loop).do(ctx, w, n, 1, eachItem(f))
 }
 
 type eachItem func(w *Workspace, i int) error
 
-func (f eachItem) span(w *Workspace, l *loop, i, _ int) { l.note(f(w, i), i) }
+func (f eachItem) span(w *Workspace, l *loop, i, _ int) {
+	err := f(w, i)
+	if err == nil {
+		return
+	}
+	if m, ok := err.(*MatrixError); ok && m.Index < 0 && m.Noun == "" {
+		l.markFailed(i)
+	} else {
+		l.stopped.Store(true)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if int64(i) < l.first.Load() {
+		l.first.Store(int64(i))
+		l.err = err
+	}
+}
 
-// spanner does the items lo to hi−1 of a loop, and notes their errors in it.
+// spanner does the items lo to hi−1 of a loop, and notes their failures in it.
 type spanner interface {
 	span(w *Workspace, l *loop, lo, hi int)
 }
 
 // loop spreads the items of a batch over the workers in chunks, and gathers
-// their errors and progress.
+// their failures and progress.
 type loop struct {
-	ctx         context.Context
-	body        spanner
-	n, chunk    int
-	stopAtError bool
-	failedAt    atomic.Int64 // the lowest index with an error, or n
+	ctx      context.Context
+	body     spanner
+	n, chunk int
+	failed   []uint32     // a bit for each item
+	first    atomic.Int64 // the lowest item that failed, or n
+	stopped  atomic.Bool  // no item after first is to start
 
 	mu       sync.Mutex
-	err      error
+	flaw     flaw  // of the first, …
+	err      error // … unless this is set
 	done     int
 	progress func(done, total int)
 }
 
 func (l *loop) do(ctx context.Context, w *Workspace, n, chunk int, body spanner) error {
-	l.ctx, l.body, l.n, l.chunk, l.err, l.done = ctx, body, n, chunk, nil, 0
-	l.failedAt.Store(int64(n))
+	l.ctx, l.body, l.n, l.chunk, l.done = ctx, body, n, chunk, 0
+	l.failed = slices.Grow(l.failed[:0], ceilDiv(n, 32))[:ceilDiv(n, 32)]
+	clear(l.failed)
+	l.first.Store(int64(n))
 	// Only the outermost loop reports.
 	l.progress, w.Progress = w.Progress, nil
 	defer func() { w.Progress, l.ctx, l.body = l.progress, nil, nil }()
 	w.parallel(ceilDiv(n, chunk), l)
-	if err := ctx.Err(); err != nil {
+	if err := ctx.Err(); err != nil || l.first.Load() == int64(n) {
 		return err
 	}
-	return l.err
+	err := l.err
+	if err == nil {
+		err = l.flaw.err()
+	}
+	m, ok := err.(*MatrixError)
+	if !ok || m.Index >= 0 || m.Noun != "" {
+		return err
+	}
+	all := *m
+	all.Indices = l.indices()
+	all.Index = all.Indices[0]
+	return &all
+}
+
+func (l *loop) indices() []int {
+	count := 0
+	for _, word := range l.failed {
+		count += bits.OnesCount32(word)
+	}
+	indices := make([]int, 0, count)
+	for at, word := range l.failed {
+		for ; word != 0; word &= word - 1 {
+			indices = append(indices, 32*at+bits.TrailingZeros32(word))
+		}
+	}
+	return indices
 }
 
 func (l *loop) run(w *Workspace, piece int) {
 	lo := piece * l.chunk
-	if l.ctx.Err() != nil || l.stopAtError && l.failedAt.Load() < int64(lo) {
+	if l.ctx.Err() != nil || l.stopped.Load() && l.first.Load() < int64(lo) {
 		return
 	}
 	hi := min(lo+l.chunk, l.n)
@@ -68,16 +118,18 @@ func (l *loop) run(w *Workspace, piece int) {
 	}
 }
 
-// note records the outcome of item i.
-func (l *loop) note(err error, i int) {
-	if err == nil {
+func (l *loop) markFailed(i int) { atomic.OrUint32(&l.failed[i/32], 1<<(i%32)) }
+
+// note records that item i has a flaw.
+func (l *loop) note(f *flaw, i int) {
+	if l.markFailed(i); int64(i) > l.first.Load() {
 		return
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if int64(i) < l.failedAt.Load() {
-		l.failedAt.Store(int64(i))
-		l.err = atIndex(err, i)
+	if int64(i) < l.first.Load() {
+		l.first.Store(int64(i))
+		l.flaw = *f
 	}
 }
 
@@ -92,16 +144,24 @@ type itemBatch struct {
 	shared   derivativePoint
 	bases    *Batch
 	by       view
-	each     func(w *Workspace, b *itemBatch, i int) error
+	each     func(w *Workspace, b *itemBatch, i int) *flaw
 }
 
 func (b *itemBatch) span(w *Workspace, l *loop, lo, hi int) {
 	for i := lo; i < hi; i++ {
-		l.note(b.each(w, b, i), i)
+		if f := b.each(w, b, i); f != nil {
+			l.note(f, i)
+			if b.dst != nil {
+				fill(b.dst.item(i), math.NaN())
+			}
+		}
 	}
 }
 
 func (w *Workspace) runItems(ctx context.Context, b itemBatch) error {
+	if b.dst != nil {
+		defer b.dst.overwrite(b.src).reset(false)
+	}
 	w.items = b
 	err := w.looping.do(ctx, w, b.src.n, chunkFor(b.src.d), &w.items)
 	w.items = itemBatch{}

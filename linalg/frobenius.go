@@ -42,10 +42,14 @@ func (w *Workspace) frobenius(ctx context.Context, dst *mat.Dense, a, b Collecti
 	if p.same {
 		w.k.Mirror(p.dst)
 	}
+	var rows []int
 	for i := range a.Len() {
 		if math.IsNaN(w.set.MaxAbs(p.dst.Row(i))) {
-			return atIndex(fault(ErrOverflow), i)
+			rows = append(rows, i)
 		}
+	}
+	if rows != nil {
+		return &MatrixError{Index: rows[0], Indices: rows, Err: ErrOverflow}
 	}
 	return nil
 }

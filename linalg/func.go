@@ -17,8 +17,8 @@ type Func interface {
 type named int
 
 // The named functions. Log, InvSqrt and Inv need a positive definite matrix. Exp
-// takes any. Sqrt takes a singular one too: eigenvalues from −16·n·ε·λ_max to
-// n·ε·λ_max are rounding noise, and count as 0.
+// takes any. Sqrt takes a semidefinite one, and counts as 0 the eigenvalues that are
+// rounding noise.
 const (
 	Log named = iota
 	Exp
@@ -38,7 +38,7 @@ type Scalar func(eigenvalue float64) float64
 func (f named) domain() domain {
 	switch f {
 	case Exp:
-		return anySymmetric
+		return exponents
 	case Sqrt:
 		return semidefinite
 	}
@@ -92,47 +92,10 @@ func (f Scalar) eval(_ *micro.Set, x []float64) {
 	}
 }
 
-// domain is the set of matrices that a function takes.
-type domain int
-
-const (
-	anySymmetric domain = iota
-	semidefinite
-	definite
-)
-
-// admit checks the eigenvalues values[0], values[step], … of an n×n matrix, and
-// in the semidefinite domain makes zero those that are rounding noise.
-func (dom domain) admit(values []float64, step, n int) error {
-	if dom == anySymmetric {
-		return nil
-	}
-	least, most := values[0], values[0]
-	for i := step; i < len(values); i += step {
-		least, most = min(least, values[i]), max(most, values[i])
-	}
-	noise := float64(n) * epsilon * math.Abs(most)
-	if least > noise {
-		return nil
-	}
-	if dom == definite || least < -16*noise {
-		return notDefinite(least, most)
-	}
-	for i := 0; i < len(values); i += step {
-		if values[i] <= noise {
-			values[i] = 0
-		}
-	}
-	return nil
-}
-
-// mapValues replaces the eigenvalues of an n×n matrix by their images under f.
-func (w *Workspace) mapValues(values []float64, f Func, n int) error {
-	if err := f.domain().admit(values, 1, n); err != nil {
-		return err
-	}
+// mapValues replaces eigenvalues by their images under f.
+func (w *Workspace) mapValues(values []float64, f Func) *flaw {
 	if f.eval(w.set, values); math.IsNaN(w.set.MaxAbs(values)) {
-		return fault(ErrOverflow)
+		return overflow
 	}
 	return nil
 }

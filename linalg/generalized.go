@@ -19,22 +19,22 @@ func (w *Workspace) GeneralizedEigen(values []float64, vectors *mat.Dense, a, b 
 	need(n == a.SymmetricDim() && n == b.SymmetricDim())
 	x := denseResult(vectors, n, n)
 	// For B = Uᵀ·U, the vectors U·x are those of U⁻ᵀ·A·U⁻¹ = U⁻ᵀ·(U⁻ᵀ·A)ᵀ.
-	u, err := w.factor(w.symmetric(b))
-	if err != nil {
-		return err
+	u, f := w.factor(Float64, w.symmetric(b))
+	if f != nil {
+		return f.err()
 	}
 	half, whitened := w.full(w.symmetric(a)), w.temp(n, n)
 	if math.IsNaN(w.largest(half, true)) {
-		return fault(ErrNotFinite)
+		return notFinite.err()
 	}
 	w.k.Solve(half, u.T())
 	w.k.Copy(whitened, half.T())
 	w.k.Solve(whitened, u.T())
 	if math.IsNaN(w.largest(whitened, true)) {
-		return fault(ErrOverflow)
+		return overflow.err()
 	}
-	if err := w.sortedEigen(values, x, whitened); err != nil {
-		return err
+	if f := w.sortedEigen(values, x, whitened); f != nil {
+		return f.err()
 	}
 	w.k.Solve(x, u)
 	return nil

@@ -17,10 +17,15 @@ type group struct {
 	scale            []float64
 	whiten, ones     []float64 // Wᵀ in every lane, and a vector of ones
 	rank             []int
-	first, count     int // the matrices of the batch that it holds
-	failed           [micro.MaxLanes]bool
-	anyFailed        bool
+	first, count     int     // the matrices of the batch that it holds
+	aside            laneSet // to be done alone, which also finds what is wrong with them
+	zero             laneSet // known to be zero where they must be definite
 }
+
+// laneSet has a bit for each lane.
+type laneSet uint
+
+func (s laneSet) has(lane int) bool { return s>>lane&1 != 0 }
 
 // load puts its matrices into lanes. Idle lanes repeat the first,
 // so that a caller's function meets no value of our making.
@@ -106,46 +111,55 @@ func (g *group) unscale() {
 	}
 }
 
-// check notes the lanes that have no usable eigenvalues. Without trouble, all are
-// known to have converged to finite ones.
-func (g *group) check(l *loop, within domain, trouble bool) {
+// check sets aside the lanes whose eigenvalues may be inaccurate or outside the domain.
+// Without trouble, all are known to have converged to finite ones.
+func (g *group) check(src *Batch, within domain, trouble bool) {
 	n, lanes := g.n, g.lanes
-	if !trouble && (within == anySymmetric || g.clearlyDefinite()) {
-		return
-	}
-	for lane := range lanes {
-		var err error
+	doubtful := g.doubtful(within, src.precision)
+	for lane := 0; lane < lanes && (trouble || doubtful != 0); lane++ {
 		switch {
-		case !trouble:
-		case math.IsNaN(g.scale[lane]):
-			err = fault(ErrNotFinite)
-		case g.laneMax(g.e, lane) != 0:
-			err = fault(ErrNoConvergence)
-		case !(g.laneMax(g.d, lane) <= math.MaxFloat64):
-			err = fault(ErrOverflow)
-		}
-		if err == nil {
-			err = within.admit(g.d[lane:], lanes, n)
-		}
-		if err != nil {
-			g.fail(l, err, lane)
+		case trouble && (math.IsNaN(g.scale[lane]) || g.laneMax(g.e, lane) != 0 || !(g.laneMax(g.d, lane) <= math.MaxFloat64)):
+			g.drop(&g.aside, lane)
+		case !doubtful.has(lane):
+		case within == definite && g.d[lane] == 0 && g.laneMax(g.d, lane) == 0:
+			g.drop(&g.zero, lane)
+		case g.whiten != nil || lane >= g.count:
+			g.drop(&g.aside, lane)
+		default:
+			d := diagonalOf(src.data[(g.first+lane)*n*n:], n, n+1)
+			if d.graded(within) || !within.settles(g.d[lane:], lanes, n, src.precision, d) {
+				g.drop(&g.aside, lane)
+			}
 		}
 	}
 }
 
-// clearlyDefinite reports whether every lane passes the test of definiteness by a bound:
-// no entry reaches twice the scale, so no eigenvalue reaches 2·n times it.
-func (g *group) clearlyDefinite() bool {
-	bound := 4 * float64(g.n*g.n) * epsilon
+// doubtful returns the lanes that may be graded or near the border of the domain. No
+// entry reaches twice the scale, and a graded matrix has a small eigenvalue.
+func (g *group) doubtful(within domain, p Precision) (lanes laneSet) {
+	if within == exponents {
+		for lane, scale := range g.scale {
+			if scale > 2 {
+				lanes |= 1 << lane
+			}
+		}
+		return lanes
+	}
+	bound, sign := 2*max(1/gradedRatio, p.ceiling(g.n)), uint64(0)
+	if within == anySymmetric {
+		if bound, sign = 64/gradedRatio, 1<<63; g.whiten != nil {
+			bound = 0x1p-26 // its diagonal is gone, so only half the digits are kept
+		}
+	}
 	for i := range g.n {
 		values := g.d[i*g.lanes:][:len(g.scale)]
 		for lane, scale := range g.scale {
-			if values[lane] <= bound*scale {
-				return false
+			if math.Float64frombits(math.Float64bits(values[lane])&^sign) <= bound*scale {
+				lanes |= 1 << lane
 			}
 		}
 	}
-	return true
+	return lanes
 }
 
 func (g *group) laneMax(vector []float64, lane int) (most float64) {
@@ -155,22 +169,19 @@ func (g *group) laneMax(vector []float64, lane int) (most float64) {
 	return most
 }
 
-// fail takes a lane out of the results, and gives it harmless eigenvalues.
-func (g *group) fail(l *loop, err error, lane int) {
-	if lane < g.count && !g.failed[lane] {
-		l.note(err, g.first+lane)
-	}
-	g.failed[lane], g.anyFailed = true, true
+// drop moves a lane to a set, and gives it harmless eigenvalues.
+func (g *group) drop(to *laneSet, lane int) {
+	*to |= 1 << lane
 	for i := lane; i < len(g.d); i += g.lanes {
 		g.d[i] = 1
 	}
 }
 
-// checkImages notes the lanes in which a function has left a value that is not finite.
-func (g *group) checkImages(l *loop) {
+// checkImages sets aside the lanes in which a function has left a value that is not finite.
+func (g *group) checkImages() {
 	for lane := range g.lanes {
 		if !(g.laneMax(g.d, lane) <= math.MaxFloat64) {
-			g.fail(l, fault(ErrOverflow), lane)
+			g.drop(&g.aside, lane)
 		}
 	}
 }
@@ -188,12 +199,12 @@ func (g *group) compose() {
 func (g *group) store(b *Batch) {
 	size, count := g.n*g.n, g.count
 	dst := b.data[g.first*size:]
-	if !g.anyFailed {
+	if g.aside == 0 {
 		g.set.Transpose(dst, size, g.a, g.lanes, size, count)
 		return
 	}
 	for lane := range count {
-		if !g.failed[lane] {
+		if !g.aside.has(lane) {
 			g.set.Transpose(dst[lane*size:], size, g.a[lane:], g.lanes, size, 1)
 		}
 	}
@@ -204,11 +215,7 @@ func (g *group) storeLogDets(dst []float64) {
 	for i := 1; i < g.n; i++ {
 		g.set.Axpy(g.d[:g.lanes], 1, g.d[i*g.lanes:])
 	}
-	for lane := range dst {
-		if !g.failed[lane] {
-			dst[lane] = g.d[lane]
-		}
-	}
+	copy(dst, g.d)
 }
 
 // storeEigen writes a lane's eigenpairs, ascending.

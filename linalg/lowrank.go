@@ -22,6 +22,7 @@ type LowRank struct {
 	scalar  float64
 	weights []float64
 	basis   *mat.Dense
+	logged  bool
 }
 
 // NewLowRank returns scalar·I + Σₖ weightsₖ·uₖ·uₖᵀ for the rows uₖ of basis, which
@@ -34,19 +35,19 @@ func NewLowRank(scalar float64, weights []float64, basis *mat.Dense) (*LowRank, 
 		defer w.release(w.mark())
 		u, gram := kernels.ViewOf(basis), w.temp(r, r)
 		if math.IsNaN(0*scalar + w.set.MaxAbs(weights) + w.largest(u, false)) {
-			return fault(ErrNotFinite)
+			return notFinite.err()
 		}
 		w.k.SymRankK(gram, 1, u, 0)
 		addToDiagonal(gram, -1)
 		if !(w.largest(gram, true) <= 1e-9) {
-			return fault(ErrNotOrthonormal)
+			return &MatrixError{Index: -1, Err: ErrNotOrthonormal}
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &LowRank{scalar, weights, basis}, nil
+	return &LowRank{scalar: scalar, weights: weights, basis: basis}, nil
 }
 
 // Compress returns scalar·I + Σₖ weightsₖ·vₖ·vₖᵀ for any m rows vₖ of vectors, in
@@ -56,22 +57,24 @@ func (w *Workspace) Compress(scalar float64, weights []float64, vectors mat.Matr
 	m, d := vectors.Dims()
 	need(m == len(weights) && m > 0)
 	if math.IsNaN(0*scalar + w.set.MaxAbs(weights)) {
-		return nil, fault(ErrNotFinite)
+		return nil, notFinite.err()
 	}
-	f, err := w.factorRows(w.general(vectors))
-	if err != nil {
-		return nil, err
+	f, bad := w.factorRows(w.general(vectors))
+	if bad != nil {
+		return nil, bad.err()
 	}
 	// In the basis of the factorisation the sum is the small Lᵀ·diag(weights)·L.
 	r := min(m, d)
 	small, turn := w.temp(r, r), w.temp(r, r)
 	w.compose(small, weights, f.l)
-	low := &LowRank{scalar, make([]float64, r), mat.NewDense(r, d, nil)}
-	if err := w.sortedEigen(low.weights, turn, small); errors.Is(err, ErrNotFinite) {
-		return nil, fault(ErrOverflow)
-	} else if err != nil {
-		return nil, err
+	values, z, bad := w.decompose(small, true)
+	if bad == notFinite {
+		return nil, overflow.err()
+	} else if bad != nil {
+		return nil, bad.err()
 	}
+	low := &LowRank{scalar: scalar, weights: make([]float64, r), basis: mat.NewDense(r, d, nil)}
+	w.sortEigen(low.weights, turn, values, z)
 	basis := kernels.ViewOf(low.basis)
 	w.k.Copy(basis.Slice(0, r, 0, r), turn.T())
 	w.applyReflectors(basis, f.v, f.y)
@@ -106,22 +109,49 @@ func (l *LowRank) At(i, j int) (x float64) {
 	return x
 }
 
-// spectrum borrows the r eigenvalues a + sₖ, followed by a if r < d.
-func (w *Workspace) spectrum(l *LowRank) []float64 {
+// lowRankValues borrows the r eigenvalues a + sₖ, followed by a if r < d.
+func (w *Workspace) lowRankValues(l *LowRank) []float64 {
 	values := w.floats.Take(min(l.Rank()+1, l.SymmetricDim()))
 	fill(values, l.scalar)
 	w.set.Axpy(values[:l.Rank()], 1, l.weights)
 	return values
 }
 
+// admitLowRank tests the eigenvalues of an n×n matrix in this form, and makes zero those
+// that are noise. The form holds no row to better than ε·‖A‖, so nothing is scaled.
+func (w *Workspace) admitLowRank(values []float64, dom domain, n int) *flaw {
+	switch s := spreadOf(values, 1, n, Float64); {
+	case math.IsNaN(w.set.MaxAbs(values)):
+		return notFinite
+	case !dom.restricted():
+	case s.noise == 0 && dom == definite:
+		return zeroMatrix
+	case !s.semidefinite():
+		return w.notDefinite(flaw{symptom: negative, least: s.least, most: s.most})
+	case dom == definite && s.least <= s.noise:
+		return w.notDefinite(flaw{symptom: vanishing, least: s.least, most: s.most})
+	default:
+		for i, v := range values {
+			if v <= s.noise {
+				values[i] = 0
+			}
+		}
+	}
+	return nil
+}
+
 // ApplyLowRank returns f(a) in O(r) steps. It shares a's basis.
 func (w *Workspace) ApplyLowRank(f Func, a *LowRank) (*LowRank, error) {
 	defer w.release(w.mark())
-	values, r := w.spectrum(a), a.Rank()
-	if err := w.mapValues(values, f, a.SymmetricDim()); err != nil {
-		return nil, err
+	values, r := w.lowRankValues(a), a.Rank()
+	bad := w.admitLowRank(values, f.domain(), a.SymmetricDim())
+	if bad == nil {
+		bad = w.mapValues(values, f)
 	}
-	image := &LowRank{weights: slices.Clone(values[:r]), basis: a.basis}
+	if bad != nil {
+		return nil, bad.err()
+	}
+	image := &LowRank{weights: slices.Clone(values[:r]), basis: a.basis, logged: is(f, Log)}
 	if len(values) > r {
 		image.scalar = values[r]
 	}
@@ -132,10 +162,11 @@ func (w *Workspace) ApplyLowRank(f Func, a *LowRank) (*LowRank, error) {
 }
 
 func (w *Workspace) lowRankLogDet(l *LowRank) (float64, error) {
-	values, d := w.spectrum(l), l.SymmetricDim()
-	if err := w.mapValues(values, Log, d); err != nil {
-		return 0, err
+	values, d := w.lowRankValues(l), l.SymmetricDim()
+	if f := w.admitLowRank(values, definite, d); f != nil {
+		return 0, f.err()
 	}
+	w.set.Log(values)
 	return sum(values) + float64(d-len(values))*values[len(values)-1], nil
 }
 

@@ -30,7 +30,7 @@ func TestQR(t *testing.T) {
 				expectClose(t, shape, &product, a, 1e-14)
 				expectClose(t, shape, &gram, identity(k, 1), 1e-14)
 				for i := range k {
-					if r.At(i, i) < 0 || w.set.MaxAbs(r.RawRowView(i)[:i]) != 0 {
+					if !(r.At(i, i) >= 0) || w.set.MaxAbs(r.RawRowView(i)[:i]) != 0 {
 						t.Fatalf("%v: row %d of R is %v", shape, i, r.RawRowView(i))
 					}
 				}
@@ -82,7 +82,7 @@ func TestLowRankFunctions(t *testing.T) {
 				expectClose(t, fmt.Sprint(c.name, shape), stored(&got), testmat.Apply(c.scalar, dense), 1e-13)
 			}
 			got, err := w.LogDet(low)
-			if want, _ := mat.LogDet(dense); err != nil || math.Abs(got-want) > 1e-12 {
+			if want, _ := mat.LogDet(dense); err != nil || !(math.Abs(got-want) <= 1e-12) {
 				t.Errorf("%v: log-determinant %v, %v; want %v", shape, got, err, want)
 			}
 		}
@@ -127,7 +127,7 @@ func TestGramAndSqDistances(t *testing.T) {
 			near.scalar += 0x1p-25
 			var got, packed mat.Dense
 			must(t, w.SqDistances(t.Context(), &got, append(Select(low, []int{3, 0, 1, 2, 4, 5}), &near), nil))
-			if want := float64(d) * 0x1p-50; math.Abs(got.At(0, 6)-want) > 1e-6*want || got.At(0, 0) != 0 {
+			if want := float64(d) * 0x1p-50; !(math.Abs(got.At(0, 6)-want) <= 1e-6*want) || got.At(0, 0) != 0 {
 				t.Errorf("near-equal matrices: %v, want %v", got.At(0, 6), want)
 			}
 

@@ -15,9 +15,9 @@ func (w *Workspace) QR(q, r *mat.Dense, a mat.Matrix) error {
 	defer w.release(w.mark())
 	m, n := a.Dims()
 	k := min(m, n)
-	f, err := w.factorRows(w.general(a).T())
-	if err != nil {
-		return err
+	f, bad := w.factorRows(w.general(a).T())
+	if bad != nil {
+		return bad.err()
 	}
 	basis := w.temp(k, m)
 	for i := range k {
@@ -44,7 +44,7 @@ type rowFactors struct{ l, v, y view }
 
 // factorRows borrows the Householder factorisation of x's rows. Within a block
 // the reflectors are applied one by one, and to the later rows all at once.
-func (w *Workspace) factorRows(x view) (f rowFactors, err error) {
+func (w *Workspace) factorRows(x view) (f rowFactors, bad *flaw) {
 	rows, cols := x.Dims()
 	s, k := w.set, min(rows, cols)
 	a := w.temp(rows, cols)
@@ -54,7 +54,7 @@ func (w *Workspace) factorRows(x view) (f rowFactors, err error) {
 	for i := range rows {
 		most := s.MaxAbs(a.Row(i))
 		if math.IsNaN(most) {
-			return f, fault(ErrNotFinite)
+			return f, notFinite
 		}
 		scales[i] = binade(most)
 		s.Scale(a.Row(i), 1/scales[i], a.Row(i))
@@ -89,7 +89,7 @@ func (w *Workspace) factorRows(x view) (f rowFactors, err error) {
 		s.Scale(f.l.Row(i), scales[i], f.l.Row(i))
 	}
 	if math.IsNaN(w.largest(f.l, false)) {
-		return f, fault(ErrOverflow)
+		return f, overflow
 	}
 	return f, nil
 }

@@ -33,7 +33,7 @@ func TestAgainstHighPrecision(t *testing.T) {
 		must(t, err)
 		for name, f := range map[string]Func{"log": Log, "sqrt": Sqrt, "invsqrt": InvSqrt} {
 			name = fmt.Sprint(name, "_", d)
-			want := &Batch{x.n, d, read(name)}
+			want := &Batch{n: x.n, d: d, data: read(name)}
 			for _, backend := range backends() {
 				w, all := workspace(t, backend, 1), MakeBatch(x.n, d)
 				must(t, w.ApplyBatch(t.Context(), all, f, x))

@@ -11,7 +11,7 @@ func (l *LowRank) Reweighted(scalar float64, weights []float64) (*LowRank, error
 		probe += 0 * s
 	}
 	if math.IsNaN(probe) {
-		return nil, fault(ErrNotFinite)
+		return nil, notFinite.err()
 	}
-	return &LowRank{scalar, weights, l.basis}, nil
+	return &LowRank{scalar: scalar, weights: weights, basis: l.basis}, nil
 }

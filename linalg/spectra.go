@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"context"
+	"math"
 
 	"github.com/spdkit/spdkit/kernels"
 )
@@ -33,7 +34,7 @@ func (w *Workspace) runSpectra(ctx context.Context, b spectralBatch) error {
 	// A group costs the same however many of its lanes are filled. At the limit
 	// a full group breaks even, and smaller matrices need proportionally fewer.
 	b.inLanes = d <= w.limits.lanes && min(n, lanes)*w.limits.lanes >= lanes*d
-	if d >= choleskyFrom && (isInverse(b.f) || b.within == definite) {
+	if d >= choleskyFrom && (is(b.f, Inv) || b.within == definite) {
 		b.inLanes = false
 	}
 	chunk := chunkFor(d)
@@ -55,22 +56,47 @@ func (b *spectralBatch) span(w *Workspace, l *loop, lo, hi int) {
 		return
 	}
 	for i := lo; i < hi; i++ {
-		l.note(b.one(w, i), i)
+		b.alone(w, l, i)
 	}
 }
 
-func (b *spectralBatch) one(w *Workspace, i int) error {
+// alone does matrix i by itself.
+func (b *spectralBatch) alone(w *Workspace, l *loop, i int) {
+	if f := b.one(w, i); f != nil {
+		b.fail(l, f, i)
+	}
+}
+
+// fail notes the flaw of matrix i, and makes its results NaN.
+func (b *spectralBatch) fail(l *loop, f *flaw, i int) {
+	l.note(f, i)
+	d, nan := b.src.d, math.NaN()
+	if b.dst != nil {
+		fill(b.dst.item(i), nan)
+	}
+	if b.values != nil {
+		fill(b.values[i*d:][:d], nan)
+	}
+	if b.vectors != nil {
+		fill(b.vectors[i*d*d:][:d*d], nan)
+	}
+	if b.logDets != nil {
+		b.logDets[i] = nan
+	}
+}
+
+func (b *spectralBatch) one(w *Workspace, i int) *flaw {
 	defer w.release(w.mark())
 	a, d := b.src.view(i), b.src.d
 	switch {
 	case b.f != nil:
-		return w.apply(b.dst.view(i), b.f, a)
+		return w.apply(b.dst.view(i), b.f, b.src.precision, a)
 	case b.within == definite:
-		logDet, err := w.logDet(a)
-		if err == nil && b.logDets != nil {
+		logDet, f := w.logDet(b.src.precision, a)
+		if b.logDets != nil {
 			b.logDets[i] = logDet
 		}
-		return err
+		return f
 	case order(b.whiten) > 0:
 		return w.whitenedValues(b.values[i*d:][:d], b.whiten, a)
 	}

@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/kernels"
 )
 
@@ -67,13 +68,20 @@ func (w *Workspace) full(a view) view {
 	return v
 }
 
-// symmetricResult returns a view of dst, resized to n×n if it is empty.
-func symmetricResult(dst *mat.SymDense, n int) view {
+// symmetricResult returns a view of dst, resized to n×n if it is empty. It panics if
+// dst overlaps a source that it is not.
+func symmetricResult(dst *mat.SymDense, n int, sources ...mat.Symmetric) view {
 	if dst.IsEmpty() {
 		dst.ReuseAsSym(n)
 	}
 	s := dst.RawSymmetric()
 	need(s.N == n)
+	for _, source := range sources {
+		if a, ok := source.(*mat.SymDense); ok && !a.IsEmpty() {
+			raw := a.RawSymmetric()
+			argument.SquaresSameOrApart(s.Data, n, s.Stride, raw.Data, raw.N, raw.Stride)
+		}
+	}
 	return kernels.View(n, n, s.Stride, s.Data)
 }
 

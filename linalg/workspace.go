@@ -19,6 +19,7 @@ type Workspace struct {
 	floats scratch.Stack[float64]
 	ints   scratch.Stack[int]
 	team   team
+	found  flaw
 
 	// The state of the threaded operations lives here, so that handing it to
 	// other goroutines allocates nothing.

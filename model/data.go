@@ -84,6 +84,9 @@ func (m *Model) accept(d Data) (*method.Data, error) {
 	if err == nil && (kind != m.about.Kind || dim != m.about.Dim) {
 		err = fmt.Errorf("%w: the model takes %s, but these are %s", ErrData, describe(m.about.Kind, m.about.Dim), describe(kind, dim))
 	}
+	if err == nil {
+		items.Embedding.Units = m.about.units()
+	}
 	return items, err
 }
 
@@ -95,4 +98,11 @@ func describe(kind Kind, dim int) string {
 		return fmt.Sprintf("sets with %d values in each image or sample", dim)
 	}
 	return fmt.Sprintf("vectors of %d values", dim)
+}
+
+func (d description) units() []float64 {
+	if d.Units == nil {
+		return []float64{1}
+	}
+	return d.Units
 }

@@ -113,6 +113,14 @@ func fit(ctx context.Context, data Data, pairs []Pair, labels []int, opts Option
 	m := &Model{about: description{Method: spec.Name, Kind: kind, Dim: dim, Preprocessing: opts.Preprocessing,
 		Parameters: map[string]float64{}, Classes: []string{}, Labels: []int{}}} // Never null in the file.
 	m.about.Preprocessing.Scale = cmp.Or(opts.Preprocessing.Scale, 1)
+	if kind == Sets && !opts.Preprocessing.EightBit && opts.Preprocessing.Height == 0 {
+		if m.about.Units, err = spd.Units(data.Sets, spd.EmbedOptions{}); err != nil {
+			return nil, err
+		} else if len(m.about.Units) == 1 {
+			m.about.Units = nil
+		}
+	}
+	items.Embedding.Units = m.about.units()
 	t := &method.Training{Data: items, Progress: opts.Progress, Params: method.Params{
 		Eta: opts.Eta, Zeta: opts.Zeta, Tol: opts.Tol, Cyclic: opts.Solver == leml.Cyclic, Sweeps: opts.Sweeps,
 		Rank: opts.Rank, Neighbors: opts.Neighbors, Metric: opts.Metric, Seed: opts.Seed,

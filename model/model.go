@@ -39,6 +39,7 @@ type Model struct {
 
 // description is what a model knows besides its learner.
 type description struct {
+	Units         []float64          `json:"units,omitempty"` // Of the features of sets, if they are unlike.
 	Method        string             `json:"method"`
 	Kind          Kind               `json:"kind"`
 	Dim           int                `json:"dim"`

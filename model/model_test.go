@@ -145,7 +145,7 @@ func TestDistancesAreThoseAfterTransform(t *testing.T) {
 			diff.SubVec(out.Vectors.RowView(0), out.Vectors.RowView(1))
 			want = diff.Norm(2)
 		}
-		if got := outputsOf(t, m).Distances[1]; math.Abs(got-want) > 1e-8*want {
+		if got := outputsOf(t, m).Distances[1]; !(math.Abs(got-want) <= 1e-8*want) {
 			t.Errorf("%s: distance %v, want %v", name, got, want)
 		}
 	}

@@ -24,7 +24,7 @@ func collect(matrices ...mat.Symmetric) (linalg.Collection, error) {
 	return linalg.BatchOf(matrices...)
 }
 
-// logDets returns the log-determinants, or the error for the first matrix that is
+// logDets returns the log-determinants, or the error for the matrices that are
 // not positive definite.
 func logDets(ctx context.Context, w *linalg.Workspace, c linalg.Collection) ([]float64, error) {
 	values := make([]float64, c.Len())
@@ -40,17 +40,12 @@ func logDets(ctx context.Context, w *linalg.Workspace, c linalg.Collection) ([]f
 	})
 }
 
-func validate(ctx context.Context, w *linalg.Workspace, c linalg.Collection) error {
-	_, err := logDets(ctx, w, c)
-	return err
-}
-
-// validBatch returns c in dense form, if all its matrices are positive definite.
-func validBatch(ctx context.Context, w *linalg.Workspace, c linalg.Collection) (*linalg.Batch, error) {
-	if err := validate(ctx, w, c); err != nil {
-		return nil, err
+// validate lists the matrices of c that m is not defined on.
+func validate(ctx context.Context, w *linalg.Workspace, m Metric, c linalg.Collection) error {
+	if m.takesSingular() {
+		return w.Check(ctx, linalg.Sqrt, c)
 	}
-	return w.Dense(ctx, c)
+	return w.Check(ctx, linalg.Log, c)
 }
 
 // weightedSum returns Σ weightsᵢ·Aᵢ as a batch of one.

@@ -52,7 +52,7 @@ func (p *descent) origin(ctx context.Context, w *linalg.Workspace) (estimate, er
 	identity := mat.NewDense(p.x.Dim(), p.x.Dim(), nil)
 	scaleAndShift(w.Kernels(), kernels.ViewOf(identity), 0, 1)
 	e, err := p.evaluate(ctx, w, identity, p.x)
-	return e, named("relative to the others, matrix", err)
+	return e, relative("the others", err)
 }
 
 // finish sets dst to the estimate, which is (WᵀW)⁻¹ in the frame of the start.

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -39,7 +38,7 @@ func Distance(m Metric, a, b mat.Symmetric) (float64, error) {
 // matrix j of b. A nil b means a, at half the cost and with a diagonal of zeros.
 //
 // Each matrix is factored once, and a pair for which the quick formula cancels
-// is recomputed. When both collections are in low-rank form, all metrics but
+// is recomputed. After an error dst is NaN. When both collections are in low-rank form, all metrics but
 // Wasserstein and LogChol work on the factors if that is cheaper.
 func Distances(ctx context.Context, dst *mat.Dense, m Metric, a, b linalg.Collection, opts Options) error {
 	return distances(ctx, dst, m, a, b, false, opts)
@@ -65,6 +64,7 @@ func PairDistances(ctx context.Context, dst []float64, m Metric, c linalg.Collec
 	if len(pairs) == 0 {
 		return nil
 	}
+	fill(dst, math.NaN())
 	return linalg.With(opts.Engine, func(w *linalg.Workspace) error {
 		o, err := prepare(ctx, w, m, c, nil)
 		if err != nil {
@@ -75,11 +75,16 @@ func PairDistances(ctx context.Context, dst []float64, m Metric, c linalg.Collec
 			return err
 		}
 		w.Progress = opts.Progress
-		return named("pair", each(ctx, w, len(pairs), func(w *linalg.Workspace, s *scratch.Stack[float64], k int) error {
-			if err := row(ctx, w, s, dst[k:k+1], pairs[k][0], pairs[k][1]); err != nil {
-				return unindexed(err)
+		return named("pair", each(ctx, w, len(pairs), func(w *linalg.Workspace, s *stack, k int) error {
+			i, j := pairs[k][0], pairs[k][1]
+			err := unindexed(row(ctx, w, s, dst[k:k+1], i, j))
+			if m.flat() && !(err == nil && inRange(dst[k])) {
+				dst[k] = o.flatDistance(ctx, w, s, i, j)
+				err = overflowIn(w, dst[k:k+1])
+			} else if err == nil {
+				err = m.finish(w, dst[k:k+1], false)
 			}
-			return m.finish(w, dst[k:k+1], false)
+			return err
 		}))
 	})
 }
@@ -98,25 +103,34 @@ func distances(ctx context.Context, dst *mat.Dense, m Metric, a, b linalg.Collec
 		need(a.Dim() == b.Dim())
 		resize(dst, a.Len(), b.Len())
 	}
-	return linalg.With(opts.Engine, func(w *linalg.Workspace) error {
+	for _, c := range []linalg.Collection{a, b} {
+		if batch, ok := c.(*linalg.Batch); ok {
+			argument.Apart(dst.RawMatrix().Data, batch.Data())
+		}
+	}
+	err = linalg.With(opts.Engine, func(w *linalg.Workspace) error {
 		o, err := prepare(ctx, w, m, a, b)
 		switch {
 		case err != nil:
 		case m.flat():
 			w.Progress = opts.Progress
-			err = w.SqDistances(ctx, dst, o.a, o.second())
+			return o.flatDistances(ctx, w, dst, squared)
 		case m == KL || m == Jeffreys:
 			err = o.divergences(ctx, w, dst, opts.Progress)
 		default:
 			err = o.byRows(ctx, w, dst, opts.Progress)
 		}
-		for i := 0; err == nil && i < a.Len(); i++ {
-			if m.finish(w, dst.RawRowView(i), squared) != nil {
-				err = &linalg.MatrixError{Index: i, Err: linalg.ErrOverflow}
-			}
+		if w.Progress = nil; err != nil {
+			return err
 		}
-		return err
+		return w.Each(ctx, a.Len(), func(w *linalg.Workspace, i int) error { return m.finish(w, dst.RawRowView(i), squared) })
 	})
+	if err != nil {
+		for i := range a.Len() {
+			fill(dst.RawRowView(i), math.NaN())
+		}
+	}
+	return err
 }
 
 // optionalSecond refuses empty collections, and returns b, or nil if b is left out.
@@ -143,25 +157,31 @@ func (m Metric) finish(w *linalg.Workspace, raw []float64, squared bool) error {
 			raw[j] = math.Sqrt(x)
 		}
 	}
-	if math.IsNaN(vectorKernels(w).MaxAbs(raw)) {
+	return overflowIn(w, raw)
+}
+
+func overflowIn(w *linalg.Workspace, results []float64) error {
+	if math.IsNaN(vectorKernels(w).MaxAbs(results)) {
 		return fault(linalg.ErrOverflow, "")
 	}
 	return nil
 }
 
-// operands are two collections that are known to be positive definite, or for a
+// operands are two collections that are known to suit the metric, or for a
 // flat metric their images.
 type operands struct {
 	metric             Metric
 	a, b               linalg.Collection
 	same               bool
-	logDetsA, logDetsB []float64 // unless the metric is flat
+	logDetsA, logDetsB []float64 // unless the metric is flat; for Wasserstein, the ranks
 }
 
 func prepare(ctx context.Context, w *linalg.Workspace, m Metric, a, b linalg.Collection) (o *operands, err error) {
 	one := func(c linalg.Collection) (_ linalg.Collection, values []float64, err error) {
 		if m.flat() {
 			c, err = flatten(ctx, w, m, c)
+		} else if m == Wasserstein {
+			c, values, err = withRanks(ctx, w, c)
 		} else {
 			values, err = logDets(ctx, w, c)
 		}
@@ -188,13 +208,13 @@ func (o *operands) second() linalg.Collection {
 }
 
 // rowFunc sets dst[k] to the raw value for matrix i of a and matrix first+k of b.
-type rowFunc func(ctx context.Context, w *linalg.Workspace, s *scratch.Stack[float64], dst []float64, i, first int) error
+type rowFunc func(ctx context.Context, w *linalg.Workspace, s *stack, dst []float64, i, first int) error
 
 // pairFunc returns the raw value for matrix i of a and matrix j of b.
-type pairFunc func(w *linalg.Workspace, s *scratch.Stack[float64], i, j int) (float64, error)
+type pairFunc func(w *linalg.Workspace, s *stack, i, j int) (float64, error)
 
-func (f pairFunc) row(ctx context.Context, w *linalg.Workspace, _ *scratch.Stack[float64], dst []float64, i, first int) error {
-	return each(ctx, w, len(dst), func(w *linalg.Workspace, s *scratch.Stack[float64], k int) (err error) {
+func (f pairFunc) row(ctx context.Context, w *linalg.Workspace, _ *stack, dst []float64, i, first int) error {
+	return each(ctx, w, len(dst), func(w *linalg.Workspace, s *stack, k int) (err error) {
 		dst[k], err = f(w, s, i, first+k)
 		return err
 	})
@@ -203,7 +223,7 @@ func (f pairFunc) row(ctx context.Context, w *linalg.Workspace, _ *scratch.Stack
 // rowFunc chooses the method, and expands the low-rank form if that needs it.
 func (o *operands) rowFunc(ctx context.Context, w *linalg.Workspace) (rowFunc, error) {
 	if o.metric.flat() {
-		return func(ctx context.Context, w *linalg.Workspace, _ *scratch.Stack[float64], dst []float64, i, j int) error {
+		return func(ctx context.Context, w *linalg.Workspace, _ *stack, dst []float64, i, j int) error {
 			return w.SqDistances(ctx, mat.NewDense(1, 1, dst), o.a.Range(i, i+1), o.b.Range(j, j+1)) // for listed pairs only
 		}, nil
 	}
@@ -257,7 +277,7 @@ func (o *operands) byRows(ctx context.Context, w *linalg.Workspace, dst *mat.Den
 		if progress != nil {
 			w.Progress = func(done, _ int) { progress(lo+done, n) }
 		}
-		err := each(ctx, w, step, func(w *linalg.Workspace, s *scratch.Stack[float64], k int) error {
+		err := each(ctx, w, step, func(w *linalg.Workspace, s *stack, k int) error {
 			i, first := lo+k, 0
 			if o.same {
 				dst.Set(i, i, 0)

@@ -150,7 +150,7 @@ func TestInvariances(t *testing.T) {
 				t.Errorf("%v is not symmetric", m)
 			}
 			for i := 2; i < x.Len() && m != KL && m != Jeffreys; i++ {
-				if want.At(0, 1) > want.At(0, i)+want.At(i, 1) {
+				if !(want.At(0, 1) <= want.At(0, i)+want.At(i, 1)) {
 					t.Errorf("%v breaks the triangle inequality", m)
 				}
 			}

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -20,7 +19,7 @@ func (o *operands) cancelled(divergence float64, i, j int) bool {
 
 // midpointLogDet returns logdet((A + B)/2) for two d×d arrays, or NaN if rounding
 // defeats the factorisation.
-func midpointLogDet(w *linalg.Workspace, s *scratch.Stack[float64], d int, a, b []float64) (logDet float64) {
+func midpointLogDet(w *linalg.Workspace, s *stack, d int, a, b []float64) (logDet float64) {
 	k, sum, pivots := w.Kernels(), s.Take(d*d), s.Take(d)
 	k.Scale(sum, 0.5, a)
 	k.AddScaled(sum, 0.5, b)
@@ -37,7 +36,7 @@ func midpointLogDet(w *linalg.Workspace, s *scratch.Stack[float64], d int, a, b 
 	return logDet
 }
 
-func (p densePairs) stein(w *linalg.Workspace, s *scratch.Stack[float64], i, j int) (float64, error) {
+func (p densePairs) stein(w *linalg.Workspace, s *stack, i, j int) (float64, error) {
 	raw := midpointLogDet(w, s, p.x.Dim(), item(p.x, i), item(p.y, j)) - (p.logDetsA[i]+p.logDetsB[j])/2
 	// The log-determinant of an ill-conditioned matrix differs from one method to the
 	// next by more than cancelled allows for, and equal matrices must still give 0.
@@ -99,7 +98,7 @@ func (o *operands) divergences(ctx context.Context, w *linalg.Workspace, dst *ma
 	}
 	d, symmetric := float64(o.a.Dim()), o.same && o.metric == Jeffreys
 	w.Progress = progress
-	err = each(ctx, w, o.a.Len(), func(w *linalg.Workspace, s *scratch.Stack[float64], i int) error {
+	err = each(ctx, w, o.a.Len(), func(w *linalg.Workspace, s *stack, i int) error {
 		row := dst.RawRowView(i)
 		for j := range row {
 			if o.same && j == i {

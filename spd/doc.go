@@ -11,11 +11,10 @@
 // by rows with the entries off the diagonal times √2.
 //
 // The destination comes first. An empty gonum matrix is resized; any other must
-// have the right shape. Inputs are never modified. Wrong shapes panic. Bad data
-// gives an error from which errors.As takes a [*linalg.MatrixError] with the index
-// of the item, and leaves the destination undefined.
+// have the right shape. Inputs are never modified. Wrong shapes panic, and so does a
+// destination that overlaps a source without being it. Bad data gives an error from
+// which errors.As takes a [*linalg.MatrixError] with the indices of the items.
 //
-// A d×d matrix is positive definite if λ_min > d·ε·λ_max, with ε = 2⁻⁵². Every
-// tolerance is relative, so the unit of the data does not matter, except to the
-// Gaussian embedding.
+// Package linalg says what counts as positive definite. Every tolerance is relative,
+// so the unit of the data does not matter, except to the Gaussian embedding.
 package spd

@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -23,6 +22,10 @@ type EmbedOptions struct {
 	Estimator Estimator
 	// Amount is the a of Ridge or Shrinkage. Zero means that estimator's default.
 	Amount float64
+	// Units is the typical deviation of each feature, or one number if they share a
+	// unit. Nil means that [Units] measures them. With unlike units the estimator
+	// works on standardised features, so that it swamps none of them.
+	Units []float64
 	// Plain asks for S itself instead of the Gaussian embedding.
 	Plain bool
 	// Log asks for the logarithms of the matrices.
@@ -40,12 +43,12 @@ type EmbedOptions struct {
 // whose determinant is 1. It depends on the unit of the data, and is best
 // conditioned for values near 1, such as 8-bit pixels divided by 255.
 //
-// When the sets have far fewer samples than features the result is a
+// When the sets have far fewer samples than features, in one unit, the result is a
 // [linalg.LowRanks], and no d×d matrix is formed. Otherwise it is a
 // [*linalg.Batch]. Each worker holds one set at a time.
 //
 // Every result is positive definite. An error about a set wraps a
-// [*linalg.MatrixError] with its index.
+// [*linalg.MatrixError] that lists all such sets.
 func Embed(ctx context.Context, sets Sets, opts EmbedOptions) (linalg.Collection, error) {
 	e, err := newEmbedding(sets, opts)
 	if err != nil {
@@ -72,29 +75,33 @@ func newEmbedding(sets Sets, opts EmbedOptions) (e *embedding, err error) {
 		return nil, ErrEmpty
 	}
 	_, d := sets.Dims(0)
+	var bad *linalg.MatrixError
 	for i := range sets.Len() {
-		var bad *linalg.MatrixError
 		switch n, features := sets.Dims(i); {
+		case n >= 2 && features >= 1 && features == d && (opts.Estimator != Sample || n > d):
+			continue
+		case bad != nil:
 		case n < 2:
 			bad = fault(ErrTooFewSamples, fmt.Sprintf("it has %d, and a covariance needs at least 2", n))
 		case features < 1:
 			bad = fault(ErrFeatures, "it has none")
 		case features != d:
 			bad = fault(ErrFeatures, fmt.Sprintf("it has %d, and the first set has %d", features, d))
-		case opts.Estimator == Sample && n <= d:
+		default:
 			bad = fault(linalg.ErrNotPositiveDefinite, fmt.Sprintf(
 				"the sample covariance of %d samples of %d features has smallest eigenvalue 0; estimate it with shrinkage", n, d))
-		default:
-			continue
 		}
-		bad.Index = i
+		bad.Indices = append(bad.Indices, i)
+	}
+	if bad != nil {
+		bad.Index = bad.Indices[0]
 		return nil, bad
 	}
 	e = &embedding{opts, sets, d, d + 1}
 	if opts.Plain {
 		e.dim = d
 	}
-	return e, nil
+	return e, e.settleUnits()
 }
 
 func (e *embedding) run(ctx context.Context, form func(context.Context, *linalg.Workspace) (linalg.Collection, error)) (c linalg.Collection, err error) {
@@ -121,13 +128,13 @@ func (e *embedding) lowRankPays() bool {
 		}
 		total += n + 1
 	}
-	return e.dim >= smallest && 2*total <= e.sets.Len()*e.dim
+	return e.Units == nil && e.dim >= smallest && 2*total <= e.sets.Len()*e.dim
 }
 
 func (e *embedding) lowRanks(ctx context.Context, w *linalg.Workspace) (linalg.Collection, error) {
 	c := make(linalg.LowRanks, e.sets.Len())
 	w.Progress = e.Progress
-	return c, each(ctx, w, len(c), func(w *linalg.Workspace, s *scratch.Stack[float64], i int) (err error) {
+	return c, each(ctx, w, len(c), func(w *linalg.Workspace, s *stack, i int) (err error) {
 		c[i], err = e.lowRank(w, s, i)
 		return err
 	})
@@ -135,7 +142,7 @@ func (e *embedding) lowRanks(ctx context.Context, w *linalg.Workspace) (linalg.C
 
 // lowRank embeds set i. With g = (m, 1) and the last unit vector e, the Gaussian
 // embedding is a multiple of δ·I + g·gᵀ + α·YᵀY − δ·e·eᵀ.
-func (e *embedding) lowRank(w *linalg.Workspace, s *scratch.Stack[float64], i int) (*linalg.LowRank, error) {
+func (e *embedding) lowRank(w *linalg.Workspace, s *stack, i int) (*linalg.LowRank, error) {
 	k := w.Kernels()
 	n, d := e.sets.Dims(i)
 	// The rows are g, Y and e. With g first, a mean far from the spread in size
@@ -223,15 +230,17 @@ const badUnit = "its Gaussian embedding is singular to working precision; rescal
 func (e *embedding) batch(ctx context.Context, w *linalg.Workspace) (linalg.Collection, error) {
 	b := linalg.MakeBatch(e.sets.Len(), e.dim)
 	w.Progress = phase(e.Progress, 0, 2)
-	err := each(ctx, w, b.Len(), func(w *linalg.Workspace, s *scratch.Stack[float64], i int) error {
+	err := each(ctx, w, b.Len(), func(w *linalg.Workspace, s *stack, i int) error {
 		return e.dense(w, s, b.At(i), i)
 	})
-	if err != nil {
+	var failed failures
+	if !failed.add(err) {
 		return nil, err
 	}
+	failed.finish(b)
 	w.Progress = phase(e.Progress, 1, 2)
 	if e.Log {
-		err = e.takeLogs(ctx, w, b)
+		err = w.ApplyBatch(ctx, b, linalg.Log, b)
 	} else {
 		err = w.LogDetBatch(ctx, nil, b)
 	}
@@ -239,32 +248,19 @@ func (e *embedding) batch(ctx context.Context, w *linalg.Workspace) (linalg.Coll
 	if !e.Plain && errors.As(err, &bad) && bad.Err == linalg.ErrNotPositiveDefinite {
 		bad.Detail = badUnit // the covariance itself has passed
 	}
-	return b, err
-}
-
-// takeLogs replaces each matrix by its logarithm. The eigensolver keeps small
-// eigenvalues best when the large entries come first, so the embedding of data far
-// below 1 is taken with its rows and columns reversed.
-func (e *embedding) takeLogs(ctx context.Context, w *linalg.Workspace, b *linalg.Batch) error {
-	var reversed [][]float64
-	for i := range b.Len() {
-		if x := item(b, i); !e.Plain && x[len(x)-1] > b.At(i).Trace()/2 {
-			slices.Reverse(x)
-			reversed = append(reversed, x)
-		}
-	}
-	err := w.ApplyBatch(ctx, b, linalg.Log, b)
-	for _, x := range reversed {
-		slices.Reverse(x)
-	}
-	return err
+	failed.add(err)
+	return b, failed.finish(b)
 }
 
 // dense embeds set i in dst.
-func (e *embedding) dense(w *linalg.Workspace, s *scratch.Stack[float64], dst *mat.SymDense, i int) error {
+func (e *embedding) dense(w *linalg.Workspace, s *stack, dst *mat.SymDense, i int) error {
 	k, x := w.Kernels(), symView(dst)
 	n, d := e.sets.Dims(i)
-	m, err := measure(k, s, kernels.View(n-1, d, d, s.Take((n-1)*d)), e.sets.Set(s.Take(n*d), i))
+	samples, divisors := e.sets.Set(s.Take(n*d), i), []float64(nil)
+	if e.Units != nil {
+		samples, divisors = e.standardize(s, samples)
+	}
+	m, err := measure(k, s, kernels.View(n-1, d, d, s.Take((n-1)*d)), samples)
 	if err != nil {
 		return err
 	}
@@ -272,6 +268,12 @@ func (e *embedding) dense(w *linalg.Workspace, s *scratch.Stack[float64], dst *m
 	k.SymRankK(cov, 1/m.trace, m.rows.T(), 0)
 	alpha, delta := e.Estimator.estimate(k, e.Amount, &m, cov)
 	scaleAndShift(k, cov, alpha*m.trace, delta)
+	for p, divisor := range divisors {
+		m.mean[p] *= divisor
+		for q := p; q < d; q++ {
+			cov.Row(p)[q] *= divisor * divisors[q]
+		}
+	}
 	if !e.Plain {
 		logDet, err := w.LogDet(dst.SliceSym(0, d))
 		if err != nil {

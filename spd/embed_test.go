@@ -122,7 +122,7 @@ func TestEmbedFarFromUnitScale(t *testing.T) {
 
 			log := dense(must(Embed(ctx, SetsOf(x), EmbedOptions{Log: true}))).At(0)
 			got := testmat.Apply(func(v float64) float64 { return math.Exp(-v) }, log).At(d, d)
-			if math.Abs(got/want-1) > 1e-9 || math.Abs(log.Trace()) > 1e-9 {
+			if !(math.Abs(got/want-1) <= 1e-9) || !(math.Abs(log.Trace()) <= 1e-9) {
 				t.Errorf("%v at scale %g: corner off by %.2g, trace %.2g", shape, scale, got/want-1, log.Trace())
 			}
 		}

@@ -1,9 +1,11 @@
 package spd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"strings"
+	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -36,23 +38,66 @@ func fault(cause error, detail string) *linalg.MatrixError {
 	return &linalg.MatrixError{Index: -1, Err: cause, Detail: detail}
 }
 
-// namedError is a MatrixError that calls its item something other than "matrix".
-type namedError struct {
-	noun  string
-	cause *linalg.MatrixError
-}
-
-func (e namedError) Error() string { return e.noun + strings.TrimPrefix(e.cause.Error(), "matrix") }
-
-func (e namedError) Unwrap() error { return e.cause }
-
-// named says which argument a MatrixError is about. Other errors pass unchanged.
+// named says which argument a MatrixError is about, unless it says so already. Other
+// errors pass unchanged.
 func named(noun string, err error) error {
-	if m, ok := err.(*linalg.MatrixError); ok {
-		return namedError{noun, m}
+	if m, ok := err.(*linalg.MatrixError); ok && m.Noun == "" {
+		renamed := *m
+		renamed.Noun = noun
+		return &renamed
 	}
 	return err
 }
+
+// relative says that a MatrixError is about the matrices as seen from some point.
+func relative(point string, err error) error {
+	if _, ok := err.(*linalg.MatrixError); ok {
+		return fmt.Errorf("relative to %s, %w", point, err)
+	}
+	return err
+}
+
+// failures gathers the items that fail in any of several passes over a batch, so that
+// the passes can go on with the rest.
+type failures struct {
+	first   error // that of the lowest item, from the earliest pass
+	indices []int
+	stop    error // one that is not about items
+}
+
+// add takes the outcome of a pass, and reports whether to go on.
+func (f *failures) add(err error) bool {
+	m, ok := errors.AsType[*linalg.MatrixError](err)
+	if !ok || m.Index < 0 {
+		f.stop = cmp.Or(f.stop, err)
+		return f.stop == nil
+	}
+	if f.first == nil || m.Index < f.indices[0] {
+		f.first = err
+	}
+	f.indices = append(f.indices, m.Indices...)
+	slices.Sort(f.indices)
+	f.indices = slices.Compact(f.indices)
+	return f.stop == nil
+}
+
+// finish makes the failed matrices of dst NaN, and returns the error that lists them.
+func (f *failures) finish(dst *linalg.Batch) error {
+	if f.stop != nil || f.first == nil {
+		return f.stop
+	}
+	for _, i := range f.indices {
+		fill(item(dst, i), math.NaN())
+	}
+	m, _ := errors.AsType[*linalg.MatrixError](f.first)
+	m.Indices = f.indices
+	if m != f.first { // The wrapper's text has the old list.
+		return relative(basePoint, m)
+	}
+	return m
+}
+
+const basePoint = "the base point"
 
 func need(shapesFit bool) {
 	if !shapesFit {
@@ -62,7 +107,7 @@ func need(shapesFit bool) {
 
 // unindexed drops an index that counts something the caller did not give.
 func unindexed(err error) error {
-	if m, ok := err.(*linalg.MatrixError); ok {
+	if m, ok := err.(*linalg.MatrixError); ok && m.Noun == "" {
 		return fault(m.Err, m.Detail)
 	}
 	return err

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -73,7 +72,7 @@ type moments struct {
 // The centred samples cᵢ sum to zero, so the n − 1 rows cᵢ − cₙ/(√n + 1) have the
 // same scatter. They are reached through differences from the last sample, which
 // are exactly zero for a constant feature and lose nothing to a large offset.
-func measure(k *kernels.Workspace, s *scratch.Stack[float64], rows kernels.Matrix, x []float64) (moments, error) {
+func measure(k *kernels.Workspace, s *stack, rows kernels.Matrix, x []float64) (moments, error) {
 	n, d := rows.Dims()
 	n++
 	need(len(x) == n*d)

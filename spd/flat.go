@@ -2,6 +2,7 @@ package spd
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -18,7 +19,7 @@ func (m Metric) flat() bool { return m == Euclid || m == LogEuclid || m == LogCh
 func flatten(ctx context.Context, w *linalg.Workspace, m Metric, c linalg.Collection) (linalg.Collection, error) {
 	switch m {
 	case Euclid:
-		return c, validate(ctx, w, c)
+		return c, validate(ctx, w, m, c)
 	case LogEuclid:
 		return w.ApplyAll(ctx, linalg.Log, c)
 	case Harmonic:
@@ -27,6 +28,11 @@ func flatten(ctx context.Context, w *linalg.Workspace, m Metric, c linalg.Collec
 	// The factor is held as a symmetric matrix, whose norm counts the entries off
 	// the diagonal twice.
 	k, d := w.Kernels(), c.Dim()
+	if b, ok := c.(*linalg.Batch); ok && b.Precision() != linalg.Float64 {
+		if err := validate(ctx, w, m, c); err != nil {
+			return nil, err
+		}
+	}
 	images := linalg.MakeBatch(c.Len(), d)
 	err := w.Each(ctx, c.Len(), func(w *linalg.Workspace, i int) error {
 		return w.Cholesky(mat.NewTriDense(d, mat.Upper, item(images, i)), c.Matrix(i))
@@ -46,6 +52,8 @@ func flatten(ctx context.Context, w *linalg.Workspace, m Metric, c linalg.Collec
 // unflatten sets dst to the matrix with the given image, which it overwrites.
 func unflatten(w *linalg.Workspace, dst *mat.SymDense, m Metric, image *mat.SymDense) (err error) {
 	switch m {
+	case Euclid:
+		return storeFinite(w, dst, image)
 	case LogEuclid:
 		err = w.Apply(image, linalg.Exp, image)
 	case Harmonic:
@@ -64,4 +72,43 @@ func unflatten(w *linalg.Workspace, dst *mat.SymDense, m Metric, image *mat.SymD
 		return named("the result", err)
 	}
 	return store(w, dst, image)
+}
+
+// flatDistances sets dst to the distances between the images, or to their squares.
+func (o *operands) flatDistances(ctx context.Context, w *linalg.Workspace, dst *mat.Dense, squared bool) error {
+	err := w.SqDistances(ctx, dst, o.a, o.second())
+	if err != nil && !errors.Is(err, linalg.ErrOverflow) {
+		return err
+	}
+	w.Progress = nil
+	return each(ctx, w, o.a.Len(), func(w *linalg.Workspace, s *stack, i int) error {
+		row := dst.RawRowView(i)
+		for j, square := range row {
+			if inRange(square) || o.same && i == j {
+				if o.same && i == j {
+					row[j] = 0
+				} else if !squared {
+					row[j] = math.Sqrt(square)
+				}
+			} else if row[j] = o.flatDistance(ctx, w, s, i, j); squared {
+				row[j] *= row[j]
+			}
+		}
+		return overflowIn(w, row)
+	})
+}
+
+// flatDistance returns the distance between two images without forming its square.
+func (o *operands) flatDistance(ctx context.Context, w *linalg.Workspace, s *stack, i, j int) float64 {
+	defer s.Release(s.Mark())
+	a, errA := w.Dense(ctx, o.a.Range(i, i+1))
+	b, errB := w.Dense(ctx, o.b.Range(j, j+1))
+	if errA != nil || errB != nil { // only if ctx has ended, which the caller reports
+		return math.NaN()
+	}
+	k, gap := w.Kernels(), s.Take(len(a.Data()))
+	copy(gap, a.Data())
+	k.AddScaled(gap, -1, b.Data())
+	k.Mirror(square(a.Dim(), gap))
+	return norm(k, gap)
 }

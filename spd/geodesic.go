@@ -32,20 +32,26 @@ func Geodesic(dst *mat.SymDense, m Metric, a, b mat.Symmetric, t float64) error 
 			if err != nil {
 				return err
 			}
-			return unflatten(w, dst, m, weightedSum(w, images, []float64{1 - t, t}).At(0))
+			point := weightedSum(w, images, []float64{1 - t, t})
+			if m == Euclid && (t < 0 || t > 1) {
+				if err := validate(ctx, w, m, point); err != nil {
+					return named("the result", unindexed(err))
+				}
+			}
+			return unflatten(w, dst, m, point.At(0))
 		}
-		if err := validate(ctx, w, ends); err != nil {
+		if err := validate(ctx, w, m, ends); err != nil {
 			return err
 		}
-		path := riemannGeodesic
+		path, keep := riemannGeodesic, store
 		if m == Wasserstein {
-			path = wassersteinGeodesic
+			path, keep = wassersteinGeodesic, storeFinite
 		}
 		point, err := path(w, a, b, t)
 		if err != nil {
 			return named("the result", err)
 		}
-		return store(w, dst, point)
+		return keep(w, dst, point)
 	})
 }
 
@@ -95,7 +101,7 @@ func riemannGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.S
 }
 
 func wassersteinGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.SymDense, error) {
-	u, err := choleskyOf(w, a)
+	u, _, err := factorOf(w, a)
 	if err != nil {
 		return nil, err
 	}

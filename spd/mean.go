@@ -50,8 +50,6 @@ type Convergence struct {
 func Mean(ctx context.Context, dst *mat.SymDense, m Metric, a linalg.Collection, opts MeanOptions) (Convergence, error) {
 	if m == Thompson {
 		return Convergence{}, badOption("the thompson metric has no mean")
-	} else if m == KL {
-		m = Euclid
 	}
 	return iterate(m, a, "mean", opts, func(w *linalg.Workspace, it *iteration) error {
 		return mean(ctx, w, dst, m, a, it)
@@ -60,6 +58,11 @@ func Mean(ctx context.Context, dst *mat.SymDense, m Metric, a linalg.Collection,
 
 func mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m Metric, a linalg.Collection, it *iteration) error {
 	switch {
+	case m == KL:
+		if err := validate(ctx, w, m, a); err != nil {
+			return err
+		}
+		return store(w, dst, weightedSum(w, a, it.weights).At(0))
 	case m.flat():
 		images, err := flatten(ctx, w, m, a)
 		if err != nil {
@@ -67,7 +70,7 @@ func mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m Metric,
 		}
 		return unflatten(w, dst, m, weightedSum(w, images, it.weights).At(0))
 	case m == Wasserstein:
-		x, err := validBatch(ctx, w, a)
+		x, _, err := withRanks(ctx, w, a)
 		if err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ func checkMinimum(t *testing.T, m Metric, x *linalg.Batch, weights []float64, c 
 		direction := testmat.Sym(testmat.Dense(rng, x.Dim(), x.Dim()))
 		for _, h := range []float64{-1e-5, 1e-5} {
 			moved := congruent(power(0.5)(c))(testmat.Apply(math.Exp, times(h)(direction)))
-			if got := cost(moved); got < least*(1-1e-13) {
+			if got := cost(moved); !(got >= least*(1-1e-13)) {
 				t.Fatalf("%v, power %g: the cost falls from %.15g to %.15g", m, p, least, got)
 			}
 		}

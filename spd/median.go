@@ -42,11 +42,11 @@ func flatMedian(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m M
 		if err := c.approachMedian(ctx, y); err != nil {
 			return err
 		}
-		size := k.Dot(y, y)
+		size := norm(k, y)
 		if m == LogEuclid || m == LogChol {
 			size = max(size, 1) // a step in a logarithm is relative already
 		}
-		if it.done(math.Sqrt(k.SqDistance(y, before) / size)) {
+		if k.AddScaled(before, -1, y); it.done(norm(k, before) / max(size, math.SmallestNonzeroFloat64)) {
 			break
 		}
 	}
@@ -91,7 +91,7 @@ func riemannMedian(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, 
 		last = slices.Clone(step)
 		k.Scale(step, share, step)
 		if here, err = p.move(ctx, w, here, step); err != nil {
-			return named("relative to the median, matrix", err)
+			return relative("the median", err)
 		}
 	}
 }
@@ -117,7 +117,7 @@ func (c cloud) pullOn(y []float64) pull {
 	for i, weight := range c.weights {
 		copy(gap, c.points.RawRowView(i))
 		c.k.AddScaled(gap, -1, y)
-		d := math.Sqrt(c.k.Dot(gap, gap))
+		d := norm(c.k, gap)
 		if d == 0 {
 			p.resting += weight
 			continue

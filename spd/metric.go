@@ -1,7 +1,8 @@
 package spd
 
 // Metric is a way to measure how far apart two SPD matrices are. Below, λ runs
-// over the eigenvalues of B⁻¹·A, and ‖·‖ is the Frobenius norm.
+// over the eigenvalues of B⁻¹·A, and ‖·‖ is the Frobenius norm. Euclid and
+// Wasserstein take singular matrices too.
 type Metric int
 
 const (
@@ -42,3 +43,6 @@ func ParseMetric(name string) (Metric, error) {
 
 // String returns the name of m's constant in lower case.
 func (m Metric) String() string { return metrics.name(int(m)) }
+
+// takesSingular reports whether m is defined on semidefinite matrices.
+func (m Metric) takesSingular() bool { return m == Euclid || m == Wasserstein }

@@ -31,11 +31,12 @@ func Recenter(ctx context.Context, dst *linalg.Batch, x linalg.Collection, from,
 			}
 			m = product(w, symView(root), symView(inverseRoot))
 		}
-		b, err := validBatch(ctx, w, x)
-		if err != nil {
-			return err
+		var failed failures
+		failed.add(validate(ctx, w, Riemann, x))
+		if b, err := w.Dense(ctx, x); failed.add(err) {
+			w.Progress = opts.Progress
+			failed.add(w.CongruenceBatch(ctx, dst, m, b))
 		}
-		w.Progress = opts.Progress
-		return w.CongruenceBatch(ctx, dst, m, b)
+		return failed.finish(dst)
 	})
 }

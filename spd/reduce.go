@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -34,7 +33,7 @@ func (o *operands) reductionPays() bool {
 //
 // The coordinates of U are C = U·Vᵀ, followed by those of U − C·V in an orthonormal
 // basis of its own. Householder QR gives them even when the bases overlap.
-func reduce(w *linalg.Workspace, s *scratch.Stack[float64], x, y *linalg.LowRank) (a, b []float64, err error) {
+func reduce(w *linalg.Workspace, s *stack, x, y *linalg.LowRank) (a, b []float64, err error) {
 	alpha, weightsX, u := x.Parts()
 	beta, weightsY, v := y.Parts()
 	k, d, rx, ry := w.Kernels(), x.SymmetricDim(), x.Rank(), y.Rank()
@@ -64,7 +63,7 @@ func reduce(w *linalg.Workspace, s *scratch.Stack[float64], x, y *linalg.LowRank
 }
 
 // reduced returns the raw value for a pair in low-rank form.
-func (o *operands) reduced(w *linalg.Workspace, s *scratch.Stack[float64], i, j int) (raw float64, err error) {
+func (o *operands) reduced(w *linalg.Workspace, s *stack, i, j int) (raw float64, err error) {
 	x, y := o.a.(linalg.LowRanks)[i], o.b.(linalg.LowRanks)[j]
 	if x == y {
 		return 0, nil

@@ -65,7 +65,7 @@ func TestETH80(t *testing.T) {
 			for _, x := range forms {
 				for m, want := range wants {
 					var got mat.Dense
-					check(t, SqDistances(ctx, &got, m, x.Range(0, 0+1), linalg.Select(x, []int{1, 2}), Options{Engine: e}))
+					check(t, SqDistances(ctx, &got, m, x.Range(0, 1), linalg.Select(x, []int{1, 2}), Options{Engine: e}))
 					if !(math.Abs(got.At(0, 0)-want[0]) < 5e-7 && math.Abs(got.At(0, 1)-want[1]) < 5e-7) {
 						t.Errorf("%s %s %v %T: got %v, want %v", e.Backend(), file, m, x, got.RawRowView(0), want)
 					}

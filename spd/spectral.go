@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -115,7 +114,7 @@ func (m Metric) ofPair(w *linalg.Workspace, a, b *mat.SymDense) (float64, error)
 }
 
 // spectralRow factors matrix i and solves the whole row's eigenproblems as a batch.
-func (p densePairs) spectralRow(ctx context.Context, w *linalg.Workspace, s *scratch.Stack[float64], dst []float64, i, first int) (err error) {
+func (p densePairs) spectralRow(ctx context.Context, w *linalg.Workspace, s *stack, dst []float64, i, first int) (err error) {
 	d, x := p.x.Dim(), p.x.At(i)
 	if p.metric == KL { // not symmetric, and here for listed pairs only
 		dst[0], err = KL.ofPair(w, x, p.y.At(first))

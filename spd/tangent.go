@@ -1,13 +1,13 @@
 package spd
 
 import (
+	"cmp"
 	"context"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -16,6 +16,7 @@ import (
 // matrices at a base point C. It is immutable and safe for concurrent use.
 //
 // A destination batch must have the length and order of the source, and may be it.
+// An item that fails does not stop the others: its result is NaN, and the error lists it.
 type TangentSpace struct {
 	metric Metric
 	engine *kernels.Engine
@@ -42,13 +43,16 @@ func NewTangentSpace(m Metric, base mat.Symmetric, e *kernels.Engine) (*TangentS
 		case LogEuclid:
 			t.log = linalg.MakeBatch(1, t.base.Dim())
 			err = w.Apply(t.log.At(0), linalg.Log, c)
+		case Euclid:
+			t.base.SetPrecision(linalg.Float32) // It may be the mean of singular float32 matrices.
+			err = validate(context.Background(), w, m, t.base)
 		default:
 			_, err = w.LogDet(c)
 		}
 		return err
 	})
 	if err != nil {
-		return nil, named("the base point", unindexed(err))
+		return nil, named(basePoint, unindexed(err))
 	}
 	return t, nil
 }
@@ -68,23 +72,25 @@ func (t *TangentSpace) Base() *mat.SymDense { return linalg.Select(t.base, []int
 // velocity of the geodesic that leaves C and reaches it at time 1.
 func (t *TangentSpace) Log(ctx context.Context, dst *linalg.Batch, x linalg.Collection) error {
 	return t.over(dst, x, func(w *linalg.Workspace) error {
-		if err := t.coordinates(ctx, w, dst, x); err != nil || t.metric != Riemann {
-			return err
+		var failed failures
+		if t.coordinates(ctx, w, &failed, dst, x) && t.metric == Riemann {
+			failed.add(w.CongruenceBatch(ctx, dst, t.root, dst))
 		}
-		return w.CongruenceBatch(ctx, dst, t.root, dst)
+		return failed.finish(dst)
 	})
 }
 
 // Exp is the inverse of Log. A velocity that leads to a matrix that is not
-// positive definite is an error.
+// positive definite, or for Euclid and Wasserstein semidefinite, is an error.
 func (t *TangentSpace) Exp(ctx context.Context, dst, v *linalg.Batch) error {
 	return t.over(dst, v, func(w *linalg.Workspace) error {
+		var failed failures
 		if t.metric != Riemann {
 			copy(dst.Data(), v.Data())
-		} else if err := w.CongruenceBatch(ctx, dst, t.inverseRoot, v); err != nil {
-			return err
+		} else {
+			failed.add(named("tangent vector", w.CongruenceBatch(ctx, dst, t.inverseRoot, v)))
 		}
-		return t.points(ctx, w, dst)
+		return t.points(ctx, w, &failed, dst)
 	})
 }
 
@@ -98,10 +104,12 @@ func (t *TangentSpace) Vectors(ctx context.Context, dst *mat.Dense, x linalg.Col
 	}
 	v := linalg.MakeBatch(x.Len(), x.Dim())
 	return t.over(v, x, func(w *linalg.Workspace) error {
-		if err := t.coordinates(ctx, w, v, x); err != nil {
-			return err
+		var failed failures
+		if t.coordinates(ctx, w, &failed, v, x) {
+			failed.finish(v)
+			failed.add(w.Pack(ctx, dst, v))
 		}
-		return w.Pack(ctx, dst, v)
+		return failed.finish(v)
 	})
 }
 
@@ -109,7 +117,7 @@ func (t *TangentSpace) Vectors(ctx context.Context, dst *mat.Dense, x linalg.Col
 func (t *TangentSpace) Matrices(ctx context.Context, dst *linalg.Batch, vectors *mat.Dense) error {
 	return t.over(dst, dst, func(w *linalg.Workspace) error {
 		w.Unpack(dst, vectors)
-		return t.points(ctx, w, dst)
+		return t.points(ctx, w, new(failures), dst)
 	})
 }
 
@@ -129,10 +137,11 @@ func (t *TangentSpace) Transport(ctx context.Context, dst *linalg.Batch, to *Tan
 			_, err := linalg.NewBatch(dst.Len(), dst.Dim(), dst.Data()) // refuses NaN
 			return err
 		case LogEuclid:
-			if err := w.DerivativeBatch(ctx, dst, linalg.Log, t.base, v); err != nil {
-				return err
+			var failed failures
+			if failed.add(w.DerivativeBatch(ctx, dst, linalg.Log, t.base, v)) {
+				failed.add(w.DerivativeBatch(ctx, dst, linalg.Exp, to.log, dst))
 			}
-			return w.DerivativeBatch(ctx, dst, linalg.Exp, to.log, dst)
+			return failed.finish(dst)
 		}
 		// V ↦ E·V·Eᵀ with E = C^½·(C^−½·B·C^−½)^½·C^−½, for the other base point B.
 		middle := &mat.SymDense{}
@@ -154,64 +163,71 @@ func (t *TangentSpace) over(dst *linalg.Batch, src linalg.Collection, f func(*li
 		return nil
 	}
 	need(dst.Dim() == t.base.Dim() && src.Dim() == t.base.Dim())
+	if b, ok := src.(*linalg.Batch); ok {
+		argument.SameOrApart(dst.Data(), b.Data())
+	}
+	defer dst.SetPrecision(linalg.Float64)
 	return linalg.With(t.engine, f)
 }
 
-// coordinates sets dst to the matrices that Vectors packs.
-func (t *TangentSpace) coordinates(ctx context.Context, w *linalg.Workspace, dst *linalg.Batch, c linalg.Collection) error {
-	if t.metric == LogEuclid {
-		logs, err := w.ApplyAll(ctx, linalg.Log, c)
-		if err != nil {
-			return err
-		}
-		gaps, err := w.Dense(ctx, logs)
-		if err != nil {
-			return err
-		}
-		addToEach(w, gaps, -1, t.log.Data())
-		return w.DerivativeBatch(ctx, dst, linalg.Exp, t.log, gaps)
+// coordinates sets dst to the matrices that Vectors packs, and reports whether to go on.
+func (t *TangentSpace) coordinates(ctx context.Context, w *linalg.Workspace, failed *failures, dst *linalg.Batch, c linalg.Collection) bool {
+	var err error
+	switch t.metric {
+	case LogEuclid:
+		c, err = w.ApplyAll(ctx, linalg.Log, c)
+	default:
+		err = validate(ctx, w, t.metric, c)
 	}
-	x, err := validBatch(ctx, w, c)
-	if err != nil {
-		return err
+	if !failed.add(err) {
+		return false
+	}
+	x, err := w.Dense(ctx, c)
+	if !failed.add(err) {
+		return false
 	}
 	switch t.metric {
+	case LogEuclid:
+		addToEach(w, x, -1, t.log.Data())
+		return failed.add(w.DerivativeBatch(ctx, dst, linalg.Exp, t.log, x))
 	case Euclid:
 		copy(dst.Data(), x.Data())
 		addToEach(w, dst, -1, t.base.Data())
 		mirrorEach(w, dst)
-		return nil
+		return true
 	case Wasserstein:
-		return t.wassersteinLog(ctx, w, dst, x)
+		dst.SetPrecision(x.Precision())
+		copy(dst.Data(), x.Data())
+		for _, i := range failed.indices {
+			copy(item(dst, i), t.base.Data())
+		}
+		return failed.add(t.wassersteinLog(ctx, w, dst))
 	}
-	if err := w.CongruenceBatch(ctx, dst, t.inverseRoot, x); err != nil {
-		return err
-	}
-	return named("relative to the base point, matrix", w.ApplyBatch(ctx, dst, linalg.Log, dst))
+	return failed.add(w.CongruenceBatch(ctx, dst, t.inverseRoot, x)) &&
+		failed.add(relative(basePoint, w.ApplyBatch(ctx, dst, linalg.Log, dst)))
 }
 
 // points undoes coordinates, in place.
-func (t *TangentSpace) points(ctx context.Context, w *linalg.Workspace, v *linalg.Batch) (err error) {
-	switch t.metric {
+func (t *TangentSpace) points(ctx context.Context, w *linalg.Workspace, failed *failures, v *linalg.Batch) error {
+	step := func(err error) bool { return failed.add(named("tangent vector", err)) }
+	switch v.SetPrecision(linalg.Float64); t.metric {
 	case Euclid:
 		addToEach(w, v, 1, t.base.Data())
 		mirrorEach(w, v)
 	case Wasserstein:
-		err = t.wassersteinExp(ctx, w, v)
+		step(t.wassersteinExp(ctx, w, v))
 	case LogEuclid:
-		if err = w.DerivativeBatch(ctx, v, linalg.Log, t.base, v); err == nil {
+		if step(w.DerivativeBatch(ctx, v, linalg.Log, t.base, v)) {
 			addToEach(w, v, 1, t.log.Data())
-			err = w.ApplyBatch(ctx, v, linalg.Exp, v)
+			step(w.ApplyBatch(ctx, v, linalg.Exp, v))
 		}
 	case Riemann:
-		if err = w.ApplyBatch(ctx, v, linalg.Exp, v); err == nil {
-			err = w.CongruenceBatch(ctx, v, t.root, v)
+		if step(w.ApplyBatch(ctx, v, linalg.Exp, v)) {
+			step(w.CongruenceBatch(ctx, v, t.root, v))
 		}
 	}
-	if err != nil {
-		return named("tangent vector", err)
-	}
-	return named("result", validate(ctx, w, v))
+	failed.add(named("result", validate(ctx, w, t.metric, v)))
+	return failed.finish(v)
 }
 
 func mirrorEach(w *linalg.Workspace, b *linalg.Batch) {
@@ -220,8 +236,12 @@ func mirrorEach(w *linalg.Workspace, b *linalg.Batch) {
 	}
 }
 
-// wassersteinLog sets V = (Z − U)ᵀ·U + Uᵀ·(Z − U) for the aligned factors Z.
-func (t *TangentSpace) wassersteinLog(ctx context.Context, w *linalg.Workspace, dst, x *linalg.Batch) error {
+// wassersteinLog replaces each matrix by (Z − U)ᵀ·U + Uᵀ·(Z − U), for its aligned factor Z.
+func (t *TangentSpace) wassersteinLog(ctx context.Context, w *linalg.Workspace, dst *linalg.Batch) error {
+	x, _, err := withRanks(ctx, w, dst)
+	if err != nil {
+		return err
+	}
 	u, err := choleskyOf(w, t.base.At(0))
 	if err != nil {
 		return err
@@ -247,10 +267,8 @@ func (t *TangentSpace) wassersteinExp(ctx context.Context, w *linalg.Workspace, 
 	if err := w.Eigen(values, vectors, t.base.At(0)); err != nil {
 		return err
 	}
-	if err := w.CongruenceBatch(ctx, v, vectors.T(), v); err != nil {
-		return err
-	}
-	return each(ctx, w, v.Len(), func(w *linalg.Workspace, s *scratch.Stack[float64], i int) error {
+	failed := w.CongruenceBatch(ctx, v, vectors.T(), v) // Those stay NaN.
+	return cmp.Or(each(ctx, w, v.Len(), func(w *linalg.Workspace, s *stack, i int) error {
 		k, x, z := w.Kernels(), viewOf(v, i), square(d, s.Take(d*d))
 		for p, value := range values {
 			row := x.Row(p)
@@ -263,5 +281,5 @@ func (t *TangentSpace) wassersteinExp(ctx context.Context, w *linalg.Workspace, 
 		k.Mul(z, 1, x, kernels.ViewOf(vectors).T(), 0)
 		k.Gram(x, z.T())
 		return nil
-	})
+	}), failed)
 }

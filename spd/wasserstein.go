@@ -1,12 +1,13 @@
 package spd
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -15,16 +16,59 @@ import (
 // the factor of X = ZᵀZ that is nearest to U, and call it aligned. The distance is
 // ‖Z − U‖, and the geodesic is the straight line from U to Z.
 
+// withRanks returns semidefinite matrices in dense form, with the rank of each. The
+// singular ones have lost the eigenvalues that were noise at their precision, of
+// which a root would make much.
+func withRanks(ctx context.Context, w *linalg.Workspace, c linalg.Collection) (x *linalg.Batch, ranks []float64, err error) {
+	d := c.Dim()
+	ranks = slices.Repeat([]float64{float64(d)}, c.Len())
+	err = w.Check(ctx, linalg.Log, c)
+	singular, _ := err.(*linalg.MatrixError)
+	if err == nil || singular != nil {
+		x, err = w.Dense(ctx, c)
+	}
+	if err != nil || singular == nil {
+		return x, ranks, err
+	}
+	roots := linalg.Select(x, singular.Indices)
+	if err := w.ApplyBatch(ctx, roots, linalg.Sqrt, roots); err != nil {
+		if m, ok := err.(*linalg.MatrixError); ok {
+			err = m.Renumbered(func(k int) int { return singular.Indices[k] })
+		}
+		return x, nil, err
+	}
+	values, clean := make([]float64, roots.Len()*d), linalg.MakeBatch(x.Len(), d)
+	copy(clean.Data(), x.Data())
+	err = w.EigenBatch(ctx, values, nil, roots)
+	for k, i := range singular.Indices {
+		w.Kernels().Gram(viewOf(clean, i), viewOf(roots, k))
+		for _, value := range values[k*d:][:d] {
+			if value <= 8*float64(d)*epsilon*values[k*d+d-1] {
+				ranks[i]--
+			}
+		}
+	}
+	return clean, ranks, err
+}
+
+// factorOf returns a U with A = UᵀU: the Cholesky factor, or if A is singular its root.
+func factorOf(w *linalg.Workspace, a mat.Symmetric) (u *mat.Dense, definite bool, err error) {
+	if u, err = choleskyOf(w, a); err == nil {
+		return u, true, nil
+	}
+	return u, false, w.Apply(mat.NewSymDense(a.SymmetricDim(), u.RawMatrix().Data), linalg.Sqrt, a)
+}
+
 // wassersteinRow takes tr (B^½·A·B^½)^½ from the eigenvalues of U·B·Uᵀ, A = UᵀU.
-func (p densePairs) wassersteinRow(ctx context.Context, w *linalg.Workspace, s *scratch.Stack[float64], dst []float64, i, first int) error {
+func (p densePairs) wassersteinRow(ctx context.Context, w *linalg.Workspace, s *stack, dst []float64, i, first int) error {
 	d, x := p.x.Dim(), p.x.At(i)
-	u, err := choleskyOf(w, x)
+	u, _, err := factorOf(w, x)
 	if err != nil {
 		return err
 	}
 	trace := x.Trace()
 	var unit mat.Dense // of norm 1, so that the products stay in range
-	unit.Scale(1/math.Sqrt(trace), u)
+	unit.Scale(1/math.Sqrt(cmp.Or(trace, 1)), u)
 	block := min(len(dst), max(8*w.Kernels().Workers(), 1<<15/(d*d))&^7)
 	products, values := linalg.MakeBatch(block, d), s.Take(block*d)
 	for lo := 0; lo < len(dst); lo += block {
@@ -37,11 +81,12 @@ func (p densePairs) wassersteinRow(ctx context.Context, w *linalg.Workspace, s *
 			return err
 		}
 		for k := range n {
-			y, squares, roots := others.At(k), values[k*d:][:d], 0.0
+			rank := int(min(p.logDetsA[i], p.logDetsB[first+lo+k]))
+			y, squares, roots := others.At(k), values[k*d:][d-max(rank, 1):d], 0.0
 			for _, square := range squares {
 				roots += math.Sqrt(max(0, square))
 			}
-			size, blur := trace+y.Trace(), epsilon*squares[d-1]
+			size, blur := trace+y.Trace(), epsilon*values[k*d+d-1]
 			raw := size - 2*math.Sqrt(trace)*roots
 			// A root magnifies the rounding of a small eigenvalue.
 			noise := math.Sqrt(trace) * blur / math.Sqrt(max(blur, squares[0]))
@@ -67,7 +112,7 @@ func sqDistanceOfFactors(w *linalg.Workspace, u *mat.Dense, x mat.Symmetric) (fl
 // alignBySVD returns Z = P·Qᵀ·V, where X = VᵀV and U·Vᵀ = P·Σ·Qᵀ. It is slow, but
 // does not square the condition number.
 func alignBySVD(w *linalg.Workspace, u *mat.Dense, x mat.Symmetric) (*mat.Dense, error) {
-	v, err := choleskyOf(w, x)
+	v, _, err := factorOf(w, x)
 	if err != nil || mat.Equal(u, v) {
 		return v, err
 	}
@@ -97,7 +142,7 @@ func align(ctx context.Context, w *linalg.Workspace, u *mat.Dense, x *linalg.Bat
 		return nil, err
 	}
 	factors := mat.NewDense(x.Len(), d*d, nil)
-	return factors, each(ctx, w, x.Len(), func(w *linalg.Workspace, s *scratch.Stack[float64], i int) error {
+	return factors, each(ctx, w, x.Len(), func(w *linalg.Workspace, s *stack, i int) error {
 		k, z, gap := w.Kernels(), factors.RawRowView(i), s.Take(d*d)
 		k.Mul(square(d, z), 1, viewOf(roots, i), inverse.Lower(), 0)
 		trace := x.At(i).Trace()
@@ -114,24 +159,48 @@ func align(ctx context.Context, w *linalg.Workspace, u *mat.Dense, x *linalg.Bat
 	})
 }
 
+// alignToSingular is align for a U that has no inverse.
+func alignToSingular(ctx context.Context, w *linalg.Workspace, u *mat.Dense, x *linalg.Batch) (*mat.Dense, error) {
+	factors := mat.NewDense(x.Len(), x.Dim()*x.Dim(), nil)
+	return factors, w.Each(ctx, x.Len(), func(w *linalg.Workspace, i int) error {
+		z, err := alignBySVD(w, u, x.At(i))
+		if err == nil {
+			copy(factors.RawRowView(i), z.RawMatrix().Data)
+		}
+		return err
+	})
+}
+
 // wassersteinMean repeats U ← Σ wᵢ·Zᵢ, which never raises the sum of squares.
 func wassersteinMean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, x *linalg.Batch, it *iteration) error {
 	k, d := w.Kernels(), x.Dim()
 	mean, next := weightedSum(w, x, it.weights).At(0), make([]float64, d*d)
 	for {
-		u, err := choleskyOf(w, mean)
+		u, definite, err := factorOf(w, mean)
 		if err != nil {
 			return named("the result", err)
 		}
-		factors, err := align(ctx, w, u, x)
+		alignAll := align
+		if !definite {
+			alignAll = alignToSingular
+		}
+		factors, err := alignAll(ctx, w, u, x)
 		if err != nil {
 			return err
 		}
 		k.MulVec(next, kernels.ViewOf(factors).T(), it.weights)
 		mean = gramOf(w, mat.NewDense(d, d, next))
-		last := u.RawMatrix().Data
-		if it.done(math.Sqrt(k.SqDistance(next, last) / k.Dot(last, last))) {
-			return store(w, dst, mean)
+		// Each column of the step is measured in its own unit, if it has one.
+		residual, size := 0.0, mean.Trace()
+		for at, last := range u.RawMatrix().Data {
+			if variance := mean.At(at%d, at%d); variance > 0 && definite {
+				residual += (next[at] - last) * (next[at] - last) / variance / float64(d)
+			} else if variance > 0 {
+				residual += (next[at] - last) * (next[at] - last) / size
+			}
+		}
+		if it.done(math.Sqrt(residual)) {
+			return storeFinite(w, dst, mean)
 		}
 	}
 }

@@ -2,8 +2,10 @@ package spd
 
 import (
 	"context"
+	"math"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/micro"
@@ -14,12 +16,14 @@ import (
 
 const epsilon = 0x1p-52
 
-var stacks = sync.Pool{New: func() any { return new(scratch.Stack[float64]) }}
+type stack = scratch.Stack[float64]
+
+var stacks = sync.Pool{New: func() any { return new(stack) }}
 
 // each is Workspace.Each with scratch memory for every call.
-func each(ctx context.Context, w *linalg.Workspace, n int, f func(w *linalg.Workspace, s *scratch.Stack[float64], i int) error) error {
+func each(ctx context.Context, w *linalg.Workspace, n int, f func(w *linalg.Workspace, s *stack, i int) error) error {
 	return w.Each(ctx, n, func(w *linalg.Workspace, i int) error {
-		s := stacks.Get().(*scratch.Stack[float64])
+		s := stacks.Get().(*stack)
 		defer stacks.Put(s)
 		defer s.Release(0)
 		return f(w, s, i)
@@ -74,16 +78,44 @@ func resize(dst *mat.Dense, rows, cols int) {
 // store sets both triangles of dst from the upper one of src, unless that is not
 // positive definite. An empty dst is resized.
 func store(w *linalg.Workspace, dst, src *mat.SymDense) error {
-	if dst.IsEmpty() {
-		dst.ReuseAsSym(src.SymmetricDim())
-	}
-	need(dst.SymmetricDim() == src.SymmetricDim())
 	if _, err := w.LogDet(src); err != nil {
 		return named("the result", err)
+	}
+	return storeFinite(w, dst, src)
+}
+
+// storeFinite is store for a result that may be singular.
+func storeFinite(w *linalg.Workspace, dst, src *mat.SymDense) error {
+	d := src.SymmetricDim()
+	if dst.IsEmpty() {
+		dst.ReuseAsSym(d)
+	}
+	need(dst.SymmetricDim() == d)
+	for i := range d {
+		if math.IsNaN(vectorKernels(w).MaxAbs(symView(src).Row(i)[i:])) {
+			return named("the result", fault(linalg.ErrOverflow, ""))
+		}
 	}
 	w.Kernels().Copy(symView(dst), symView(src))
 	w.Kernels().Mirror(symView(dst))
 	return nil
+}
+
+// inRange reports whether a sum of squares has lost nothing to overflow or underflow.
+func inRange(square float64) bool { return square >= 0x1p-900 && square <= math.MaxFloat64 }
+
+// norm returns the length of x, even where its square is out of range.
+func norm(k *kernels.Workspace, x []float64) float64 {
+	if square := k.Dot(x, x); inRange(square) {
+		return math.Sqrt(square)
+	}
+	return floats.Norm(x, 2)
+}
+
+func fill(x []float64, value float64) {
+	for i := range x {
+		x[i] = value
+	}
 }
 
 // vectorKernels gives the vectorised logarithm and its like.

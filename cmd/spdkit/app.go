@@ -23,6 +23,7 @@ type app struct {
 	parsed         *kong.Context
 	stdout, stderr io.Writer
 	bar            *bar
+	failed         []int // The items that --keep-going passed over.
 }
 
 func newApp(ctx context.Context, flags globalFlags, parsed *kong.Context, stdout, stderr io.Writer) (*app, error) {
@@ -33,7 +34,7 @@ func newApp(ctx context.Context, flags globalFlags, parsed *kong.Context, stdout
 	if flags.Quiet {
 		stderr = io.Discard
 	}
-	return &app{flags, ctx, engine, parsed, stdout, stderr, newBar(stderr)}, nil
+	return &app{flags, ctx, engine, parsed, stdout, stderr, newBar(stderr), nil}, nil
 }
 
 // given reports whether the command line has the named flag.

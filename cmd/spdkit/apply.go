@@ -13,6 +13,7 @@ type applyCmd struct {
 	Input    string   `arg:"" help:"One symmetric matrix, or a batch."`
 	Power    *float64 `placeholder:"P" help:"The exponent of pow."`
 	outputFlag
+	keepGoingFlag
 	dataFlags `group:"Reading data:"`
 }
 
@@ -28,14 +29,15 @@ func (c *applyCmd) Run(a *app) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	d, batch, err := a.loadBatch(c.Input, c.dataFlags, c.labelOptions(a))
+	batch, failed, err := a.loadFallible(c.Input, c.dataFlags, c.labelOptions(a), c.keepGoingFlag)
 	if err != nil {
 		return err
 	}
 	err = a.compute(c.Function, func(w *linalg.Workspace) error { return w.ApplyBatch(a.ctx, batch, f, batch) })
-	if err != nil {
-		return blame(c.Input, d, err)
+	if err := failed.settle(a, err); err != nil {
+		return err
 	}
+	d := failed.data
 	return a.save(c.Output, withLabels(perItem("X", d, batch.Data(), d.Dim, d.Dim), d)...)
 }
 

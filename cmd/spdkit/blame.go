@@ -13,21 +13,22 @@ import (
 // nouns say what one item of each kind is.
 var nouns = map[dataset.Kind]string{dataset.SPD: "matrix", dataset.Sets: "set", dataset.Vectors: "vector"}
 
-// blame puts the file before an error about its data. An item that the error gives
-// by index is called what the user calls it.
+// blame puts the file before an error about its data. Items that the error gives by
+// index are called what the user calls them.
 func blame(path string, d *dataset.Data, err error) error {
 	if err == nil {
 		return nil
 	}
-	if e := itemFault(err); e != nil && e.Index < d.N {
-		// The text is "context: noun 7 cause".
-		indexed := strings.TrimPrefix(e.Error(), "matrix ")
-		if before, ok := strings.CutSuffix(err.Error(), " "+indexed); ok {
-			_, cause, _ := strings.Cut(indexed, " ")
-			return fmt.Errorf("%s: %s%s %s", path, before[:strings.LastIndex(before, " ")+1], itemName(d, e.Index), cause)
-		}
+	e := itemFault(err)
+	if e == nil || e.Index >= d.N {
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	return fmt.Errorf("%s: %w", path, err)
+	named := *e
+	if named.Noun = nouns[d.Kind]; d.Single {
+		named.Noun, named.Index = "the "+named.Noun, -1
+	}
+	text := named.Describe(func(i int) string { return itemID(d, i) })
+	return fmt.Errorf("%s: %s", path, strings.Replace(err.Error(), e.Error(), text, 1))
 }
 
 // itemFault returns the part of err that gives an item by index, or nil.
@@ -40,12 +41,15 @@ func itemFault(err error) *linalg.MatrixError {
 
 // itemName spells item i, as in `matrix 3` and `set "cow/2"`.
 func itemName(d *dataset.Data, i int) string {
-	switch name := d.Name(i); {
-	case d.Single:
+	if d.Single {
 		return "the " + nouns[d.Kind]
-	case name == strconv.Itoa(i):
-		return nouns[d.Kind] + " " + name
-	default:
-		return fmt.Sprintf("%s %q", nouns[d.Kind], name)
 	}
+	return nouns[d.Kind] + " " + itemID(d, i)
+}
+
+func itemID(d *dataset.Data, i int) string {
+	if name := d.Name(i); name != strconv.Itoa(i) {
+		return strconv.Quote(name)
+	}
+	return strconv.Itoa(i)
 }

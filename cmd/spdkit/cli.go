@@ -27,6 +27,7 @@ type commandLine struct {
 	Dist    distCmd    `cmd:"" group:"Compute:" help:"Find the distances between all items of one file, or of two."`
 	Mean    meanCmd    `cmd:"" group:"Compute:" help:"Find the mean of SPD matrices."`
 	Tangent tangentCmd `cmd:"" group:"Compute:" help:"Map SPD matrices to vectors in the tangent space at their mean."`
+	Repair  repairCmd  `cmd:"" group:"Compute:" help:"Find the nearest positive definite or correlation matrix."`
 
 	Completion completionCmd `cmd:"" group:"Set up:" help:"Print a completion script for bash, zsh or fish."`
 	Complete   completeCmd   `cmd:"" name:"__complete" hidden:"" passthrough:""`

@@ -11,7 +11,8 @@ type eigCmd struct {
 	Input      string `arg:"" help:"One symmetric matrix, or a batch."`
 	Output     string `short:"o" placeholder:"FILE" help:"A .npz or .mat file, which gets values (ascending) and vectors (in columns)."`
 	ValuesOnly bool   `help:"Leave out the vectors. This is faster, and can go to .npy, .csv or standard output."`
-	dataFlags  `group:"Reading data:"`
+	keepGoingFlag
+	dataFlags `group:"Reading data:"`
 }
 
 func (eigCmd) Help() string {
@@ -26,10 +27,11 @@ func (c *eigCmd) Run(a *app) error {
 		return err
 	}
 	a.ignore("eig uses no labels", "labels")
-	d, batch, err := a.loadBatch(c.Input, c.dataFlags, dataset.Options{SkipLabels: true})
+	batch, failed, err := a.loadFallible(c.Input, c.dataFlags, dataset.Options{SkipLabels: true}, c.keepGoingFlag)
 	if err != nil {
 		return err
 	}
+	d := failed.data
 	values := make([]float64, d.N*d.Dim)
 	arrays := []dataset.Output{perItem("values", d, values, d.Dim)}
 	var vectors []float64
@@ -38,8 +40,8 @@ func (c *eigCmd) Run(a *app) error {
 		arrays = append(arrays, perItem("vectors", d, vectors, d.Dim, d.Dim))
 	}
 	err = a.compute("eig", func(w *linalg.Workspace) error { return w.EigenBatch(a.ctx, values, vectors, batch) })
-	if err != nil {
-		return blame(c.Input, d, err)
+	if err := failed.settle(a, err); err != nil {
+		return err
 	}
 	return a.save(c.Output, arrays...)
 }

@@ -14,9 +14,10 @@ type embedFlags struct {
 	Estimator string   `placeholder:"NAME" choices:"${estimators}" help:"The covariance estimator: ${estimators}. The default is the first."`
 	Amount    *float64 `placeholder:"A" help:"The amount of ridge (0.001 by default) or of shrinkage (0.1)."`
 	Plain     bool     `help:"Use the covariance alone, not the Gaussian embedding that also holds the mean."`
+	OneUnit   bool     `help:"Regularise all features alike, even if their variances suggest unlike units."`
 }
 
-var embedFlagNames = []string{"estimator", "amount", "plain"}
+var embedFlagNames = []string{"estimator", "amount", "plain", "one-unit"}
 
 func (f embedFlags) options(a *app) (spd.EmbedOptions, error) {
 	estimator, err := spd.ParseEstimator(cmp.Or(f.Estimator, "ridge"))
@@ -27,7 +28,21 @@ func (f embedFlags) options(a *app) (spd.EmbedOptions, error) {
 	default:
 		err = positive("amount", f.Amount)
 	}
-	return spd.EmbedOptions{Engine: a.engine, Estimator: estimator, Amount: valueOf(f.Amount), Plain: f.Plain, Progress: a.bar.track("embedding")}, err
+	opts := spd.EmbedOptions{Engine: a.engine, Estimator: estimator, Amount: valueOf(f.Amount), Plain: f.Plain, Progress: a.bar.track("embedding")}
+	if f.OneUnit {
+		opts.Units = []float64{1}
+	}
+	return opts, err
+}
+
+// withUnits settles the units of the sets in d. Pixels share one.
+func (a *app) withUnits(opts spd.EmbedOptions, d *dataset.Data) spd.EmbedOptions {
+	if p := d.Preprocessing; d.Kind != dataset.Sets || p.EightBit || p.Height > 0 {
+		opts.Units = []float64{1}
+	} else if opts.Units, _ = spd.Units(setsOf{d}, opts); len(opts.Units) > 1 { // Embed repeats any error.
+		a.note("note: the features are in unlike units, so each is regularised by its own variance; --one-unit treats them alike")
+	}
+	return opts
 }
 
 // sourceFlags say how to get from a file of any kind to SPD matrices.
@@ -64,7 +79,7 @@ func (a *app) embed(path string, d *dataset.Data, opts spd.EmbedOptions) (linalg
 	if err != nil {
 		return nil, err
 	}
-	matrices, err := spd.Embed(a.ctx, items.Sets, opts)
+	matrices, err := spd.Embed(a.ctx, items.Sets, a.withUnits(opts, d))
 	return matrices, blame(path, d, err)
 }
 

@@ -40,7 +40,7 @@ func (f *experimentFlags) prepare(a *app, path, plot string, load dataset.Option
 		a.ignore(path+" holds no sets", embedFlagNames...)
 	}
 	items, err := itemsOf(path, d)
-	return d, &method.Data{Sets: items.Sets, SPD: items.SPD, Vectors: items.Vectors, Embedding: embedding, Engine: a.engine}, opts, err
+	return d, &method.Data{Sets: items.Sets, SPD: items.SPD, Vectors: items.Vectors, Embedding: a.withUnits(embedding, d), Engine: a.engine}, opts, err
 }
 
 func (a *app) experimentOptions(methods ...string) experiment.Options {

@@ -49,25 +49,48 @@ func (a *app) load(path string, data dataFlags, images imageFlags, opts dataset.
 
 // loadBatch reads symmetric matrices. The batch shares the data's values.
 func (a *app) loadBatch(path string, flags dataFlags, opts dataset.Options) (*dataset.Data, *linalg.Batch, error) {
-	opts.Prefer = dataset.SPD
-	d, err := a.load(path, flags, imageFlags{}, opts)
+	d, err := a.loadSquare(path, flags, opts)
 	if err != nil {
 		return nil, nil, err
-	}
-	if d.Kind == dataset.Sets {
-		return nil, nil, fmt.Errorf("%s: holds %s, not matrices; turn sets into matrices with spdkit embed", path, describe(d))
 	}
 	batch, err := batchOf(path, d)
 	return d, batch, err
 }
 
-// batchOf returns the matrices of data that is not sets.
-func batchOf(path string, d *dataset.Data) (*linalg.Batch, error) {
-	if d.Kind != dataset.SPD {
-		return nil, fmt.Errorf("%s: holds %s, not square matrices; if each row is a matrix, add --kind spd", path, describe(d))
+// loadSquare reads data that must be matrices.
+func (a *app) loadSquare(path string, flags dataFlags, opts dataset.Options) (*dataset.Data, error) {
+	opts.Prefer = dataset.SPD
+	d, err := a.load(path, flags, imageFlags{}, opts)
+	if err != nil {
+		return nil, err
 	}
-	batch, err := linalg.NewBatch(d.N, d.Dim, d.Values)
+	return d, checkSquare(path, d)
+}
+
+func checkSquare(path string, d *dataset.Data) error {
+	switch d.Kind {
+	case dataset.Sets:
+		return fmt.Errorf("%s: holds %s, not matrices; turn sets into matrices with spdkit embed", path, describe(d))
+	case dataset.Vectors:
+		return fmt.Errorf("%s: holds %s, not square matrices; if each row is a matrix, add --kind spd", path, describe(d))
+	}
+	return nil
+}
+
+// batchOf returns the matrices of d, if they are all finite and symmetric.
+func batchOf(path string, d *dataset.Data) (*linalg.Batch, error) {
+	if err := checkSquare(path, d); err != nil {
+		return nil, err
+	}
+	batch, err := matricesOf(d)
 	return batch, blame(path, d, err)
+}
+
+// matricesOf is linalg.NewBatch for data that is matrices.
+func matricesOf(d *dataset.Data) (*linalg.Batch, error) {
+	batch, err := linalg.NewBatch(d.N, d.Dim, d.Values)
+	batch.SetPrecision(d.Precision)
+	return batch, err
 }
 
 // setsOf presents sets that were loaded to package spd.

@@ -56,7 +56,7 @@ func TestAllMethodsRunOrSayWhyNot(t *testing.T) {
 			Omitted []struct{ Method, Reason string }
 		}](t, "eval --method all --gallery 4 --repeats 1 --eta 1 --zeta 0.1", file)
 		for _, r := range all.Results {
-			if ran[r.Method] = true; r.Accuracy < 80 {
+			if ran[r.Method] = true; !(r.Accuracy >= 80) {
 				t.Errorf("%s on %s: %v", r.Method, file, r.Accuracy)
 			}
 		}
@@ -172,7 +172,7 @@ func TestLearningHelpsInTheDemo(t *testing.T) {
 		t.Skip("works on 401×401 matrices")
 	}
 	r := decoded[scores](t, "demo").Results
-	if r[0].Accuracy > 90 || r[1].Accuracy < r[0].Accuracy+5 {
+	if !(r[0].Accuracy <= 90) || !(r[1].Accuracy >= r[0].Accuracy+5) {
 		t.Errorf("%v without learning, %v with", r[0].Accuracy, r[1].Accuracy)
 	}
 }

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
@@ -48,17 +50,17 @@ func withLabels(x dataset.Output, d *dataset.Data) []dataset.Output {
 	if d.Labels == nil {
 		return []dataset.Output{x}
 	}
-	names, numbers := make([]string, d.N), make([]int64, 0, d.N)
+	names, whole := make([]string, d.N), make([]int64, 0, d.N)
 	for i, class := range d.Labels {
 		names[i] = d.Classes[class]
 		// MATLAB files hold doubles, which keep any 32-bit number.
 		if n, err := strconv.ParseInt(names[i], 10, 32); err == nil && strconv.FormatInt(n, 10) == names[i] {
-			numbers = append(numbers, n)
+			whole = append(whole, n)
 		}
 	}
 	y := dataset.Strings("y", names)
-	if len(numbers) == d.N {
-		y.Text, y.Int = nil, numbers
+	if len(whole) == d.N {
+		y.Text, y.Int = nil, whole
 	}
 	return []dataset.Output{x, y}
 }
@@ -73,15 +75,29 @@ func fits(shape ...int) error {
 
 // written is the JSON result of a command that makes arrays.
 type written struct {
-	Output string    `json:"output,omitempty"`
-	Shape  []int     `json:"shape"`
-	Values []float64 `json:"values,omitempty"` // Row-major; only without -o.
+	Output string  `json:"output,omitempty"`
+	Shape  []int   `json:"shape"`
+	Values numbers `json:"values,omitempty"` // Row-major; only without -o.
+	Failed []int   `json:"failed,omitempty"`
+}
+
+// numbers is a JSON array in which NaN is null.
+type numbers []float64
+
+func (x numbers) MarshalJSON() ([]byte, error) {
+	present := make([]*float64, len(x))
+	for i := range x {
+		if !math.IsNaN(x[i]) {
+			present[i] = &x[i]
+		}
+	}
+	return json.Marshal(present)
 }
 
 // save writes arrays to path. Without a path, it prints the first.
 func (a *app) save(path string, arrays ...dataset.Output) error {
 	first := arrays[0]
-	result := written{Output: path, Shape: first.Shape}
+	result := written{Output: path, Shape: first.Shape, Failed: a.failed}
 	switch {
 	case path != "":
 		if err := dataset.Save(a.ctx, path, arrays...); err != nil {

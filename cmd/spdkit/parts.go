@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
 	"github.com/spdkit/spdkit/spd"
 )
@@ -30,7 +29,7 @@ func (a *app) inParts(label string, items model.Data, n int, f func(first int, p
 		err := f(first, partOf(items, first, end))
 		switch e := itemFault(err); {
 		case e != nil:
-			return &linalg.MatrixError{Index: first + e.Index, Err: e.Err, Detail: e.Detail}
+			return e.Renumbered(func(i int) int { return first + i })
 		case err != nil && first > 0:
 			return fmt.Errorf("in the part that starts at item %d: %w", first, err)
 		case err != nil:
@@ -42,25 +41,28 @@ func (a *app) inParts(label string, items model.Data, n int, f func(first int, p
 	return nil
 }
 
-// partOf returns a view of the items from first up to end. Matrices are a batch, as
-// itemsOf gives them.
+// partOf returns a view of the items from first up to end.
 func partOf(items model.Data, first, end int) model.Data {
 	switch {
 	case items.Sets != nil:
-		return model.Data{Sets: someSets{items.Sets, first, end}}
+		indices := make([]int, end)
+		for i := range indices {
+			indices[i] = i
+		}
+		return model.Data{Sets: someSets{items.Sets, indices[first:]}}
 	case items.SPD != nil:
-		return model.Data{SPD: items.SPD.(*linalg.Batch).Slice(first, end)}
+		return model.Data{SPD: items.SPD.Range(first, end)}
 	}
 	return model.Data{Vectors: items.Vectors.Slice(first, end, 0, items.Vectors.RawMatrix().Cols).(*mat.Dense)}
 }
 
 type someSets struct {
-	all        spd.Sets
-	first, end int
+	all     spd.Sets
+	indices []int
 }
 
-func (s someSets) Len() int { return s.end - s.first }
+func (s someSets) Len() int { return len(s.indices) }
 
-func (s someSets) Dims(i int) (samples, features int) { return s.all.Dims(s.first + i) }
+func (s someSets) Dims(i int) (samples, features int) { return s.all.Dims(s.indices[i]) }
 
-func (s someSets) Set(dst []float64, i int) []float64 { return s.all.Set(dst, s.first+i) }
+func (s someSets) Set(dst []float64, i int) []float64 { return s.all.Set(dst, s.indices[i]) }

@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/format/atomicfile"
 )
 
 // writingFlags name a file to write, in whichever command they appear. Every other
@@ -101,8 +102,8 @@ func textsOf(field reflect.Value) (texts []string) {
 // samePlace reports whether writing to a and to b, which need not exist yet, would
 // write one file.
 func samePlace(a, b string) bool {
-	folderA, nameA := filepath.Split(followLinks(a))
-	folderB, nameB := filepath.Split(followLinks(b))
+	folderA, nameA := filepath.Split(atomicfile.Target(a))
+	folderB, nameB := filepath.Split(atomicfile.Target(b))
 	foldsCase := runtime.GOOS == "darwin" || runtime.GOOS == "windows"
 	sameName := nameA == nameB || foldsCase && strings.EqualFold(nameA, nameB)
 	return sameFile(a, b) || sameName && sameFile(folderA+".", folderB+".")
@@ -112,21 +113,4 @@ func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// followLinks follows the last element of path, even to a file that does not exist.
-// The path is not cleaned, since ".." after a linked folder is not its lexical parent.
-func followLinks(path string) string {
-	const mostLinks = 40
-	for range mostLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
-			target = folder + target
-		}
-		path = target
-	}
-	return path
 }

@@ -27,7 +27,7 @@ func TestResearchDataNeedsOnlyFlags(t *testing.T) {
 		{"vectors/arcene.mat --splits vectors/arcene-splits.csv --method euclid", 82.3, 1e-9},
 		{"connectomes/train_FNC.csv --labels connectomes/train_labels.csv --gallery 30 --repeats 100 --method lem", 65.6, 3},
 	} {
-		if got := decoded[scores](t, "eval "+c.line).Results[0].Accuracy; math.Abs(got-c.want) > c.tol {
+		if got := decoded[scores](t, "eval "+c.line).Results[0].Accuracy; !(math.Abs(got-c.want) <= c.tol) {
 			t.Errorf("%s: %v, want %v", c.line, got, c.want)
 		}
 	}
@@ -44,12 +44,12 @@ func TestMATLABCellsGiveTheSameDistances(t *testing.T) {
 	writeText(t, labels, text)
 	t.Chdir(shareddata.Path(t, "data/eth80"))
 	const cells = " cells-v5.mat --var ETH_train --size 20x20"
-	if r := decoded[scores](t, "eval --method lem"+cells+" --labels", labels).Results[0]; r.Accuracy < 60 {
+	if r := decoded[scores](t, "eval --method lem"+cells+" --labels", labels).Results[0]; !(r.Accuracy >= 60) {
 		t.Errorf("accuracy %v", r.Accuracy)
 	}
 	all := slices.Sorted(slices.Values(decoded[written](t, "dist --metric logeuclid eth80.npz").Values))
 	for _, d := range decoded[written](t, "dist --metric logeuclid"+cells).Values {
-		if i, _ := slices.BinarySearch(all, d-1e-10); i == len(all) || all[i] > d+1e-10 {
+		if i, _ := slices.BinarySearch(all, d-1e-10); i == len(all) || !(all[i] <= d+1e-10) {
 			t.Fatalf("the array has no distance of %v", d)
 		}
 	}

@@ -74,7 +74,7 @@ func TestETH80AllSplits(t *testing.T) {
 			case "spdml-aim", "spdml-stein", "dcc", "ssdml": // not convex
 				margin = 3
 			}
-			if math.Abs(got-want) > margin {
+			if !(math.Abs(got-want) <= margin) {
 				t.Errorf("more than %g points apart", margin)
 			}
 		})

@@ -193,7 +193,7 @@ func TestSteinKernelsAreDefinite(t *testing.T) {
 	for _, beta := range f.values {
 		var e mat.EigenSym
 		e.Factorize(denseSym(w, f.apply(beta, f.against(gallery))), false)
-		if least := e.Values(nil)[0]; least < -1e-12 {
+		if least := e.Values(nil)[0]; !(least >= -1e-12) {
 			t.Errorf("β = %g gives the eigenvalue %g", beta, least)
 		}
 	}

@@ -78,7 +78,7 @@ func TestNearestPointsHaveNoGap(t *testing.T) {
 		slopes.MulVec(dense(w, points), &sum)
 		s := slopes.RawVector().Data
 		gap := mat.Dot(&sum, &sum) - slices.Min(s[:split]) - slices.Min(s[split:])
-		if !(gap <= 1e-9*scale*scale) || floats.Distance(z, sum.RawVector().Data, 2) > 1e-12*scale {
+		if !(gap <= 1e-9*scale*scale) || !(floats.Distance(z, sum.RawVector().Data, 2) <= 1e-12*scale) {
 			t.Fatalf("seed %d: gap %g", seed, gap/(scale*scale))
 		}
 	}
@@ -127,7 +127,7 @@ func TestSVMIsOptimal(t *testing.T) {
 		least, most := math.Inf(-1), math.Inf(1)
 		for i := range n {
 			alpha, bias := c[i]*y[i], y[i]-floats.Dot(gram.Row(i), c)
-			if alpha < 0 || alpha > cost {
+			if !(alpha >= 0) || !(alpha <= cost) {
 				t.Fatalf("seed %d: α = %g", seed, alpha)
 			}
 			if y[i] > 0 && alpha < cost || y[i] < 0 && alpha > 0 {
@@ -137,7 +137,7 @@ func TestSVMIsOptimal(t *testing.T) {
 				most = min(most, bias)
 			}
 		}
-		if !(least <= most+1.01*svmTol*min(1, cost*mat.Max(dense(w, gram)))) || math.Abs(floats.Sum(c)) > 1e-10 {
+		if !(least <= most+1.01*svmTol*min(1, cost*mat.Max(dense(w, gram)))) || !(math.Abs(floats.Sum(c)) <= 1e-10) {
 			t.Errorf("seed %d: the bias must be from %g to %g, and Σαy = %g", seed, least, most, floats.Sum(c))
 		}
 	}
@@ -253,7 +253,7 @@ func TestMinimiseEndsAtAStationaryPoint(t *testing.T) {
 		steepness := func(at matrix) float64 {
 			return mat.Norm(dense(w, tangent(w, at, must(r.gradient(w, at))(t))), 2)
 		}
-		if must(r.value(w, end))(t) >= must(r.value(w, start))(t) || !(steepness(end) < 1e-5*steepness(start)) {
+		if !(must(r.value(w, end))(t) < must(r.value(w, start))(t)) || !(steepness(end) < 1e-5*steepness(start)) {
 			t.Errorf("%s: the gradient went from %g to %g", name, steepness(start), steepness(end))
 		}
 	}

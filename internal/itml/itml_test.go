@@ -73,7 +73,7 @@ func TestFitMatchesPlainITMLInTheSpan(t *testing.T) {
 			if e := testmat.RelativeError(product(span, r.Factor.T(), r.Factor, span.T()), want); e > 1e-10 {
 				t.Errorf("d = %d, γ = %v: relative error %g", d, gamma, e)
 			}
-			if gamma <= 1 && !r.Converged {
+			if !(gamma > 1) && !r.Converged {
 				t.Errorf("d = %d, γ = %v: no convergence in %d sweeps", d, gamma, r.Sweeps)
 			}
 		}
@@ -102,7 +102,7 @@ func TestPCAMatchesGonum(t *testing.T) {
 		m := must(PCA(t.Context(), x, 3, nil))
 		cosines := product(m.Factor, want.Slice(0, d, 0, 3))
 		cosines.MulElem(cosines, cosines)
-		if e := testmat.RelativeError(cosines, mats.Eye(3, 3)); e > 1e-12 || math.Abs(m.Centre[2]-stat.Mean(mat.Col(nil, 2, x), nil)) > 1e-12 {
+		if e := testmat.RelativeError(cosines, mats.Eye(3, 3)); e > 1e-12 || !(math.Abs(m.Centre[2]-stat.Mean(mat.Col(nil, 2, x), nil)) <= 1e-12) {
 			t.Errorf("d = %d: relative error %g, centre %v", d, e, m.Centre[2])
 		}
 		if k, _ := must(PCA(t.Context(), x, 0, nil)).Factor.Dims(); k != min(9, d) {
@@ -112,7 +112,7 @@ func TestPCAMatchesGonum(t *testing.T) {
 }
 
 func TestBounds(t *testing.T) {
-	if near, far, err := Bounds([]float64{30, 0, 10, 20}); math.Abs(near-11) > 1e-12 || math.Abs(far-29) > 1e-12 || err != nil {
+	if near, far, err := Bounds([]float64{30, 0, 10, 20}); !(math.Abs(near-11) <= 1e-12) || !(math.Abs(far-29) <= 1e-12) || err != nil {
 		t.Errorf("got %v, %v, %v", near, far, err)
 	}
 }

@@ -143,7 +143,7 @@ func TestLDASolvesItsEigenproblem(t *testing.T) {
 			value := mat.Inner(a, between, a) / mat.Inner(a, total, a)
 			want := product(total, a)
 			want.Scale(value, want)
-			if e := testmat.RelativeError(product(between, a), want); e > 1e-9 || value > last || math.Abs(mat.Inner(a, k, a)-1) > 1e-10 {
+			if e := testmat.RelativeError(product(between, a), want); e > 1e-9 || !(value <= last) || !(math.Abs(mat.Inner(a, k, a)-1) <= 1e-10) {
 				t.Errorf("%v, feature %d: residual %g, λ = %g after %g, αᵀKα = %g", shape, j, e, value, last, mat.Inner(a, k, a))
 			}
 			last = value
@@ -229,7 +229,7 @@ func TestTopEigenOfLowRank(t *testing.T) {
 	v := testmat.Dense(testmat.Rand(5), 80, 1)
 	value, vector, err := topEigen(workspace(t), kernels.ViewOf(product(v, v.T())))
 	length := mat.Norm(v, 2)
-	if cosine := floats.Dot(vector, v.RawMatrix().Data) / length; err != nil || math.Abs(value/length/length-1) > 1e-12 || math.Abs(math.Abs(cosine)-1) > 1e-12 {
+	if cosine := floats.Dot(vector, v.RawMatrix().Data) / length; err != nil || !(math.Abs(value/length/length-1) <= 1e-12) || !(math.Abs(math.Abs(cosine)-1) <= 1e-12) {
 		t.Errorf("λ = %g, want %g; cosine %g; %v", value, length*length, cosine, err)
 	}
 }

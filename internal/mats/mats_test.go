@@ -23,7 +23,7 @@ func TestSpectrumDescendsAndFixesSigns(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i, v := range values {
-		if row := rows.RawRowView(i); i > 0 && v > values[i-1] || floats.Max(row) < -floats.Min(row) {
+		if row := rows.RawRowView(i); i > 0 && !(v <= values[i-1]) || !(floats.Max(row) >= -floats.Min(row)) {
 			t.Errorf("eigenpair %d is %v, %v", i, v, row)
 		}
 	}
@@ -36,7 +36,7 @@ func TestSpectrumDescendsAndFixesSigns(t *testing.T) {
 	AddDiagonal(view, 2)
 	sum := floats.Sum(values) + 2*7
 	for _, got := range []float64{Trace(view), Inner(w.Kernels(), view, kernels.ViewOf(Eye(7, 7)))} {
-		if math.Abs(got-sum) > 1e-13*sum {
+		if !(math.Abs(got-sum) <= 1e-13*sum) {
 			t.Errorf("the trace is %v, not %v", got, sum)
 		}
 	}

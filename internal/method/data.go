@@ -130,7 +130,7 @@ func (d *Data) ofLogs(ctx context.Context, name string,
 // the data, where items is the selection.
 func Renumber(err error, items []int) error {
 	if m, ok := errors.AsType[*linalg.MatrixError](err); ok && m.Index >= 0 && m.Index < len(items) {
-		return &linalg.MatrixError{Index: items[m.Index], Err: m.Err, Detail: m.Detail}
+		return m.Renumbered(func(i int) int { return items[i] })
 	}
 	return err
 }

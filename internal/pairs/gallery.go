@@ -51,7 +51,7 @@ func NewGallery(ctx context.Context, w *linalg.Workspace, q, root kernels.Matrix
 	for i := range n {
 		mean := meanEigenvalue(items, i)
 		if math.IsNaN(0 * mean) {
-			return nil, &linalg.MatrixError{Index: i, Err: linalg.ErrNotFinite}
+			return nil, &linalg.MatrixError{Index: i, Indices: []int{i}, Err: linalg.ErrNotFinite}
 		}
 		g.shift += mean / float64(n)
 	}
@@ -118,7 +118,7 @@ func (g *Gallery) square(k *kernels.Workspace, buf *scratch.Stack[float64], item
 		t.size = t.sum
 	}
 	if math.IsNaN(0 * t.size) {
-		err = &linalg.MatrixError{Index: i, Err: linalg.ErrNotFinite}
+		err = &linalg.MatrixError{Index: i, Indices: []int{i}, Err: linalg.ErrNotFinite}
 	}
 	return t, err
 }

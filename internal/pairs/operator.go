@@ -62,7 +62,7 @@ func newOperator(ctx context.Context, w *linalg.Workspace, items linalg.Collecti
 	norms := make([]float64, items.Len())
 	for _, i := range g.items {
 		if norms[i] = sqNorm(w.Kernels(), items, i); math.IsNaN(norms[i] * 0) {
-			return nil, &linalg.MatrixError{Index: i, Err: linalg.ErrNotFinite}
+			return nil, &linalg.MatrixError{Index: i, Indices: []int{i}, Err: linalg.ErrNotFinite}
 		}
 	}
 	var err error

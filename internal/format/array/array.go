@@ -3,6 +3,7 @@
 package array
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -21,6 +22,10 @@ type Array struct {
 	Int   []int64
 	Byte  []uint8
 	Text  []string
+
+	// FloatSize is the bytes of each number in the file, if Float was read from
+	// floating point, and otherwise 0.
+	FloatSize int
 }
 
 // Len returns the number of values held.
@@ -92,3 +97,6 @@ type Info struct {
 	First []int // The shape of a cell array's first element.
 	Err   error // Why it cannot be read, if that is known from its header.
 }
+
+// ErrComplex follows the name of an array of complex numbers.
+var ErrComplex = errors.New("is complex, and only real numbers are read; a Hermitian matrix A + iB can be saved as the real [[A, −B], [B, A]], which has each of its eigenvalues twice")

@@ -47,7 +47,11 @@ func Decode(r io.Reader, t Type, shape []int) (*Array, error) {
 				wide[i] = float64(v)
 			}
 			done := len(small) + copy(wide[len(small):], block)
-			return &Array{Shape: shape, Float: wide}, t.read(wide[done:], r, raw)
+			a := &Array{Shape: shape, Float: wide}
+			if t.Kind == 'f' {
+				a.FloatSize = t.Size
+			}
+			return a, t.read(wide[done:], r, raw)
 		}
 		small = slices.Grow(small, n-len(small))
 		for _, v := range block {

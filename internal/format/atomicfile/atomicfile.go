@@ -16,10 +16,11 @@ import (
 
 // Write replaces the file at path with what fill writes. If fill fails or ctx
 // is cancelled, the old file stays whole and no temporary file remains. An
-// existing file keeps its permissions, and a symbolic link is written through.
+// existing file keeps its permissions, a read-only one is refused, and a symbolic
+// link is written through. The writer is buffered.
 //
-// The writer is buffered. Write does not wait for the disk, so it promises
-// nothing about a loss of power.
+// The new content is on the disk before it takes the name, so after a loss of power
+// the file is whole: the old one or, once Write has returned, the new one.
 func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	if err := replace(ctx, path, fill); err != nil {
 		return writeError(path, err)
@@ -28,7 +29,7 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 }
 
 // Check reports early what would stop Write from starting: a folder that is
-// missing or closed to writing, or a path that is not an ordinary file.
+// missing or closed to writing, or a file that is read-only or not ordinary.
 func Check(path string) error {
 	temp, _, err := create(path)
 	if err != nil {
@@ -48,19 +49,50 @@ func writeError(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
+// Target returns the file that Write replaces for path: it follows a link in the last
+// element, even to a file that does not exist yet. The result is not cleaned, since
+// ".." after a linked folder is not its lexical parent.
+func Target(path string) string {
+	const mostLinks = 40
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
+			target = folder + target
+		}
+		path = target
+	}
+	return path
+}
+
+// writable asks the system, because a rename needs no right to the file that it replaces.
+func writable(path string) bool {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		f.Close()
+	}
+	return !errors.Is(err, fs.ErrPermission)
+}
+
 // create opens a temporary file beside the file that path resolves to.
 func create(path string) (temp *os.File, target string, err error) {
-	if target, err = filepath.EvalSymlinks(path); err != nil {
-		target = path
-	}
-	if old, err := os.Stat(target); err == nil && !old.Mode().IsRegular() {
+	target = Target(path)
+	switch old, err := os.Stat(target); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return nil, "", err
+	case !old.Mode().IsRegular():
 		return nil, "", errors.New("it is a folder or a device; name a file")
+	case old.Mode().Perm()&0o222 == 0 || !writable(target):
+		return nil, "", errors.New("it is read-only; make it writable, or name another file")
 	}
 	// Unlike os.CreateTemp, this leaves the permissions to the umask.
-	dir := filepath.Dir(target)
-	temp, err = os.OpenFile(filepath.Join(dir, "."+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	dir, _ := filepath.Split(target)
+	temp, err = os.OpenFile(dir+"."+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("the folder %s does not exist; create it first", dir)
+		err = fmt.Errorf("the folder %s does not exist; create it first", filepath.Dir(target))
 	}
 	return temp, target, err
 }
@@ -84,6 +116,9 @@ func replace(ctx context.Context, path string, fill func(io.Writer) error) error
 	if err := w.Flush(); err != nil {
 		return err
 	}
+	if err := temp.Sync(); err != nil {
+		return err
+	}
 	// Windows cannot rename an open file.
 	if err := temp.Close(); err != nil {
 		return err
@@ -91,7 +126,16 @@ func replace(ctx context.Context, path string, fill func(io.Writer) error) error
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return os.Rename(temp.Name(), target)
+	if err := os.Rename(temp.Name(), target); err != nil {
+		return err
+	}
+	// The new name is in the folder, which not every system can sync.
+	dir, _ := filepath.Split(target)
+	if folder, err := os.Open(dir + "."); err == nil {
+		_ = folder.Sync()
+		folder.Close()
+	}
+	return nil
 }
 
 // cancellable notices cancellation even in the middle of one large write.

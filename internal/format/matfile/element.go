@@ -150,7 +150,7 @@ func (m *matrix) unsupported() error {
 	case m.class == classSparse:
 		return errors.New("is sparse; save full(x) instead")
 	case m.complex:
-		return errors.New("is complex; save real(x) instead")
+		return array.ErrComplex
 	case m.class == classFunction:
 		return errors.New("is a function handle, not an array")
 	case m.class == classStruct:

@@ -129,7 +129,7 @@ func parseType(descr string) (array.Type, error) {
 	case t.Kind == 'O':
 		return t, errors.New("holds pickled Python objects, which are never loaded; save it with astype(float) or astype(str)")
 	case t.Kind == 'c':
-		return t, errors.New("is complex; save its real part")
+		return t, array.ErrComplex
 	}
 	return t, fmt.Errorf("has the unsupported type %s; save it with astype(float)", descr)
 }

@@ -75,7 +75,7 @@ func (l *Learner) fitLEML(ctx context.Context, t *method.Training, logs linalg.C
 	if t.Rank > logs.Dim() {
 		return fmt.Errorf("%w: rank %d is more than the order of the matrices, %d", argument.ErrOption, t.Rank, logs.Dim())
 	}
-	opts := leml.Options{Engine: l.Engine, Eta: t.Eta, Zeta: t.Zeta, Tol: t.Tol, Sweeps: t.Sweeps, Seed: t.Seed, Progress: t.Progress}
+	opts := leml.Options{Engine: l.Engine, Logged: true, Eta: t.Eta, Zeta: t.Zeta, Tol: t.Tol, Sweeps: t.Sweeps, Seed: t.Seed, Progress: t.Progress}
 	if t.Cyclic {
 		opts.Solver = leml.Cyclic
 	}

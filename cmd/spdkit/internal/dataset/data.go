@@ -9,9 +9,12 @@ import (
 	"strconv"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/linalg"
 )
 
-// Data is a non-empty collection of items of one kind, with finite values.
+// Data is a non-empty collection of items of one kind. Its values are finite, except
+// that in a batch of matrices some may be not finite or not symmetric: linalg.NewBatch
+// lists those.
 type Data struct {
 	Kind   Kind
 	N      int  // The number of items.
@@ -21,6 +24,8 @@ type Data struct {
 	// Values holds N×Dim×Dim matrices or N×Dim vectors, row-major. It is nil
 	// for sets, which Set expands.
 	Values []float64
+
+	Precision linalg.Precision // Of the matrices in the file.
 
 	Names   []string // Folder paths or ids. Nil if items have only their index; see Name.
 	Labels  []int    // Each item's index in Classes. Nil if unlabelled.

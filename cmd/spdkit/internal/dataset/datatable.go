@@ -53,8 +53,8 @@ func (l *loader) readTable() (*Data, error) {
 			if err != nil {
 				return nil, err
 			}
-			if !isFinite(v) {
-				return nil, fmt.Errorf("line %d, column %d holds %v; remove the row or fill in the value", row.Line, column+1, v)
+			if !isFinite(v) && l.notFinite == nil {
+				l.notFinite = fmt.Errorf("line %d, column %d holds %v; remove the row or fill in the value", row.Line, column+1, v)
 			}
 			a.Float = append(a.Float, v)
 		}

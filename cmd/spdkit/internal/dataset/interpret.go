@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/linalg"
 )
 
 // interpret decides what one array means. Its errors follow the array's name.
@@ -14,6 +15,21 @@ func (l *loader) interpret(a *array.Array) (*Data, error) {
 	if err := l.checkNumbers(a); err != nil {
 		return nil, err
 	}
+	return l.checked(l.interpretShape(a))
+}
+
+// checked refuses values that are not finite, unless they are in a batch of matrices.
+func (l *loader) checked(d *Data, err error) (*Data, error) {
+	if l.notFinite != nil && (err != nil || d.Kind != SPD || d.N == 1) {
+		return nil, l.notFinite
+	}
+	if err == nil {
+		d.Precision = map[int]linalg.Precision{4: linalg.Float32, 2: linalg.Float16}[l.floatSize]
+	}
+	return d, err
+}
+
+func (l *loader) interpretShape(a *array.Array) (*Data, error) {
 	s := a.Shape
 	switch {
 	case len(s) == 1 && l.Prefer == Vectors:
@@ -42,7 +58,7 @@ func (l *loader) shape(a *array.Array) string {
 	return array.FormatShape(shape)
 }
 
-// checkNumbers refuses text, empty arrays, NaN and infinities.
+// checkNumbers refuses text and empty arrays, and notes the precision and any NaN or infinity.
 func (l *loader) checkNumbers(a *array.Array) error {
 	if a.Text != nil {
 		return errors.New("holds text, not numbers")
@@ -50,9 +66,12 @@ func (l *loader) checkNumbers(a *array.Array) error {
 	if a.Len() == 0 {
 		return fmt.Errorf("is empty (%s)", l.shape(a))
 	}
+	if a.FloatSize != 0 && (l.floatSize == 0 || a.FloatSize < l.floatSize) {
+		l.floatSize = a.FloatSize
+	}
 	for i, v := range a.Float {
-		if !isFinite(v) {
-			return fmt.Errorf("holds %v at %s; remove that item or fill in the value", v, l.position(a.Shape, i))
+		if !isFinite(v) && l.notFinite == nil {
+			l.notFinite = fmt.Errorf("holds %v at %s; remove that item or fill in the value", v, l.position(a.Shape, i))
 		}
 	}
 	return nil
@@ -180,7 +199,10 @@ func (l *loader) interpretCells(cells []*array.Array) (*Data, error) {
 		return nil, errors.New("is a cell array, which holds sets or matrices; drop --kind vectors")
 	}
 	for i, a := range cells {
-		err := l.checkNumbers(a)
+		finite, err := l.notFinite == nil, l.checkNumbers(a)
+		if finite && l.notFinite != nil {
+			l.notFinite = fmt.Errorf("has a cell, {%d}, that %w", i+1, l.notFinite)
+		}
 		if err == nil && len(a.Shape) > 3 {
 			err = fmt.Errorf("is %s, not features × images or height × width × images", l.shape(a))
 		}
@@ -190,7 +212,7 @@ func (l *loader) interpretCells(cells []*array.Array) (*Data, error) {
 	}
 	if l.Kind != Sets {
 		if d, err := l.matricesInCells(cells); d != nil || err != nil {
-			return d, err
+			return l.checked(d, err)
 		}
 	}
 	d := &Data{Kind: Sets, N: len(cells)}
@@ -215,7 +237,7 @@ func (l *loader) interpretCells(cells []*array.Array) (*Data, error) {
 		set := setsOf(a, 1, a.Shape[1:])
 		d.Dim, d.Preprocessing, d.sets = set.Dim, set.Preprocessing, append(d.sets, set.sets[0])
 	}
-	return d, nil
+	return l.checked(d, nil)
 }
 
 // matricesInCells returns nil and no error if the cells are to be read as sets.

@@ -19,6 +19,9 @@ type loader struct {
 	path string
 	warn warnFunc
 
+	notFinite error // The first such value. Only a batch of matrices may hold one.
+	floatSize int   // The least of the arrays read; see array.Array.
+
 	labels   []string     // Found with the data, one for each item.
 	lists    []array.Info // Variables beside the data that could be its labels.
 	labelled bool         // Labels come with the data or from --labels.

@@ -54,8 +54,8 @@ func (l *loader) scaleValues(d *Data) error {
 		d.Preprocessing.Scale = 1
 		return nil
 	}
-	for i := range d.Values {
-		if d.Values[i] /= l.Scale; !isFinite(d.Values[i]) {
+	for i, v := range d.Values {
+		if d.Values[i] /= l.Scale; isFinite(v) && !isFinite(d.Values[i]) {
 			return fmt.Errorf("overflows when divided by --scale %v", l.Scale)
 		}
 	}

@@ -4,43 +4,33 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/format/array"
 )
 
-// symmetryTolerance bounds |aij − aji| relative to a matrix's largest entry. It
-// allows for matrices computed in single precision.
-const symmetryTolerance = 1e-6
-
-// checkSymmetry names the first of some consecutive d×d matrices that is not
-// symmetric.
-func checkSymmetry[T float64 | uint8](values []T, d int) error {
-	for item := range len(values) / (d * d) {
+// checkSymmetry refuses consecutive d×d matrices of which most are not symmetric,
+// and names the first.
+func checkSymmetry[T float64 | uint8](values []T, d int) (first error) {
+	n, asymmetric := len(values)/(d*d), 0
+	for item := range n {
 		m := values[item*d*d:][:d*d]
-		gap, row, col := 0.0, 0, 0
-		for i := 1; i < d; i++ {
-			for j := range i {
-				if g := math.Abs(float64(m[i*d+j]) - float64(m[j*d+i])); g > gap {
-					gap, row, col = g, j, i
-				}
+		i, j, found := argument.Asymmetry(m, d)
+		if !found {
+			if 2*(item+1-asymmetric) >= n {
+				break
 			}
-		}
-		if gap == 0 {
 			continue
 		}
-		largest := 0.0
-		for _, v := range m {
-			if v := math.Abs(float64(v)); v > largest {
-				largest = v
+		if asymmetric++; first == nil {
+			what := "is not symmetric"
+			if n > 1 {
+				what = fmt.Sprintf("has a matrix, item %d, that is not symmetric", item)
 			}
+			first = fmt.Errorf("%s: entries [%d,%d] and [%d,%d] differ by %.3g", what, i, j, j, i, math.Abs(float64(m[i*d+j])-float64(m[j*d+i])))
 		}
-		if gap <= symmetryTolerance*largest {
-			continue
+		if 2*asymmetric > n {
+			return first
 		}
-		what := "is not symmetric"
-		if len(values) > d*d {
-			what = fmt.Sprintf("has a matrix, item %d, that is not symmetric", item)
-		}
-		return fmt.Errorf("%s: entries [%d,%d] and [%d,%d] differ by %.3g", what, row, col, col, row, gap)
 	}
 	return nil
 }

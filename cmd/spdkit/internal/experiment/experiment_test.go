@@ -46,7 +46,7 @@ func TestEvalByHand(t *testing.T) {
 	got, err := Eval(t.Context(), d, []int{0, 0, 1, 1}, [][]int{{0, 2}, {1, 3}}, Options{Methods: []string{"euclid"}})
 	must(t, err)
 	r := got.Results[0]
-	if r.Accuracy != 75 || math.Abs(r.Std-25*math.Sqrt2) > 1e-12 || !slices.Equal(slices.Concat(r.Confusion...), []int{1, 1, 0, 2}) {
+	if r.Accuracy != 75 || !(math.Abs(r.Std-25*math.Sqrt2) <= 1e-12) || !slices.Equal(slices.Concat(r.Confusion...), []int{1, 1, 0, 2}) {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -59,7 +59,7 @@ func TestSharingChangesNoResult(t *testing.T) {
 	together, err := Eval(t.Context(), &method.Data{Sets: sets}, sets.Labels(), splits, opts)
 	must(t, err)
 	for _, r := range together.Results {
-		if r.SharedSeconds < 0 || r.FitSeconds < 0 {
+		if !(r.SharedSeconds >= 0) || !(r.FitSeconds >= 0) {
 			t.Errorf("%s has a negative time", r.Method)
 		}
 		for s := range splits {
@@ -102,12 +102,12 @@ func TestCurvesWithTies(t *testing.T) {
 			}
 		}
 		c := newCurve(scores, pairs)
-		if math.Abs(c.area()-wins/games) > 1e-12 {
+		if !(math.Abs(c.area()-wins/games) <= 1e-12) {
 			t.Errorf("area %v, want %v", c.area(), wins/games)
 		}
 		curves, total = append(curves, c), total+wins/games
 	}
-	if got, want := meanCurve(curves).area(), total/float64(len(curves)); math.Abs(got-want) > 1e-12 {
+	if got, want := meanCurve(curves).area(), total/float64(len(curves)); !(math.Abs(got-want) <= 1e-12) {
 		t.Errorf("the mean curve has area %v, want %v", got, want)
 	}
 	if got := newCurve([]float64{1, 1, 1}, []method.Pair{{Same: true}, {}, {}}).equalError(); got != 0.5 {

@@ -27,7 +27,7 @@ func TestETH80(t *testing.T) {
 		Options{Methods: []string{"lem", "stein", "aim", "cdl-lda", "cdl-pls"}})
 	must(t, err)
 	for i, want := range []struct{ accuracy, within float64 }{{87.75, 0}, {82, 0}, {86.25, 0}, {93.25, 0}, {93, 2}} {
-		if r := got.Results[i]; math.Abs(r.Accuracy-want.accuracy) > want.within {
+		if r := got.Results[i]; !(math.Abs(r.Accuracy-want.accuracy) <= want.within) {
 			t.Errorf("%s: %v, want %v", r.Method, r.Accuracy, want.accuracy)
 		}
 	}
