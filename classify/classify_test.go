@@ -383,3 +383,21 @@ func TestKMeansLeavesNoClusterEmpty(t *testing.T) {
 		}
 	}
 }
+
+func TestEuclideanLearnersAtExtremeScales(t *testing.T) {
+	labels := []int{0, 0, 1, 1}
+	for _, unit := range []float64{1e-200, 1e160} {
+		x := scalars(0, unit, 10*unit, 11*unit)
+		mdm, errMDM := FitMDM(t.Context(), x, labels, MDMOptions{Metric: spd.Euclid})
+		knn, errKNN := FitKNN(t.Context(), x, labels, KNNOptions{Metric: spd.Euclid})
+		clusters, err := FitKMeans(t.Context(), x, 2, KMeansOptions{Metric: spd.Euclid})
+		if err := errors.Join(err, errMDM, errKNN); err != nil {
+			t.Fatal(err)
+		}
+		for _, c := range []Classifier{mdm, knn, clusters} {
+			if got, err := c.Predict(t.Context(), x); err != nil || !slices.Equal(got, labels) {
+				t.Errorf("%T at %g: %v, %v", c, unit, got, err)
+			}
+		}
+	}
+}

@@ -3,6 +3,7 @@ package leml
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/spdkit/spdkit/internal/pairs"
 	"github.com/spdkit/spdkit/linalg"
@@ -54,4 +55,15 @@ func (s *search) sweep(ctx context.Context, p *problem, logs linalg.Collection, 
 			return err
 		}
 	}
+}
+
+// tightenGap replaces the gap at the cyclic solver's Q, which can be very loose, by one
+// from the lower bounds that the exact solver proves. That is the quicker of the two.
+func (f *fitting) tightenGap(ctx context.Context) error {
+	r, q := &f.report, slices.Clone(f.q.flat)
+	err := f.minimise(ctx, f.problem, farGap/10, f.opts.MaxEvaluations, func(now state) {
+		r.Gap = min(r.Gap, 1-(now.objective-now.gap)/r.Objective)
+	})
+	copy(f.q.flat, q)
+	return err
 }

@@ -164,6 +164,9 @@ func (f *fitting) solve(ctx context.Context, logs linalg.Collection) (err error)
 		err = f.minimise(ctx, f.problem, f.opts.Tol, f.opts.MaxEvaluations, observe)
 		r.Evaluations = len(r.History)
 	}
+	if err == nil && f.opts.Solver == Cyclic && r.Gap > farGap {
+		err = f.tightenGap(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -171,7 +174,7 @@ func (f *fitting) solve(ctx context.Context, logs linalg.Collection) (err error)
 		f.warn("the solver stopped short after %d evaluations, at a relative gap of %.2g where %.2g was asked; a smaller eta or a larger tol converges sooner",
 			r.Evaluations, r.Gap, f.opts.Tol)
 	} else if !r.Converged && r.Gap > farGap {
-		f.warn("the cyclic solver ended at an objective of %.5g with a relative gap of %.2g, so it may be far from the optimum; the exact solver reaches it",
+		f.warn("the cyclic solver ended at an objective of %.5g with a relative gap of %.2g, so it is far from the optimum; the exact solver reaches it",
 			r.Objective, r.Gap)
 	}
 	f.show(1)

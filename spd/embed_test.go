@@ -155,7 +155,8 @@ func TestEmbedNamesTheBadSet(t *testing.T) {
 			x.Set(4, 2, v)
 			return x
 		}
-		same := mat.NewDense(7, d, nil)
+		same, offset := mat.NewDense(7, d, nil), samples(1, 5, d, 1)
+		offset.Apply(func(_, _ int, v float64) float64 { return v + 1e10 }, offset)
 		same.Apply(func(_, j int, _ float64) float64 { return 0.1 * float64(j+1) }, same)
 		for _, c := range []struct {
 			set  *mat.Dense
@@ -166,8 +167,7 @@ func TestEmbedNamesTheBadSet(t *testing.T) {
 			{with(math.Inf(-1)), linalg.ErrNotFinite, "-Inf"},
 			{with(1e200), linalg.ErrOverflow, "rescale"},
 			{samples(1, 5, d, 1e-200), linalg.ErrOverflow, "rescale"},
-			{samples(1, 5, d, 1e-12), linalg.ErrNotPositiveDefinite, "rescale"},
-			{samples(1, 5, d, 1e12), linalg.ErrNotPositiveDefinite, "rescale"},
+			{offset, linalg.ErrNotPositiveDefinite, "rescale"},
 			{samples(1, 1, d, 1), ErrTooFewSamples, "at least 2"},
 			{&mat.Dense{}, ErrTooFewSamples, "it has 0"},
 			{same, ErrNoVariance, "identical"},

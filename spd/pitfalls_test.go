@@ -38,9 +38,18 @@ func everyPath(x *linalg.Batch, e *kernels.Engine, visit func(path string, err e
 	}
 }
 
+// mayBeSingular reports whether a path of everyPath takes singular matrices.
+func mayBeSingular(path string) bool {
+	return strings.HasPrefix(path, "euclid") || strings.HasPrefix(path, "wasserstein")
+}
+
 func TestSingularMatrixIsNamed(t *testing.T) {
 	x := batch(scalar(3, 1), sym(3, 2, -1, -1, -1, 2, -1, -1, -1, 2))
 	everyPath(x, nil, func(path string, err error) {
+		if mayBeSingular(path) {
+			check(t, err)
+			return
+		}
 		refused(t, path, err, linalg.ErrNotPositiveDefinite, 1)
 		for _, text := range []string{"matrix 1", "smallest eigenvalue", "shrinkage"} {
 			if err != nil && !strings.Contains(err.Error(), text) {
@@ -72,13 +81,19 @@ func TestAverageReferencedCovariancesAreRefused(t *testing.T) {
 		if trial%5 == 0 { // enough for SIMD lanes
 			x = batch(&cov, &cov, &cov, &cov)
 		}
-		everyPath(x, e, func(path string, err error) { refused(t, path, err, linalg.ErrNotPositiveDefinite, 0) })
+		everyPath(x, e, func(path string, err error) {
+			if mayBeSingular(path) {
+				check(t, err)
+			} else {
+				refused(t, path, err, linalg.ErrNotPositiveDefinite, 0)
+			}
+		})
 		for flags := range 4 {
 			_, err := Embed(ctx, SetsOf(signal), EmbedOptions{Engine: e, Estimator: Sample, Plain: flags&1 != 0, Log: flags&2 != 0})
 			refused(t, "embed", err, linalg.ErrNotPositiveDefinite, 0)
 		}
 		good := scalar(d, 1e-12)
-		for _, m := range spaceMetrics {
+		for _, m := range []Metric{Riemann, LogEuclid} {
 			_, err := NewTangentSpace(m, &cov, e)
 			refused(t, "base point", err, linalg.ErrNotPositiveDefinite, -1)
 			refused(t, "geodesic", Geodesic(&mat.SymDense{}, m, good, &cov, 0.5), linalg.ErrNotPositiveDefinite, 1)

@@ -242,11 +242,11 @@ func (t *TangentSpace) wassersteinLog(ctx context.Context, w *linalg.Workspace, 
 	if err != nil {
 		return err
 	}
-	u, err := choleskyOf(w, t.base.At(0))
+	u, order, err := factorOf(w, t.base.At(0))
 	if err != nil {
 		return err
 	}
-	factors, err := align(ctx, w, u, x)
+	factors, err := align(ctx, w, u, order, x)
 	if err != nil {
 		return err
 	}

@@ -51,12 +51,29 @@ func withRanks(ctx context.Context, w *linalg.Workspace, c linalg.Collection) (x
 	return clean, ranks, err
 }
 
-// factorOf returns a U with A = UᵀU: the Cholesky factor, or if A is singular its root.
-func factorOf(w *linalg.Workspace, a mat.Symmetric) (u *mat.Dense, definite bool, err error) {
-	if u, err = choleskyOf(w, a); err == nil {
-		return u, true, nil
+// factorOf returns a U with A = UᵀU. If A is singular, U is its root and order is nil.
+// Otherwise U's columns, taken in that order, are a Cholesky factor. The order puts
+// large units first, so that products of such factors keep the small ones apart.
+func factorOf(w *linalg.Workspace, a mat.Symmetric) (u *mat.Dense, order []int, err error) {
+	d := a.SymmetricDim()
+	order, diagonal := make([]int, d), make([]float64, d)
+	for i := range order {
+		order[i], diagonal[i] = i, a.At(i, i)
 	}
-	return u, false, w.Apply(mat.NewSymDense(a.SymmetricDim(), u.RawMatrix().Data), linalg.Sqrt, a)
+	sorted := a
+	if slices.Max(diagonal) > unlikeGap*slices.Min(diagonal) {
+		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(diagonal[j], diagonal[i]) })
+		permuted := mat.NewSymDense(d, nil)
+		permuted.SubsetSym(a, order)
+		sorted = permuted
+	}
+	if u, err = choleskyOf(w, sorted); err != nil {
+		return u, nil, w.Apply(mat.NewSymDense(d, u.RawMatrix().Data), linalg.Sqrt, a)
+	}
+	if sorted != a {
+		u.PermuteCols(order, true)
+	}
+	return u, order, nil
 }
 
 // wassersteinRow takes tr (B^½·A·B^½)^½ from the eigenvalues of U·B·Uᵀ, A = UᵀU.
@@ -128,12 +145,17 @@ func alignBySVD(w *linalg.Workspace, u *mat.Dense, x mat.Symmetric) (*mat.Dense,
 
 // align returns the aligned factor of each matrix, as the rows of an n×d² matrix.
 // It is Z = (U·X·Uᵀ)^½·U⁻ᵀ, unless ZᵀZ shows that to have lost digits.
-func align(ctx context.Context, w *linalg.Workspace, u *mat.Dense, x *linalg.Batch) (*mat.Dense, error) {
+func align(ctx context.Context, w *linalg.Workspace, u *mat.Dense, order []int, x *linalg.Batch) (*mat.Dense, error) {
+	if order == nil {
+		return alignToSingular(ctx, w, u, x)
+	}
 	d := x.Dim()
 	var unit mat.Dense
 	unit.Scale(1/mat.Norm(u, 2), u)
-	roots, inverse := linalg.MakeBatch(x.Len(), d), square(d, make([]float64, d*d))
-	w.Kernels().InvertLower(inverse, kernels.ViewOf(&unit).Upper().T())
+	roots, inverse, triangle := linalg.MakeBatch(x.Len(), d), mat.NewDense(d, d, nil), mat.DenseCopyOf(&unit)
+	triangle.PermuteCols(order, false)
+	w.Kernels().InvertLower(kernels.ViewOf(inverse), kernels.ViewOf(triangle).Upper().T())
+	inverse.PermuteCols(order, true)
 	if err := w.CongruenceBatch(ctx, roots, &unit, x); err != nil {
 		return nil, err
 	}
@@ -144,7 +166,7 @@ func align(ctx context.Context, w *linalg.Workspace, u *mat.Dense, x *linalg.Bat
 	factors := mat.NewDense(x.Len(), d*d, nil)
 	return factors, each(ctx, w, x.Len(), func(w *linalg.Workspace, s *stack, i int) error {
 		k, z, gap := w.Kernels(), factors.RawRowView(i), s.Take(d*d)
-		k.Mul(square(d, z), 1, viewOf(roots, i), inverse.Lower(), 0)
+		k.Mul(square(d, z), 1, viewOf(roots, i), kernels.ViewOf(inverse), 0)
 		trace := x.At(i).Trace()
 		k.Scale(gap, 1/trace, item(x, i))
 		k.SymRankK(square(d, gap), -1/trace, square(d, z).T(), 1)
@@ -176,15 +198,11 @@ func wassersteinMean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense
 	k, d := w.Kernels(), x.Dim()
 	mean, next := weightedSum(w, x, it.weights).At(0), make([]float64, d*d)
 	for {
-		u, definite, err := factorOf(w, mean)
+		u, order, err := factorOf(w, mean)
 		if err != nil {
 			return named("the result", err)
 		}
-		alignAll := align
-		if !definite {
-			alignAll = alignToSingular
-		}
-		factors, err := alignAll(ctx, w, u, x)
+		factors, err := align(ctx, w, u, order, x)
 		if err != nil {
 			return err
 		}
@@ -193,7 +211,7 @@ func wassersteinMean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense
 		// Each column of the step is measured in its own unit, if it has one.
 		residual, size := 0.0, mean.Trace()
 		for at, last := range u.RawMatrix().Data {
-			if variance := mean.At(at%d, at%d); variance > 0 && definite {
+			if variance := mean.At(at%d, at%d); variance > 0 && order != nil {
 				residual += (next[at] - last) * (next[at] - last) / variance / float64(d)
 			} else if variance > 0 {
 				residual += (next[at] - last) * (next[at] - last) / size

@@ -57,7 +57,7 @@ func (c *tangentCmd) Run(a *app) error {
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", c.Input, err)
 		}
-		if !c.KeepGoing {
+		if !c.KeepGoing && failed.first != nil {
 			break
 		}
 	}

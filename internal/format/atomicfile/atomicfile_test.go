@@ -46,3 +46,33 @@ func TestCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestReadOnlyFilesAndLinks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write := func(path string) error {
+		return Write(t.Context(), path, func(w io.Writer) error {
+			_, err := io.WriteString(w, "new")
+			return err
+		})
+	}
+	if err := errors.Join(os.WriteFile("locked", []byte("old"), 0o400), os.Mkdir("sub", 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	if os.Symlink("locked", "link") != nil || os.Symlink("../absent", "sub/dangling") != nil || os.Symlink("loop", "loop") != nil {
+		t.Skip("needs symbolic links")
+	}
+	for _, path := range []string{"locked", "link"} {
+		err := write(path)
+		if got, _ := os.ReadFile("locked"); err == nil || !strings.Contains(err.Error(), "read-only") || string(got) != "old" {
+			t.Errorf("%s: got %v, and the file holds %q", path, err, got)
+		}
+	}
+	err := write("sub/dangling")
+	got, _ := os.ReadFile("absent")
+	if _, notLink := os.Readlink("sub/dangling"); err != nil || notLink != nil || string(got) != "new" {
+		t.Errorf("through a link: %v, %v, %q", err, notLink, got)
+	}
+	if write("loop") == nil {
+		t.Error("a loop of links was replaced")
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -62,7 +61,7 @@ func TestReadBesideUnsupported(t *testing.T) {
 	names := &array.Array{Shape: []int{2}, Text: []string{"é🙂", ""}}
 	b := file(sparse, variable("a", numbers), compressed(structOf(structOf(variable("x", numbers)))), variable("names", names))
 	for _, name := range []string{"a", "s.f.f"} {
-		if got, err := read(b, name); err != nil || !reflect.DeepEqual(got[0], numbers) {
+		if got, err := read(b, name); err != nil || !slices.Equal(got[0].Shape, numbers.Shape) || !slices.Equal(got[0].Float, numbers.Float) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}

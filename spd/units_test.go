@@ -1,0 +1,183 @@
+package spd
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/testmat"
+	"github.com/spdkit/spdkit/linalg"
+)
+
+var unlike = []float64{1e-5, 1e-13, 2e-13, 3e-5, 1e-11, 1}
+
+func inUnits(a *mat.SymDense) *mat.SymDense { return testmat.InUnits(a, unlike) }
+
+func nearInUnits(t *testing.T, what string, got, want mat.Matrix, tolerance float64) {
+	t.Helper()
+	if err := testmat.ScaledError(got, want); err > tolerance {
+		t.Errorf("%s: error %.2g in the rows' own units, above %g", what, err, tolerance)
+	}
+}
+
+func TestAffineInvariantGeometryIgnoresUnits(t *testing.T) {
+	x := randomBatch(1, 13, len(unlike))
+	y := mapped(x, inUnits)
+	for _, m := range []Metric{Riemann, Stein, Thompson, KL, Jeffreys} {
+		for _, e := range engines(t) {
+			near(t, m.String(), distancesOf(m, y, nil, e), distancesOf(m, x, nil, e), 1e-12)
+		}
+		if m != Thompson {
+			nearInUnits(t, m.String()+" mean", meanOf(m, y), inUnits(meanOf(m, x)), 1e-9)
+		}
+	}
+	nearInUnits(t, "harmonic mean", meanOf(Harmonic, y), inUnits(meanOf(Harmonic, x)), 1e-13)
+	nearInUnits(t, "median", medianOf(Riemann, y), inUnits(medianOf(Riemann, x)), 1e-8)
+	nearInUnits(t, "geodesic", geodesicAt(Riemann, y.At(0), y.At(1), 0.3), inUnits(geodesicAt(Riemann, x.At(0), x.At(1), 0.3)), 1e-13)
+	for _, m := range spaceMetrics {
+		var vectors mat.Dense
+		space, back := must(NewTangentSpace(m, y.At(0), nil)), like(y)
+		check(t, space.Vectors(ctx, &vectors, y))
+		check(t, space.Matrices(ctx, back, &vectors))
+		for i := range y.Len() {
+			nearInUnits(t, m.String()+" there and back", back.At(i), y.At(i), 1e-9)
+		}
+		if m == Riemann {
+			nearValue(t, "length", mat.Norm(vectors.RowView(3), 2), must(Distance(m, x.At(0), x.At(3))), 1e-12)
+		}
+	}
+	for _, m := range meanMetrics {
+		nearInUnits(t, m.String()+" mean of equals", meanOf(m, batch(y.At(0), y.At(0))), y.At(0), 1e-10)
+	}
+	nearInUnits(t, "wasserstein midpoint", geodesicAt(Wasserstein, y.At(0), y.At(1), 0.5), meanOf(Wasserstein, y.Slice(0, 2)), 1e-8)
+}
+
+func TestEstimatorsSwampNoChannel(t *testing.T) {
+	rng, d := testmat.Rand(2), len(unlike)
+	var trials []*mat.Dense
+	for i := range 12 {
+		x := testmat.Dense(rng, 200, d)
+		x.Apply(func(_, j int, v float64) float64 {
+			if j == 1 && i%4 == 1 || j == 3 && i == 2 { // flat, exactly or nearly
+				return unlike[j] * (5 + float64(i/4)*1e-9*v)
+			}
+			return unlike[j] * v
+		}, x)
+		trials = append(trials, x)
+	}
+	for _, e := range []Estimator{Ridge, Shrinkage, LedoitWolf, OAS} {
+		opts := EmbedOptions{Estimator: e, Plain: true}
+		all := dense(must(Embed(ctx, SetsOf(trials...), opts)))
+		for i := range trials {
+			for j, unit := range unlike {
+				least := 0.5
+				if j == 1 && i%4 == 1 || j == 3 && i == 2 {
+					least = 1e-3
+				}
+				if share := all.At(i).At(j, j) / unit / unit; !(share > least && share < 1.5) {
+					t.Errorf("%v: channel %d of trial %d has %g of its variance", e, j, i, share)
+				}
+			}
+		}
+		opts.Units = must(Units(SetsOf(trials...), opts))
+		nearInUnits(t, "one trial later", dense(must(Embed(ctx, SetsOf(trials[5]), opts))).At(0), all.At(5), 0)
+		opts.Units = []float64{1}
+		if swamped := dense(must(Embed(ctx, SetsOf(trials[0]), opts))).At(0).At(1, 1); !(swamped > 1e-6) {
+			t.Errorf("%v in one unit gives a variance of %g", e, swamped)
+		}
+	}
+	if units := must(Units(SetsOf(testmat.Dense(rng, 50, 4)), EmbedOptions{Plain: true})); !slices.Equal(units, []float64{1}) {
+		t.Errorf("like channels have units %v", units)
+	}
+}
+
+func TestEveryMetricCommutesWithExtremeScales(t *testing.T) {
+	x := randomBatch(3, 9, 4)
+	degree := map[Metric]float64{Euclid: 1, Harmonic: -1, Wasserstein: 0.5}
+	for _, scale := range []float64{1e-300, 1e-200, 1e-160, 1e160, 1e200, 1e300} {
+		y := mapped(x, times(scale))
+		what := func(m Metric, op string) string { return fmt.Sprint(m, op, scale) }
+		for _, m := range allMetrics {
+			got := distancesOf(m, y, nil, nil)
+			nearValue(t, what(m, " pair "), must(Distance(m, y.At(0), y.At(1))), got.At(0, 1), 1e-9)
+			if got.Scale(math.Pow(scale, -degree[m]), got); m != LogChol { // which mixes two degrees
+				near(t, what(m, " distances "), got, distancesOf(m, x, nil, nil), 1e-9)
+			}
+		}
+		for _, m := range meanMetrics {
+			near(t, what(m, " mean "), times(1/scale)(meanOf(m, y)), meanOf(m, x), 1e-9)
+		}
+		for _, m := range []Metric{Riemann, LogEuclid, Euclid, Harmonic} {
+			near(t, what(m, " median "), times(1/scale)(medianOf(m, y)), medianOf(m, x), 1e-7)
+		}
+		for _, m := range spaceMetrics {
+			near(t, what(m, " geodesic "), times(1/scale)(geodesicAt(m, y.At(0), y.At(1), 0.4)), geodesicAt(m, x.At(0), x.At(1), 0.4), 1e-11)
+			got, want := like(x), like(x)
+			check(t, must(NewTangentSpace(m, y.At(0), nil)).Log(ctx, got, y))
+			check(t, must(NewTangentSpace(m, x.At(0), nil)).Log(ctx, want, x))
+			near(t, what(m, " velocity "), times(1/scale)(got.At(1)), want.At(1), 1e-10)
+		}
+	}
+	mixed := batch(scalar(2, 1e-200), scalar(2, 3e-200), scalar(2, 1e200))
+	nearValue(t, "beside a giant", distancesOf(Euclid, mixed, nil, nil).At(0, 1), math.Sqrt2*2e-200, 1e-15)
+}
+
+func TestSingularMatricesWhereDefined(t *testing.T) {
+	rng := testmat.Rand(4)
+	const d, rank = 12, 5
+	f, g := testmat.Dense(rng, d, rank), testmat.Dense(rng, d, rank)
+	var a, b mat.SymDense
+	a.SymOuterK(1, f)
+	b.SymOuterK(1, g)
+	var cross mat.Dense
+	var svd mat.SVD
+	cross.Mul(f.T(), g)
+	svd.Factorize(&cross, mat.SVDNone)
+	want := math.Sqrt(a.Trace() + b.Trace() - 2*mat.Sum(mat.NewVecDense(rank, svd.Values(nil))))
+	x := batch(&a, &b, scalar(d, 0))
+	nearValue(t, "wasserstein", distancesOf(Wasserstein, x, nil, nil).At(0, 1), want, 1e-12)
+	nearValue(t, "from zero", distancesOf(Wasserstein, x, nil, nil).At(2, 1), math.Sqrt(b.Trace()), 1e-12)
+	nearValue(t, "to itself", must(Distance(Wasserstein, &a, &a)), 0, 0)
+	for _, middle := range []*mat.SymDense{geodesicAt(Wasserstein, &a, &b, 0.5), meanOf(Wasserstein, x.Slice(0, 2))} {
+		nearValue(t, "midpoint", must(Distance(Wasserstein, &a, middle)), want/2, 1e-7)
+	}
+	var sum mat.SymDense
+	sum.AddSym(&a, &b)
+	near(t, "mean", meanOf(Euclid, x), times(1.0/3)(&sum), 1e-15)
+	nearValue(t, "euclid", distancesOf(Euclid, x, nil, nil).At(0, 2), mat.Norm(&a, 2), 1e-14)
+
+	for i, v := range x.Data() {
+		x.Data()[i] = testmat.Float32(v)
+	}
+	refused(t, "rounding taken as real", Distances(ctx, &mat.Dense{}, Euclid, x, nil, Options{}), linalg.ErrNotPositiveDefinite, 0)
+	x.SetPrecision(linalg.Float32)
+	nearValue(t, "float32", distancesOf(Wasserstein, x, nil, nil).At(0, 1), want, 1e-6)
+	near(t, "float32 mean", meanOf(Euclid, x), times(1.0/3)(&sum), 1e-7)
+}
+
+func TestTangentVectorsGoOnPastFailures(t *testing.T) {
+	good := randomBatch(5, 20, 3)
+	bad := linalg.Select(good, []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19})
+	bad.At(4).SetSym(0, 0, -1)
+	bad.At(17).SetSym(0, 1, math.NaN())
+	for _, m := range spaceMetrics {
+		var got, want mat.Dense
+		space := must(NewTangentSpace(m, good.At(0), nil))
+		check(t, space.Vectors(ctx, &want, good))
+		err := space.Vectors(ctx, &got, bad)
+		refused(t, m.String(), err, linalg.ErrNotPositiveDefinite, 4)
+		if indices := err.(*linalg.MatrixError).Indices; !slices.Equal(indices, []int{4, 17}) {
+			t.Errorf("%v lists %v", m, indices)
+		}
+		for i := 1; i < 20; i++ {
+			if i != 4 && i != 17 {
+				near(t, m.String(), got.RowView(i), want.RowView(i), 1e-13)
+			} else if !math.IsNaN(got.At(i, 5)) {
+				t.Errorf("%v: failed vector %d is %v", m, i, got.RawRowView(i))
+			}
+		}
+	}
+}
