@@ -68,6 +68,12 @@ func (w *Workspace) gradedSpectrum(dom domain, p Precision, a view) (values []fl
 			z.Row(k)[rank[j]] = x
 		}
 	}
+	// An indefinite C may be far larger than its diagonal, and its factor errs in
+	// proportion. Rayleigh quotients on A itself do not.
+	for k, product := 0, roots; k < count && positive < count; k++ {
+		w.k.SymMulVec(product, a, z.Row(k))
+		values[k] = w.set.Dot(product, z.Row(k))
+	}
 	return values, z, nil
 }
 
