@@ -2,12 +2,16 @@
 DATA ?= ../shared/data
 ETH80 = $(abspath $(DATA))/eth80
 # BENCH selects benchmarks, as go test's -bench does.
-BENCH ?= .
-# PYTHON needs NumPy, SciPy, pyRiemann and threadpoolctl. The default is made by micromamba.
+BENCH ?= Row
+# PYTHON and MKL_PYTHON need NumPy, SciPy, pyRiemann and threadpoolctl, on OpenBLAS and on MKL.
+# The defaults are made by micromamba. Where there is no MKL, as on arm64, pass MKL_PYTHON=.
 PYTHON ?= build/python/bin/python
+MKL_PYTHON ?= build/python-mkl/bin/python
+PEERS = build/peers -python $(PYTHON) -mkl '$(MKL_PYTHON)' -eth80 $(ETH80)/eth80.npz -write BENCHMARKS.md
+ENVIRONMENT = micromamba create -y -q -p $(abspath $(@D)/..) -c conda-forge python=3.12 numpy scipy 'pyriemann>=0.12' threadpoolctl
 STATICCHECK = go tool -modfile=tools.mod staticcheck
 
-.PHONY: build test lint bench profile bench-peers table1
+.PHONY: build test lint bench profile bench-peers bench-sweep table1
 
 build:
 	CGO_ENABLED=0 go build -o build/spdkit ./cmd/spdkit
@@ -23,22 +27,26 @@ lint:
 bench:
 	go test ./bench -run '^$$' -bench '$(BENCH)' -timeout 0 -eth80 $(ETH80)/eth80.npz
 
-profile: BENCH = Row/E3/threads=1
+profile: BENCH = Row/E3/logarithm///threads=1
 profile:
 	@mkdir -p build
 	go test ./bench -run '^$$' -bench '$(BENCH)' -o build/bench.test -cpuprofile build/cpu.prof -eth80 $(ETH80)/eth80.npz
 	go tool pprof -top -nodecount 25 build/bench.test build/cpu.prof
 
 build/python/bin/python:
-	micromamba create -y -q -p $(abspath build/python) -c conda-forge \
-		python=3.12 numpy scipy 'pyriemann>=0.12' threadpoolctl 'libblas=*=*openblas' 'libopenblas>=0.3.34'
+	$(ENVIRONMENT) 'libblas=*=*openblas' 'libopenblas>=0.3.34'
+
+build/python-mkl/bin/python:
+	$(ENVIRONMENT) 'libblas=*=*mkl'
 
 # The openblas column is filled where that back end builds.
-bench-peers: $(filter build/%,$(PYTHON))
+bench-peers: $(filter build/%,$(PYTHON) $(MKL_PYTHON))
 	CGO_ENABLED=0 go build -o build/peers ./bench/peers
-	build/peers -python $(PYTHON) -eth80 $(ETH80)/eth80.npz \
-		-write BENCHMARKS.md -plot docs/speed.svg \
-		$$(go build -tags openblas -o build/peers-openblas ./bench/peers && echo -openblas build/peers-openblas)
+	$(PEERS) $$(go build -tags openblas -o build/peers-openblas ./bench/peers && echo -openblas build/peers-openblas)
+
+bench-sweep: $(filter build/%,$(PYTHON) $(MKL_PYTHON))
+	CGO_ENABLED=0 go build -o build/peers ./bench/peers
+	$(PEERS) -sweep -plot docs/speed.svg
 
 table1: build
 	build/spdkit eval $(ETH80)/eth80.npz --splits $(ETH80)/splits.csv --method all --plot build/table1.png

@@ -9,11 +9,24 @@ import "github.com/spdkit/spdkit/internal/micro"
 func Install(s *micro.Set, name string) bool {
 	switch name {
 	case "avx512":
-		installAVX512(s)
+		generatedAVX512(s)
+		s.MR, s.NR, s.Tile = 8, 24, tileAVX512
 	case "avx2":
-		installAVX2(s)
+		generatedAVX2(s)
+		s.MR, s.NR, s.Tile = 4, 12, tileAVX2
 	default:
 		return false
 	}
+	// Deep panels spare passes over C, as long as about a hundred columns fit.
+	s.MC, s.KC, s.LaneMax, s.Transpose = 24, s.Packed/96, 64, transposeAVX2
 	return true
 }
+
+//go:noescape
+func tileAVX512(k int, a []float64, rsa, csa int, b, c []float64, ldc int, alpha, beta float64, m, n, diag int)
+
+//go:noescape
+func tileAVX2(k int, a []float64, rsa, csa int, b, c []float64, ldc int, alpha, beta float64, m, n, diag int)
+
+//go:noescape
+func transposeAVX2(dst []float64, ldd int, src []float64, lds, rows, cols int)

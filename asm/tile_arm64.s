@@ -128,39 +128,3 @@ more:
 
 done:
 	RET
-
-// Set.Solve: xᵢ = tᵢᵢ·(xᵢ − Σ_{p<i} tᵢₚ·xₚ) for m rows of 12. V0 … V5 hold xᵢ.
-TEXT ·solveNEON(SB), NOSPLIT, $0-72
-	MOVD m+0(FP), R0
-	MOVD t_base+8(FP), R1 // row i of t
-	MOVD b_base+32(FP), R2
-	MOVD first+56(FP), R3
-	ADD  R3<<3, R2        // x₀
-	MOVD step+64(FP), R3
-	MOVD R2, R4           // xᵢ
-	MOVD R0, R5           // rows left
-
-row:
-	FLDPQ (R4), (F0, F1)
-	FLDPQ 32(R4), (F2, F3)
-	FLDPQ 64(R4), (F4, F5)
-	MOVD  R1, R6          // tᵢₚ
-	MOVD  R2, R7          // xₚ
-
-earlier:
-	FMOVD.P 8(R6), F30
-	CMP     R4, R7
-	BEQ     diagonal
-	LOAD12(R7)
-	ROW12(FMLS_BY, 30, 24, 0)
-	ADD     R3<<3, R7
-	B       earlier
-
-diagonal:
-	ROW12(FMUL_BY, 30, 0, 24)
-	STORE12(R4)
-	ADD  R0<<3, R1
-	ADD  R3<<3, R4
-	SUB  $1, R5
-	CBNZ R5, row
-	RET

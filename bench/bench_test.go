@@ -3,6 +3,8 @@ package bench
 import (
 	"flag"
 	"fmt"
+	"math"
+	"sync"
 	"testing"
 
 	"github.com/spdkit/spdkit/bench/internal/work"
@@ -24,7 +26,7 @@ func must[T any](x T, err error) T {
 
 func eachBackend(b *testing.B, threads int, f func(b *testing.B, e *kernels.Engine)) {
 	for _, name := range kernels.Backends() {
-		b.Run(name, func(b *testing.B) { f(b, must(kernels.NewEngine(kernels.Options{Backend: name, Workers: threads}))) })
+		b.Run("backend="+name, func(b *testing.B) { f(b, must(kernels.NewEngine(kernels.Options{Backend: name, Workers: threads}))) })
 	}
 }
 
@@ -39,16 +41,64 @@ func measure(b *testing.B, flops float64, run func()) {
 	}
 }
 
-// BenchmarkRow runs the rows of BENCHMARKS.md, as in -bench Row/E1//avx512.
+// BenchmarkRow runs the rows of BENCHMARKS.md, as in -bench Row/E1//////avx512.
 func BenchmarkRow(b *testing.B) {
 	for _, row := range work.Rows(*eth80) {
-		b.Run(row.ID+"/"+row.Name, func(b *testing.B) {
-			in := row.Input()
-			eachBackend(b, row.Threads, func(b *testing.B, e *kernels.Engine) { measure(b, row.Flops, row.Ours(e, in).Run) })
-			if row.Gonum != nil {
-				b.Run("gonum", func(b *testing.B) { measure(b, row.Flops, row.Gonum(in).Run) })
-			}
-		})
+		benchmark(b, row)
+	}
+}
+
+func benchmark(b *testing.B, row work.Row) {
+	b.Run(row.Keys(), func(b *testing.B) {
+		in := sync.OnceValue(row.Input)
+		eachBackend(b, row.Threads, func(b *testing.B, e *kernels.Engine) { measure(b, row.Flops, row.Ours(e, in()).Run) })
+		if row.Gonum != nil {
+			b.Run("backend=gonum", func(b *testing.B) { measure(b, row.Flops, row.Gonum(in()).Run) })
+		}
+	})
+}
+
+// BenchmarkAwkward takes logarithms of matrices whose entries decay, which could be slowed by
+// subnormal numbers, and of a volume that is half zeros. Each is to be held against dense.
+func BenchmarkAwkward(b *testing.B) {
+	for _, size := range [][2]int{{3, 50_000}, {22, 512}, {401, 1}, {961, 1}} {
+		n, count := size[0], size[1]
+		for _, shape := range []struct {
+			name   string
+			factor func(item, i, j int) float64
+		}{
+			{"dense", func(_, _, _ int) float64 { return 1 }},
+			{"nearly diagonal", func(_, i, j int) float64 { return math.Pow(1e-17, float64(min(1, j-i))) }},
+			{"decaying", func(_, i, j int) float64 { return math.Pow(1e-3, float64(j-i)) }},
+			{"banded", func(_, i, j int) float64 { return max(0, 1-float64(j-i)/4) }},
+			{"half zeros", func(item, _, _ int) float64 { return float64(1 - item/100%2) }},
+		} {
+			b.Run(fmt.Sprintf("shape=%s/n=%d/batch=%d/data=generated", shape.name, n, count), func(b *testing.B) {
+				data, logs := work.Logarithms(count, n).Input().Float, linalg.MakeBatch(count, n)
+				for at := range data {
+					i, j := at/n%n, at%n
+					data[at] *= shape.factor(at/n/n, min(i, j), max(i, j))
+				}
+				a := must(linalg.NewBatch(count, n, data))
+				eachBackend(b, 1, func(b *testing.B, e *kernels.Engine) {
+					w := must(linalg.NewWorkspace(e))
+					measure(b, 0, func() {
+						if err := w.ApplyBatch(b.Context(), logs, linalg.Log, a); err != nil && shape.name != "half zeros" {
+							b.Fatal(err)
+						}
+					})
+				})
+			})
+		}
+	}
+}
+
+// BenchmarkSweep runs every function and metric at orders from 2 to 2000.
+func BenchmarkSweep(b *testing.B) {
+	for _, n := range work.Orders {
+		for _, row := range work.Sweep(n) {
+			benchmark(b, row)
+		}
 	}
 }
 
@@ -75,7 +125,7 @@ func BenchmarkKernel(b *testing.B) {
 		{"QR", 4 * 84 * 84 * (n - 84/3), func(w *linalg.Workspace) error { return w.QR(q, nil, thin) }},
 		{"Eigenvalues", 4 * cube / 3, func(w *linalg.Workspace) error { return w.Eigen(values, nil, definite) }},
 	} {
-		b.Run(kernel.name, func(b *testing.B) {
+		b.Run("kernel="+kernel.name+"/n=401/data=generated", func(b *testing.B) {
 			eachBackend(b, 1, func(b *testing.B, e *kernels.Engine) {
 				w := must(linalg.NewWorkspace(e))
 				measure(b, kernel.flops, func() { must(0, kernel.run(w)) })
@@ -86,10 +136,10 @@ func BenchmarkKernel(b *testing.B) {
 
 // BenchmarkSolvers logs P against time for both solvers of LEML.
 func BenchmarkSolvers(b *testing.B) {
-	sets, labels, _ := work.Gallery(*eth80)
+	sets, labels, data := work.Gallery(*eth80)
 	logs := must(spd.Embed(b.Context(), sets, spd.EmbedOptions{Log: true}))
 	for solver, name := range []string{leml.Exact: "exact", leml.Cyclic: "cyclic"} {
-		b.Run(name, func(b *testing.B) {
+		b.Run("solver="+name+"/data="+data, func(b *testing.B) {
 			var report leml.Report
 			for b.Loop() {
 				report = must(leml.Fit(b.Context(), logs, labels, leml.Options{Eta: 10, Zeta: 0.5, Tol: 1e-6, Solver: leml.Solver(solver)})).Report()

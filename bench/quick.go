@@ -50,7 +50,7 @@ func Quick(ctx context.Context, backends []string, workers int) ([]QuickRow, err
 		for i, e := range engines {
 			slices.Sort(times[i])
 			seconds := max(times[i][rounds/2], 1e-9) // some clocks are coarse
-			rows = append(rows, QuickRow{row.Name, e.Backend(), seconds / float64(max(row.Items, 1)), row.Flops / seconds / 1e9})
+			rows = append(rows, QuickRow{row.Work, e.Backend(), seconds / float64(max(row.Items, 1)), row.Flops / seconds / 1e9})
 		}
 	}
 	return rows, nil

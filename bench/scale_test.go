@@ -46,13 +46,13 @@ func BenchmarkScale(b *testing.B) {
 
 func scaleLogarithms(d int) func(*testing.B, int) func() {
 	return func(_ *testing.B, n int) func() {
-		row := work.Logarithms("", n, d, 0, 0)
+		row := work.Logarithms(n, d)
 		return row.Ours(nil, row.Input()).Run
 	}
 }
 
 func scaleDistances(b *testing.B, n int) func() {
-	batch, all := must(linalg.NewBatch(n, 22, work.Logarithms("", n, 22, 0, 0).Input().Float)), new(mat.Dense)
+	batch, all := must(linalg.NewBatch(n, 22, work.Logarithms(n, 22).Input().Float)), new(mat.Dense)
 	return func() { must(0, spd.Distances(b.Context(), all, spd.Riemann, batch, nil, spd.Options{})) }
 }
 

@@ -2,8 +2,13 @@ package kernels
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/spdkit/spdkit/internal/testmat"
 )
@@ -46,6 +51,12 @@ func TestVectorKernels(t *testing.T) {
 			want = tabulate(n, func(i int) float64 { return 3 * x[i] })
 			set.Scale(y, 3, x)
 			s.expectSlice("Scale", y, want, 0)
+			set.Flush(y, 0x1p-100, x)
+			for i, v := range x {
+				if kept := math.Abs(v) > 1; kept && y[i] != v*0x1p-100 || !kept && y[i] != 0 {
+					s.Fatalf("Flush made %v of %v", y[i], v)
+				}
+			}
 
 			s.expectValue("MaxAbs", set.MaxAbs(x), slices.Max(append(tabulate(n, func(i int) float64 { return math.Abs(x[i]) }), 0)), 0)
 			for i := range x {
@@ -131,68 +142,119 @@ func TestSweep(t *testing.T) {
 						}
 					}
 				}
-				s.w.set.Sweep(n, from, a, ld, v, w, u, col, row)
+				again, middle := s.place(col), min(n, (from+n)/2/block*block+block)
+				s.w.set.Sweep(n, from, middle, a, ld, v, w, u, col, row)
+				if middle < n {
+					s.w.set.Sweep(n, middle, n, a, ld, v, w, u, col, row)
+				}
 				s.expectSlice("Sweep's matrix", a, wantA, 1e-14)
 				s.expectSlice("Sweep's column sums", col, wantCol, 1e-13)
 				s.expectSlice("Sweep's row sums", row[from:], wantRow[from:], 1e-13)
+				clear(row)
+				s.w.set.SweepProduct(n, from, n, a, ld, u, again, row)
+				s.expectSlice("SweepProduct's column sums", again, wantCol, 1e-13)
+				s.expectSlice("SweepProduct's row sums", row[from:], wantRow[from:], 1e-13)
 			}
 		}
 	})
 }
 
-// inLanes runs a Lane kernel on random operands of the given lengths, and its Go
-// twin on each lane by itself, and compares all the operands.
-func (s *suite) inLanes(name string, kernel, twin func(x [][]float64), lengths ...int) {
-	s.Helper()
-	lanes := s.w.set.Lanes
-	var before, after [][]float64
-	for _, n := range lengths {
-		x := testmat.Normal(s.rng, n*lanes)
-		before, after = append(before, x), append(after, s.place(x))
-	}
-	kernel(after)
-	for lane := range lanes {
-		of := func(x []float64) []float64 {
-			return tabulate(len(x)/lanes, func(i int) float64 { return x[i*lanes+lane] })
+func TestChaseAndClimb(t *testing.T) {
+	eachBackend(t, func(s *suite) {
+		b := s.w.set.Band
+		for _, rows := range []int{b, 2*b - 1} {
+			ld := 2*b + 3
+			a, u := s.vector((rows-1)*ld+2*b), s.vector(b)
+			var want, h mat.Dense
+			want.SetRawMatrix(blas64.General{Rows: rows, Cols: 2 * b, Stride: ld, Data: slices.Clone(a)})
+			h.Outer(-0.3, mat.NewVecDense(b, u), mat.NewVecDense(b, u))
+			for i := range b {
+				h.Set(i, i, h.At(i, i)+1)
+			}
+			right, left := want.Slice(0, rows, 0, b).(*mat.Dense), want.Slice(rows-b, rows, 0, 2*b).(*mat.Dense)
+			right.Mul(right, &h)
+			left.Mul(&h, left)
+			s.w.set.Chase(rows, a, ld, u, 0.3)
+			s.expectSlice("Chase", a, want.RawMatrix().Data, 1e-13)
 		}
-		var want [][]float64
-		for _, x := range before {
-			want = append(want, of(x))
+		for rows := 4; rows <= 24; rows += 4 {
+			l, g, sum := s.vector(rows*b), s.vector((rows+b)*b), s.vector(rows*b)
+			scaleGo(l, 0.2, l)
+			wantG, wantSum := slices.Clone(g), slices.Clone(sum)
+			for at := rows*b - 1; at >= 0; at-- {
+				wantG[at] = total(b, func(k int) float64 { return l[at/b*b+k] * wantG[at+(1+k)*b] })
+				wantSum[at] += wantG[at]
+			}
+			s.w.set.Climb(rows, l, g, sum)
+			s.expectSlice("Climb", g, wantG, 1e-13)
+			s.expectSlice("Climb's sum", sum, wantSum, 1e-13)
 		}
-		twin(want)
-		for i := range want {
-			s.expectSlice(name, of(after[i]), want[i], 1e-11)
-		}
-	}
+	})
 }
 
-// LaneQL orders its sweeps differently from its twin, so the eigensolver's tests
-// in package linalg check it, by residuals.
-func TestLaneKernels(t *testing.T) {
+func TestPivotsAndChainGiveShiftedInverses(t *testing.T) {
 	eachBackend(t, func(s *suite) {
-		set := s.w.set
-		for _, at := range [][4]int{{0, 1, 2, 5}, {0, 2, 1, 5}, {1, 2, 1, 2}} {
-			s.inLanes("LaneRotate",
-				func(x [][]float64) { set.LaneRotate(x[0], x[1], at[0], at[1], at[2], at[3]) },
-				func(x [][]float64) { laneRotateGo(x[0], x[1], at[0], at[1], at[2], at[3]) }, 27, 27)
+		for n := 2; n < 12; n++ {
+			count := (1 + n%3) * s.w.set.Lanes
+			d, e := definiteTridiagonal(s.rng, n)
+			poles, w := tabulate(count, func(p int) float64 { return float64(p) / 3 }), testmat.Normal(s.rng, count)
+			want := sumOfInverses(d, e, poles, w)
+			l, g, on, beside := s.vector(n*count), s.vector((n+1)*count), s.vector(n), s.vector(n)
+			s.w.set.Pivots(n, s.place(d), s.place(e), s.place(poles), s.place(w), l, g, on, beside)
+			s.expectSlice("Pivots", on, tabulate(n, func(i int) float64 { return want.At(i, i) }), 1e-13)
+			s.expectSlice("Pivots", beside, tabulate(n-1, func(i int) float64 { return want.At(i, i+1) }), 1e-13)
+			column := s.vector(2*n - 3)
+			s.w.set.Chain(n-1, g[(n-1)*count:][:count], l, s.vector((n-1)*count), slices.Repeat([]float64{2}, count), column, 2)
+			for i := range n - 1 {
+				s.expectValue("Chain", column[2*i], 2*want.At(i, n-1), 1e-13)
+			}
 		}
-		for m := 2; m <= 19; m++ {
-			ld, size := m+1, (m-1)*(m+1)+m
-			s.inLanes("LaneScale",
-				func(x [][]float64) { set.LaneScale(m, x[0], x[1]) },
-				func(x [][]float64) { laneScaleGo(m, x[0], x[1]) }, m*m, 1)
-			s.inLanes("LaneReflector",
-				func(x [][]float64) { set.LaneReflector(m, x[0], x[1], x[2]) },
-				func(x [][]float64) { laneReflectorGo(m, x[0], x[1], x[2]) }, m, 1, 1)
-			s.inLanes("LaneSimilar",
-				func(x [][]float64) { set.LaneSimilar(m, x[0], ld, x[1], x[2], x[3]) },
-				func(x [][]float64) { laneSimilarGo(m, x[0], ld, x[1], x[2], x[3]) }, size, m, 1, m)
-			s.inLanes("LaneReflect",
-				func(x [][]float64) { set.LaneReflect(m, x[0], ld, x[1], x[2]) },
-				func(x [][]float64) { laneReflectGo(m, x[0], ld, x[1], x[2]) }, size, m, 1)
-			s.inLanes("LaneRow",
-				func(x [][]float64) { set.LaneRow(m-1, 5, x[0], x[1], x[2], 3, x[3], ld) },
-				func(x [][]float64) { laneRowGo(m-1, 5, x[0], x[1], x[2], 3, x[3], ld) }, m-1, 5, 13, 4*ld+m-1)
+	})
+}
+
+// definiteTridiagonal has its eigenvalues between 0.1 and 1.4.
+func definiteTridiagonal(rng *rand.Rand, n int) (d, e []float64) {
+	d, e = tabulate(n, func(int) float64 { return 0.5 + rng.Float64()/2 }), tabulate(n, func(int) float64 { return 0.4*rng.Float64() - 0.2 })
+	e[n-1] = 0
+	return d, e
+}
+
+func tridiagonal(d, e []float64, shift float64) *mat.SymDense {
+	a := mat.NewSymDense(len(d), nil)
+	for i := range d {
+		if a.SetSym(i, i, d[i]+shift); i > 0 {
+			a.SetSym(i-1, i, e[i-1])
+		}
+	}
+	return a
+}
+
+func sumOfInverses(d, e, poles, weights []float64) *mat.Dense {
+	sum := mat.NewDense(len(d), len(d), nil)
+	for p, pole := range poles {
+		sum.Add(sum, testmat.Apply(func(x float64) float64 { return weights[p] / x }, tridiagonal(d, e, pole)))
+	}
+	return sum
+}
+
+func TestScatter(t *testing.T) {
+	eachBackend(t, func(s *suite) {
+		for _, d := range []int{1, 2, 3, 7, 12, 13, 22, 25, 49, 64, 65} {
+			for _, n := range []int{2, 5, 33, 128, 263} {
+				x, mean := testmat.Dense(s.rng, n, d), s.vector(d)
+				x.Apply(func(_, j int, v float64) float64 { return float64(j%5)*math.Round(1024*v)/1024 + 0x1p30 }, x)
+				view, c := s.operand(x, false, whole), s.operand(mat.NewDense(d, d, nil), false, upper)
+				s.w.Scatter(c, mean, view)
+				x.Apply(func(_, _ int, v float64) float64 { return v - 0x1p30 }, x)
+				var want mat.SymDense
+				stat.CovarianceMatrix(&want, x, nil)
+				want.ScaleSym(float64(n-1), &want)
+				s.expect("Scatter", c, &want, 1e-13*float64(n))
+				s.expectSlice("Scatter's mean", mean, tabulate(d, func(j int) float64 { return 0x1p30 + stat.Mean(mat.Col(nil, j, x), nil) }), 2*eps)
+				if c.data[0] != 0 {
+					s.Fatalf("a constant column has the scatter %g", c.data[0])
+				}
+			}
 		}
 	})
 }

@@ -8,18 +8,21 @@ func portable(name string) *micro.Set {
 	return &micro.Set{
 		Name: name,
 		MR:   goMR, NR: goNR, MC: 32, KC: 256, Packed: packedElements(),
-		Block: 1, Lanes: 1, LaneMax: 40,
+		Block: 1, Band: goBand, Lanes: 1, LaneMax: 40,
 
-		Tile: micro.AnyHeight(goMR, tileGo), Solve: solveGo, Copy: copyGo, Transpose: transposeGo,
+		Tile: micro.AnyHeight(goMR, tileGo), Solve: solveGo, Copy: copyGo, Transpose: transposeGo, Centre: centreGo,
 
-		Dot: dotGo, SqDist: sqDistGo, MaxAbs: maxAbsGo, Scale: scaleGo,
+		Dot: dotGo, SqDist: sqDistGo, MaxAbs: maxAbsGo, Scale: scaleGo, Flush: flushGo,
 		Axpy: axpyGo, Axpy2: axpy2Go, AxpyDot: axpyDotGo, DotAxpy: dotAxpyGo,
 		Log: logGo, Exp: expGo,
 
-		Sweep: sweepGo, SecularSums: secularSumsGo,
-		SecularWeights: secularWeightsGo, SecularVector: secularVectorGo,
+		Sweep: sweepGo, SweepProduct: sweepProductGo, Chase: chaseGo,
+		SecularSums: secularSumsGo, SecularWeights: secularWeightsGo, SecularVector: secularVectorGo,
+		Pivots: pivotsGo, Chain: chainGo, Climb: climbGo,
 
-		LaneScale: laneScaleGo, LaneReflector: laneReflectorGo, LaneSimilar: laneSimilarGo,
-		LaneReflect: laneReflectGo, LaneQL: laneQLGo, LaneRotate: laneRotateGo, LaneRow: laneRowGo,
+		LaneScale: laneScaleGo, LaneMirror: laneMirrorGo, LaneReduce: laneReduceGo, LaneRestore: laneRestoreGo,
+		LaneReflect: laneReflectGo, LaneQL: laneQLGo, LaneEigen3: laneEigen3Go,
+		LaneRow: laneRowGo, LaneCongruence: laneCongruenceGo, LaneCholesky: laneCholeskyGo,
+		LaneBounds: laneBoundsGo, LanePoles: lanePolesGo, LaneResolve: laneResolveGo, LaneLogSquares: laneLogSquaresGo,
 	}
 }

@@ -1,8 +1,10 @@
 package kernels
 
-func sweepGo(n, from int, a []float64, lda int, v, w, u, col, row []float64) {
+const goBand = 8
+
+func sweepGo(n, from, to int, a []float64, lda int, v, w, u, col, row []float64) {
 	v, w, u, col = v[:n], w[:n], u[:n], col[:n]
-	for i := from; i < n; i++ {
+	for i := from; i < to; i++ {
 		ai, vi, wi, ui := a[i*lda:][:n], v[i], w[i], u[i]
 		ai[i] -= 2 * vi * wi
 		col[i] += ai[i] * ui
@@ -14,6 +16,29 @@ func sweepGo(n, from int, a []float64, lda int, v, w, u, col, row []float64) {
 			s0, s1 = s1, s0+x*u[j]
 		}
 		row[i] = s0 + s1
+	}
+}
+
+func sweepProductGo(n, from, to int, a []float64, lda int, u, col, row []float64) {
+	for i := from; i < to; i++ {
+		ai := a[i*lda:][i:n]
+		col[i] += ai[0] * u[i]
+		row[i] = dotAxpyGo(col[i+1:n], u[i], ai[1:], u[i+1:])
+	}
+}
+
+func chaseGo(rows int, a []float64, ld int, u []float64, tau float64) {
+	for i := range rows {
+		row := a[i*ld:][:goBand]
+		axpyGo(row, -tau*dotGo(row, u), u)
+	}
+	var inner [2 * goBand]float64
+	a = a[(rows-goBand)*ld:]
+	for i, ui := range u[:goBand] {
+		axpyGo(inner[:], ui, a[i*ld:])
+	}
+	for i, ui := range u[:goBand] {
+		axpyGo(a[i*ld:][:len(inner)], -tau*ui, inner[:])
 	}
 }
 

@@ -22,26 +22,65 @@ func laneScaleGo(n int, a, scale []float64) {
 		return
 	}
 	scale[0] = math.Float64frombits(most)
+	inverse := 1 / scale[0]
 	for i := range n {
-		row := a[i*n:][i:n]
-		scaleGo(row, 1/scale[0], row)
+		for j := i; j < n; j++ {
+			a[j*n+i] = inverse * a[i*n+j]
+		}
 	}
 }
 
-func laneReflectorGo(m int, x, beta, tau []float64) {
-	beta[0], tau[0] = micro.Reflector(x[:m], dotGo, scaleGo)
+func laneMirrorGo(n, side int, a, factor, shift []float64) {
+	for i := range n {
+		for j := range i {
+			x := a[i*n+j]
+			if side == micro.Upper {
+				x = a[j*n+i]
+			}
+			a[i*n+j], a[j*n+i] = factor[0]*x, factor[0]*x
+		}
+		a[i*n+i] = factor[0]*a[i*n+i] + shift[0]
+	}
 }
 
-func laneSimilarGo(m int, a []float64, ld int, u, tau, work []float64) {
-	u, w, t := u[:m], work[:m], tau[0]
-	for i := m - 1; i >= 0; i-- {
-		row := a[i*ld:][i:m]
-		w[i] = row[0]*u[i] + dotAxpyGo(w[i+1:], u[i], row[1:], u[i+1:])
+func laneReduceGo(n int, a, d, e, tau, work []float64) {
+	e[n-1] = 0
+	for i := n - 1; i > 0; i-- {
+		u := a[i*n:][:i]
+		flushGo(u, 1, u)
+		d[i], e[i-1], tau[i], a[i*n+i] = a[i*n+i], u[i-1], 0, 0
+		if square := dotGo(u[:i-1], u); square > micro.TinySquare {
+			length := math.Copysign(math.Sqrt(square+u[i-1]*u[i-1]), u[i-1])
+			u[i-1] += length
+			e[i-1], tau[i] = -length, 1/(length*u[i-1])
+			similar(a, n, u, tau[i], work[:i])
+		}
 	}
-	axpyGo(w, -t/2*dotGo(w, u), u)
-	scaleGo(w, t, w)
-	for i := range m {
-		axpy2Go(a[i*ld:][i:m], -u[i], w[i:], -w[i], u[i:])
+	d[0] = a[0]
+}
+
+// similar sets A = H·A·H on a lower triangle: with p = τ·A·u and w = p − ½τ·(pᵀu)·u,
+// A −= u·wᵀ + w·uᵀ.
+func similar(a []float64, ld int, u []float64, tau float64, w []float64) {
+	for i, ui := range u {
+		row := a[i*ld:][:i+1]
+		w[i] = row[i]*ui + dotAxpyGo(w[:i], ui, row, u)
+	}
+	axpyGo(w, -tau/2*dotGo(w, u), u)
+	flushGo(w, tau, w)
+	for i, ui := range u {
+		axpy2Go(a[i*ld:][:i+1], -ui, w, -w[i], u)
+	}
+}
+
+func laneRestoreGo(n int, z, a, tau, work []float64) {
+	for i := 2; i < n; i++ {
+		u := a[i*n:][:i]
+		similar(z, n, u, tau[i], work[:i])
+		for r := i; r < n; r++ {
+			row := z[r*n:][:i]
+			axpyGo(row, flushed(-tau[i]*dotGo(row, u)), u)
+		}
 	}
 }
 
@@ -59,15 +98,54 @@ func laneRowGo(n, k int, c, f, a []float64, as int, b []float64, bs int) {
 	}
 }
 
+func laneCongruenceGo(k, n, side int, c, m, a, work []float64) {
+	row := func(i int) []float64 {
+		if side == micro.Lower {
+			return m[i*n:][:i+1]
+		}
+		return m[i*n:][:n]
+	}
+	for i := range k {
+		for j := range row(i) {
+			work[i*n+j] = dotGo(row(i), a[j*n:])
+		}
+	}
+	for i := range k {
+		for j := i; j < k; j++ {
+			c[i*k+j] = dotGo(row(i), work[j*n:])
+		}
+	}
+}
+
+func laneCholeskyGo(n int, u, a, inverse []float64, stretch float64) {
+	for i := range n {
+		row := u[i*n:][i:n]
+		copy(row, a[i*n+i:])
+		row[0] *= stretch
+		p := 0
+		for ; p+1 < i; p += 2 {
+			axpy2Go(row, -u[p*n+i], u[p*n+i:], -u[(p+1)*n+i], u[(p+1)*n+i:])
+		}
+		if p < i {
+			axpyGo(row, -u[p*n+i], u[p*n+i:])
+		}
+		root := math.Sqrt(row[0])
+		row[0], inverse[i] = root, root*(1/row[0])
+		scaleGo(row[1:], inverse[i], row[1:])
+	}
+}
+
 func negligible(e, d0, d1 float64) bool {
 	return !(e*e > micro.SplitRelative*math.Abs(d0*d1)+micro.SplitFloor)
 }
 
-func laneRotateGo(all, vectors []float64, p, q, rp, rq int) (rotated bool) {
-	for at := 0; at < len(all); at += 9 {
-		a, z := all[at:][:9], vectors[at:][:9]
-		e, half := a[3*p+q], (a[4*q]-a[4*p])/2
-		if a[3*p+q] = 0; negligible(e, a[4*p], a[4*q]) {
+// laneEigen3Go takes cyclic Jacobi rotations, which converge in about three sweeps.
+func laneEigen3Go(a, d, z []float64) {
+	on, off := [3]float64{a[0], a[4], a[8]}, [3]float64{a[7], a[6], a[3]} // offᵣ is not in row r
+	v := [9]float64{0: 1, 4: 1, 8: 1}
+	for p, q, r, idle := 0, 1, 2, 0; idle < 3; p, q, r = q, r, p {
+		e, half := off[r], (on[q]-on[p])/2
+		if off[r], idle = 0, idle+1; negligible(e, on[p], on[q]) {
 			continue
 		}
 		h := math.Sqrt(half*half + e*e)
@@ -75,14 +153,15 @@ func laneRotateGo(all, vectors []float64, p, q, rp, rq int) (rotated bool) {
 		inverse := 1 / math.Sqrt(2*h*u)
 		c, s := u*inverse, sign*e*inverse
 		move := sign * 2 * h * s * s
-		a[4*p], a[4*q], rotated = a[4*p]-move, a[4*q]+move, true
-		a[rp], a[rq] = c*a[rp]-s*a[rq], s*a[rp]+c*a[rq]
+		on[p], on[q], idle = on[p]-move, on[q]+move, 1
+		off[q], off[p] = c*off[q]-s*off[p], s*off[q]+c*off[p]
 		for j := range 3 {
-			x, y := z[3*p+j], z[3*q+j]
-			z[3*p+j], z[3*q+j] = c*x-s*y, s*x+c*y
+			x, y := v[3*p+j], v[3*q+j]
+			v[3*p+j], v[3*q+j] = c*x-s*y, s*x+c*y
 		}
 	}
-	return rotated
+	copy(d, on[:])
+	copy(z, v[:])
 }
 
 // laneQLGo steps the topmost unreduced block until none is left.

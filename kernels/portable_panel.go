@@ -78,3 +78,14 @@ func transposeGo(dst []float64, ldd int, src []float64, lds, rows, cols int) {
 		}
 	}
 }
+
+func centreGo(dst, src []float64, lds, rows, cols int, origin, sums, squares []float64) {
+	for i := range rows {
+		row := dst[i*goNR:][:cols]
+		for j, x := range src[i*lds:][:cols] {
+			row[j] = x - origin[j]
+			sums[j] += row[j]
+			squares[j] += row[j] * row[j]
+		}
+	}
+}

@@ -1,6 +1,10 @@
 package kernels
 
-import "math"
+import (
+	"math"
+
+	"github.com/spdkit/spdkit/internal/micro"
+)
 
 // Sums run in several parts, so that no addition waits for the one before.
 
@@ -47,6 +51,19 @@ func scaleGo(y []float64, alpha float64, x []float64) {
 	for i, v := range x[:len(y)] {
 		y[i] = alpha * v
 	}
+}
+
+func flushGo(y []float64, alpha float64, x []float64) {
+	for i, v := range x[:len(y)] {
+		y[i] = flushed(alpha * v)
+	}
+}
+
+func flushed(x float64) float64 {
+	if math.Abs(x) <= micro.Negligible {
+		return 0
+	}
+	return x
 }
 
 func axpyGo(y []float64, alpha float64, x []float64) {

@@ -39,7 +39,7 @@ func eachBackend(t *testing.T, test func(s *suite)) {
 	for _, name := range guard.Backends(Backends()) {
 		t.Run(name, func(t *testing.T) {
 			s := &suite{T: t, w: workspace(t, name, 3), rng: testmat.Rand(1)}
-			for range 8 {
+			for range 12 {
 				s.regions = append(s.regions, guard.New(t, 620*620))
 			}
 			test(s)
@@ -59,7 +59,7 @@ func sizes() []int {
 	return append(all, 400, 401, 402)
 }
 
-// place copies x against a guard page. The last eight copies stay valid.
+// place copies x against a guard page. The last twelve copies stay valid.
 func (s *suite) place(x []float64) []float64 {
 	s.next++
 	return s.regions[s.next%len(s.regions)].Place(x, s.rng.IntN(4)/3)

@@ -3,10 +3,14 @@ package kernels
 import "github.com/spdkit/spdkit/internal/micro"
 
 // Solve sets B = T⁻¹·B, where t is a square Upper or Lower view, or the
-// transpose of one.
+// transpose of one. If both are Lower views, b's zeros must be stored, and are skipped.
 func (w *Workspace) Solve(b, t Matrix) {
+	bIsLower := b.part == lower && t.part == lower
+	if bIsLower {
+		b.part = whole
+	}
 	b.mustTake(t.rows, b.cols)
-	w.solve(b, t, false)
+	w.solve(b, t, bIsLower)
 }
 
 // InvertLower sets X = L⁻¹, zeros included, where l is a square Lower view or

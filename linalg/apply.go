@@ -18,7 +18,13 @@ func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 		}
 		return err
 	}
-	return w.apply(result, f, Float64, w.symmetric(a)).err()
+	v, n := w.symmetric(a), order(result)
+	if n <= w.limits.single {
+		if w.applying(&w.single, f, n); w.inOneLane(result, v) {
+			return nil
+		}
+	}
+	return w.apply(result, f, Float64, v).err()
 }
 
 // ApplyBatch sets each matrix of dst to f of the same matrix of a. dst may be a.
@@ -27,7 +33,20 @@ func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 func (w *Workspace) ApplyBatch(ctx context.Context, dst *Batch, f Func, a *Batch) error {
 	need(dst.n == a.n && dst.d == a.d)
 	defer dst.overwrite(a).reset(is(f, Log))
-	return w.runSpectra(ctx, spectralBatch{src: a, f: f, dst: dst})
+	b := job{src: a, dst: dst, alone: func(w *Workspace, b *job, i int) *flaw {
+		return w.apply(b.dst.view(i), b.f, b.src.precision, b.src.view(i))
+	}}
+	if w.applying(&b, f, a.d); b.rule != nil {
+		return w.run(ctx, a.d <= w.limits.poleLanes, b) // however few, so that no result depends on the others
+	}
+	return w.run(ctx, w.suitsLanes(a.n, a.d, w.limits.lanes), b)
+}
+
+// applying makes b the job of f on matrices of order n.
+func (w *Workspace) applying(b *job, f Func, n int) {
+	if b.f, b.within, b.rule, b.inLanes = f, f.domain(), w.ruleFor(f, n), applyInLanes; is(f, Inv) {
+		b.inLanes = invertInLanes
+	}
 }
 
 func (w *Workspace) apply(dst view, f Func, p Precision, a view) *flaw {
@@ -35,7 +54,16 @@ func (w *Workspace) apply(dst view, f Func, p Precision, a view) *flaw {
 		return w.invert(dst, p, a)
 	}
 	defer w.release(w.mark())
-	values, z, bad := w.spectrum(f.domain(), p, a, true)
+	var t reduced
+	if r := w.ruleFor(f, order(a)); r != nil && w.set.Library == nil {
+		if d := w.diagonalOf(a); d.low > 0 && !d.graded(definite) {
+			// λ_min(C) ≥ λ_min(A)/max aᵢᵢ
+			if t = w.reduceFor(a); w.applyByPoles(dst, r, &t, p.ceiling(t.n)*d.most) {
+				return nil
+			}
+		}
+	}
+	values, z, bad := w.spectrumFrom(t, f.domain(), p, a, true)
 	if bad == nil {
 		bad = w.mapValues(values, f)
 	}

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/kernels"
 )
 
 // Batch is n symmetric d×d matrices in one row-major n×d×d array, as in NumPy.
@@ -135,4 +134,4 @@ func (b *Batch) item(i int) []float64 {
 	return b.data[i*size : (i+1)*size : len(b.data)][:size:size]
 }
 
-func (b *Batch) view(i int) view { return kernels.View(b.d, b.d, b.d, b.item(i)) }
+func (b *Batch) view(i int) view { return matrix(b.d, b.d, b.d, b.item(i)) }

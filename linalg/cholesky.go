@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/kernels"
 )
 
 // Cholesky sets dst to the upper triangular U with A = Uᵀ·U. Unlike a plain
@@ -21,9 +20,15 @@ func (w *Workspace) Cholesky(dst *mat.TriDense, a mat.Symmetric) error {
 	}
 	raw := dst.RawTriangular()
 	need(raw.N == n && raw.Uplo == blas.Upper)
-	u, f := w.factor(Float64, w.symmetric(a))
+	v, result := w.symmetric(a), matrix(n, n, raw.Stride, raw.Data)
+	if n <= w.limits.single {
+		if w.single.within, w.single.inLanes = definite, choleskyInLanes; w.inOneLane(result, v) {
+			return nil
+		}
+	}
+	u, f := w.factor(Float64, v)
 	if f == nil {
-		w.k.Copy(kernels.View(n, n, raw.Stride, raw.Data), u)
+		w.k.Copy(result, u)
 	}
 	return f.err()
 }
@@ -35,7 +40,13 @@ func (w *Workspace) LogDet(a mat.Symmetric) (float64, error) {
 	if low, ok := a.(*LowRank); ok {
 		return w.lowRankLogDet(low)
 	}
-	logDet, f := w.logDet(Float64, w.symmetric(a))
+	v := w.symmetric(a)
+	if b := &w.single; order(v) <= w.limits.single {
+		if b.within, b.inLanes, b.logDets = definite, logDetInLanes, w.floats.Take(1); w.inOneLane(view{}, v) {
+			return b.logDets[0], nil
+		}
+	}
+	logDet, f := w.logDet(Float64, v)
 	return logDet, f.err()
 }
 
@@ -44,7 +55,29 @@ func (w *Workspace) LogDet(a mat.Symmetric) (float64, error) {
 func (w *Workspace) LogDetBatch(ctx context.Context, dst []float64, a *Batch) error {
 	need(dst == nil || len(dst) == a.n)
 	argument.Apart(dst, a.data)
-	return w.runSpectra(ctx, spectralBatch{src: a, within: definite, logDets: dst})
+	if dst == nil {
+		return w.Check(ctx, Log, a)
+	}
+	b := job{src: a, within: definite, logDets: dst, inLanes: logDetInLanes, alone: func(w *Workspace, b *job, i int) (f *flaw) {
+		b.logDets[i], f = w.logDet(b.src.precision, b.src.view(i))
+		return f
+	}}
+	return w.run(ctx, w.suitsLanes(a.n, a.d, w.limits.lanes), b)
+}
+
+// CholeskyBatch sets the array of each matrix of dst to the U of the same matrix of a, with
+// zeros below its diagonal. dst may be a. Errors are as in ApplyBatch.
+func (w *Workspace) CholeskyBatch(ctx context.Context, dst, a *Batch) error {
+	need(dst.n == a.n && dst.d == a.d)
+	defer dst.overwrite(a).reset(false)
+	b := job{src: a, dst: dst, within: definite, inLanes: choleskyInLanes, alone: func(w *Workspace, b *job, i int) *flaw {
+		u, f := w.factor(b.src.precision, b.src.view(i))
+		if f == nil {
+			w.k.Copy(b.dst.view(i), u)
+		}
+		return f
+	}}
+	return w.run(ctx, w.suitsLanes(a.n, a.d, w.limits.lanes), b)
 }
 
 func (w *Workspace) logDet(p Precision, a view) (float64, *flaw) {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
+	"github.com/spdkit/spdkit/internal/micro"
 )
 
 // Congruence sets dst = M·A·Mᵀ, where M is k×d and A is d×d. dst may be a.
@@ -22,9 +23,52 @@ func (w *Workspace) CongruenceBatch(ctx context.Context, dst *Batch, m mat.Matri
 	defer w.release(w.mark())
 	k, d := m.Dims()
 	need(dst.n == a.n && dst.d == k && a.d == d)
-	return w.runItems(ctx, itemBatch{dst: dst, src: a, by: w.general(m), each: func(w *Workspace, b *itemBatch, i int) *flaw {
-		return w.congruence(b.dst.view(i), b.by, b.src.view(i))
-	}})
+	defer dst.overwrite(a).reset(false)
+	b := job{dst: dst, src: a, by: w.congruentOf(w.general(m)), inLanes: congruenceInLanes, alone: func(w *Workspace, b *job, i int) *flaw {
+		return w.congruence(b.dst.view(i), b.by.view(b.src.d), b.src.view(i))
+	}}
+	return w.run(ctx, k <= d && w.suitsLanes(a.n, d, w.limits.poleLanes), b)
+}
+
+// congruent is the k×d M of M·A·Mᵀ, as Set.LaneCongruence takes it.
+type congruent struct {
+	m       []float64
+	k, side int
+}
+
+// congruentOf borrows a copy of m, and sees whether it is lower triangular.
+func (w *Workspace) congruentOf(m view) congruent {
+	k, d := m.Dims()
+	by := congruent{m: w.floats.Take(k * d), k: k, side: micro.Lower}
+	w.k.Copy(matrix(k, d, d, by.m), m)
+	for i := 0; i < k && by.side == micro.Lower; i++ {
+		if k != d || w.set.MaxAbs(by.m[i*d:][i+1:d]) != 0 {
+			by.side = micro.Whole
+		}
+	}
+	return by
+}
+
+func (by *congruent) view(d int) view {
+	if by.side == micro.Lower {
+		return square(d, by.m).Lower()
+	}
+	return matrix(by.k, d, d, by.m)
+}
+
+// congruence sets the upper triangle of dst to that of M·A·Mᵀ, for a whole A. It overwrites z.
+func (g *group) congruence(dst []float64, by *congruent, a []float64) {
+	g.set.LaneCongruence(by.k, g.n, by.side, dst, by.m, a, g.z)
+}
+
+func congruenceInLanes(g *group, b *job) laneSet {
+	k := b.by.k
+	g.mirror(g.n, micro.Upper, g.a)
+	g.congruence(g.a, &b.by, g.a)
+	g.mirror(k, micro.Upper, g.a)
+	left := g.notFinite(g.a[:k*k*g.lanes])
+	g.store(b.dst, g.a, ^left)
+	return left
 }
 
 func (w *Workspace) congruence(dst, m, a view) *flaw {
@@ -67,7 +111,10 @@ func (w *Workspace) GeneralizedEigenvaluesBatch(ctx context.Context, values []fl
 	if f != nil {
 		return f.err()
 	}
-	return w.runSpectra(ctx, spectralBatch{src: a, whiten: whiten, values: values})
+	whitened := job{src: a, by: w.congruentOf(whiten), values: values, inLanes: eigenInLanes, alone: func(w *Workspace, b *job, i int) *flaw {
+		return w.whitenedValues(b.values[i*b.src.d:][:b.src.d], b.by.view(b.src.d), b.src.view(i))
+	}}
+	return w.run(ctx, w.suitsLanes(a.n, a.d, w.limits.lanes), whitened)
 }
 
 func (w *Workspace) whitenedValues(values []float64, whiten, a view) *flaw {

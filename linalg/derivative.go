@@ -20,10 +20,11 @@ func (w *Workspace) Derivative(dst *mat.SymDense, f Func, a, h mat.Symmetric) er
 func (w *Workspace) DerivativeBatch(ctx context.Context, dst *Batch, f Func, a, h *Batch) error {
 	defer w.release(w.mark())
 	need(dst.n == h.n && dst.d == h.d && a.d == h.d && (a.n == 1 || a.n == h.n))
+	defer dst.overwrite(h).reset(false)
 	dividedDifference(f) // a wrong f panics here, in the caller's goroutine
 	if a.n != 1 {
 		dst.overwrite(a)
-		return w.runItems(ctx, itemBatch{dst: dst, src: h, bases: a, f: f, each: func(w *Workspace, b *itemBatch, i int) *flaw {
+		return w.run(ctx, false, job{dst: dst, src: h, bases: a, f: f, alone: func(w *Workspace, b *job, i int) *flaw {
 			return w.derivative(b.dst.view(i), b.f, b.bases.precision, b.bases.view(i), b.src.view(i))
 		}})
 	}
@@ -32,7 +33,7 @@ func (w *Workspace) DerivativeBatch(ctx context.Context, dst *Batch, f Func, a, 
 		fill(dst.overwrite(h).data, math.NaN())
 		return &MatrixError{Index: 0, Indices: []int{0}, Err: bad.cause, Detail: bad.detail()}
 	}
-	return w.runItems(ctx, itemBatch{dst: dst, src: h, shared: point, each: func(w *Workspace, b *itemBatch, i int) *flaw {
+	return w.run(ctx, false, job{dst: dst, src: h, shared: point, alone: func(w *Workspace, b *job, i int) *flaw {
 		return b.shared.along(w, b.dst.view(i), b.src.view(i))
 	}})
 }

@@ -86,8 +86,9 @@ func (t *division) run(w *Workspace, node int) {
 }
 
 // leafLevel solves the leaves, one group of lanes to a piece. A leaf shorter than
-// the longest is padded with an uncoupled zero, and each is laid out in reverse
-// for the reason given at group.diagonalize.
+// the longest is padded with an uncoupled zero, and each is laid out in reverse: the
+// reduction gathers the large eigenvalues in the rows that it reaches first, while QL is
+// quickest and most accurate with them last.
 type leafLevel division
 
 func (l *leafLevel) run(w *Workspace, group int) {
@@ -107,8 +108,10 @@ func (l *leafLevel) run(w *Workspace, group int) {
 	}
 	var z []float64
 	if t.leaves > 1 || !t.endsOnly {
-		z = w.floats.Take(m * m * lanes)
-		reversedIdentity(z, m, lanes)
+		z = w.floats.Zeros(m * m * lanes)
+		for i := range m {
+			fill(z[(i*m+m-1-i)*lanes:][:lanes], 1)
+		}
 	}
 	w.set.LaneQL(m, d, e, z)
 	if w.set.MaxAbs(e) != 0 {

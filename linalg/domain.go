@@ -27,25 +27,28 @@ func (dom domain) restricted() bool { return dom == semidefinite || dom == defin
 // matrices, and with Sqrt for semidefinite ones.
 func (w *Workspace) Check(ctx context.Context, f Func, c Collection) error {
 	b, ok := c.(*Batch)
-	switch {
-	case !ok:
+	if !ok {
 		return w.Each(ctx, c.Len(), func(w *Workspace, i int) error {
 			defer w.release(w.mark())
 			low := c.(LowRanks)[i]
 			need(low.SymmetricDim() == c.Dim())
 			return w.admitLowRank(w.lowRankValues(low), f.domain(), c.Dim()).err()
 		})
-	case f.domain() == definite:
-		return w.LogDetBatch(ctx, nil, b)
 	}
-	return w.runItems(ctx, itemBatch{src: b, f: f, each: func(w *Workspace, b *itemBatch, i int) *flaw {
-		return w.admit(b.f.domain(), b.src.precision, b.src.view(i))
+	within := f.domain()
+	inLanes := within.restricted() && w.suitsLanes(b.n, b.d, w.limits.lanes)
+	return w.run(ctx, inLanes, job{src: b, within: within, inLanes: checkInLanes, alone: func(w *Workspace, b *job, i int) *flaw {
+		return w.admit(b.within, b.src.precision, b.src.view(i))
 	}})
 }
 
-// admit tests one matrix for a domain other than definite, which factor does.
+// admit tests one matrix for a domain.
 func (w *Workspace) admit(dom domain, p Precision, a view) *flaw {
 	defer w.release(w.mark())
+	if dom == definite {
+		_, f := w.factor(p, a)
+		return f
+	}
 	if math.IsNaN(w.largest(a, true)) {
 		return notFinite
 	}
@@ -54,7 +57,7 @@ func (w *Workspace) admit(dom domain, p Precision, a view) *flaw {
 	}
 	// C + τ·I has a Cholesky factor if no eigenvalue of C is below −τ.
 	n := order(a)
-	lifted, lift := w.temp(n, n), 1+8*p.noise(n, 1, math.Sqrt(float64(n)))
+	lifted, lift := w.temp(n, n), p.lift(n)
 	w.k.Copy(lifted, a)
 	for i := range n {
 		lifted.Row(i)[i] *= lift

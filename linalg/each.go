@@ -2,7 +2,6 @@ package linalg
 
 import (
 	"context"
-	"math"
 	"math/bits"
 	"slices"
 	"sync"
@@ -136,34 +135,3 @@ func (l *loop) note(f *flaw, i int) {
 // chunkFor returns how many d×d matrices make a piece of work long enough to
 // hide its hand-over and short enough to share out and to cancel.
 func chunkFor(d int) int { return max(1, 4096/(d*d)) }
-
-// itemBatch is a batch operation that needs no more than one call a matrix.
-type itemBatch struct {
-	dst, src *Batch
-	f        Func
-	shared   derivativePoint
-	bases    *Batch
-	by       view
-	each     func(w *Workspace, b *itemBatch, i int) *flaw
-}
-
-func (b *itemBatch) span(w *Workspace, l *loop, lo, hi int) {
-	for i := lo; i < hi; i++ {
-		if f := b.each(w, b, i); f != nil {
-			l.note(f, i)
-			if b.dst != nil {
-				fill(b.dst.item(i), math.NaN())
-			}
-		}
-	}
-}
-
-func (w *Workspace) runItems(ctx context.Context, b itemBatch) error {
-	if b.dst != nil {
-		defer b.dst.overwrite(b.src).reset(false)
-	}
-	w.items = b
-	err := w.looping.do(ctx, w, b.src.n, chunkFor(b.src.d), &w.items)
-	w.items = itemBatch{}
-	return err
-}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/micro"
-	"github.com/spdkit/spdkit/kernels"
 )
 
 // Eigen stores the eigenvalues of a in values, ascending, and its orthonormal
@@ -25,7 +24,19 @@ func (w *Workspace) Eigen(values []float64, vectors *mat.Dense, a mat.Symmetric)
 	if vectors != nil {
 		v = denseResult(vectors, n, n)
 	}
-	return w.sortedEigen(values, v, w.symmetric(a)).err()
+	source := w.symmetric(a)
+	if n <= w.limits.single {
+		b := &w.single
+		b.within, b.inLanes, b.values, b.vectors = anySymmetric, eigenInLanes, values, nil
+		if vectors != nil {
+			b.vectors = w.group(n).spare[n*n:][:n*n]
+		}
+		done := w.inOneLane(v, source)
+		if b.values = nil; done {
+			return nil
+		}
+	}
+	return w.sortedEigen(values, v, source).err()
 }
 
 // EigenBatch is Eigen for every matrix of a batch. values holds n×d numbers, and
@@ -36,7 +47,14 @@ func (w *Workspace) EigenBatch(ctx context.Context, values, vectors []float64, a
 	argument.Apart(values, a.data)
 	argument.Apart(values, vectors)
 	argument.SameOrApart(vectors, a.data)
-	return w.runSpectra(ctx, spectralBatch{src: a, values: values, vectors: vectors})
+	b := job{src: a, values: values, vectors: vectors, inLanes: eigenInLanes, alone: func(w *Workspace, b *job, i int) *flaw {
+		d, vectors := b.src.d, view{}
+		if b.vectors != nil {
+			vectors = square(d, b.vectors[i*d*d:])
+		}
+		return w.sortedEigen(b.values[i*d:][:d], vectors, b.src.view(i))
+	}}
+	return w.run(ctx, w.suitsLanes(a.n, a.d, w.limits.lanes), b)
 }
 
 // sortedEigen is Eigen on views; an empty view asks for no vectors.
@@ -79,6 +97,11 @@ func (w *Workspace) sortEigen(values []float64, vectors view, unsorted []float64
 // in the matching rows of z. It refuses a matrix outside the domain, and for a
 // semidefinite one makes zero the eigenvalues that are rounding noise.
 func (w *Workspace) spectrum(dom domain, p Precision, a view, vectors bool) (values []float64, z view, f *flaw) {
+	return w.spectrumFrom(reduced{}, dom, p, a, vectors)
+}
+
+// spectrumFrom is spectrum where a may have been reduced to t already.
+func (w *Workspace) spectrumFrom(t reduced, dom domain, p Precision, a view, vectors bool) (values []float64, z view, f *flaw) {
 	n, d, mark := order(a), w.diagonalOf(a), w.mark()
 	if dom.restricted() && !(d.low > 0) {
 		if f := w.screen(dom, a); f != nil {
@@ -91,7 +114,12 @@ func (w *Workspace) spectrum(dom domain, p Precision, a view, vectors bool) (val
 		}
 		w.release(mark)
 	}
-	if values, z, f = w.decompose(a, vectors); f != nil || dom.settles(values, 1, n, p, d) {
+	if t.width == 1 {
+		values, z, f = w.diagonalize(&t, vectors)
+	} else {
+		values, z, f = w.decompose(a, vectors)
+	}
+	if f != nil || dom.settles(values, 1, n, p, d) {
 		return values, z, f
 	}
 	nullity, f := w.nullity(dom, p, a)
@@ -114,37 +142,44 @@ func (w *Workspace) spectrum(dom domain, p Precision, a view, vectors bool) (val
 }
 
 // decompose is spectrum with an error of ε·‖A‖ in every eigenvalue, and no domain.
-// The matrix is first scaled to a norm near 1, so that no later step needs to guard
-// against overflow.
 func (w *Workspace) decompose(a view, vectors bool) (values []float64, z view, f *flaw) {
+	if w.set.Library == nil {
+		t := w.reduce(a, !vectors && order(a) >= w.limits.band)
+		return w.diagonalize(&t, vectors)
+	}
 	n, most := order(a), w.largest(a, true)
 	if math.IsNaN(most) {
 		return nil, z, notFinite
 	}
-	scale, converged := binade(most), false
-	values = w.floats.Take(n)
-	if lib := w.set.Library; lib != nil {
-		data := w.floats.Take(n * n)
-		z = kernels.View(n, n, n, data)
-		for i := range n {
-			w.set.Scale(z.Row(i)[i:], 1/scale, a.Row(i)[i:])
-		}
-		converged = lib.Eigen(values, micro.Operand{Data: data, Stride: n}, vectors)
-	} else {
-		if vectors {
-			z = w.temp(n, n)
-		}
-		mark := w.mark()
-		e := w.floats.Take(n)
-		v := w.tridiagonalize(values, e, a, scale)
-		converged = w.divideAndConquer(values, e, z, v)
-		w.release(mark)
+	values, data, scale := w.floats.Take(n), w.floats.Take(n*n), binade(most)
+	for i := range n {
+		w.set.Scale(data[i*n:][i:n], 1/scale, a.Row(i)[i:])
 	}
+	converged := w.set.Library.Eigen(values, micro.Operand{Data: data, Stride: n}, vectors)
+	return values, square(n, data), w.unscale(values, scale, converged)
+}
+
+// diagonalize is decompose from a reduced form, which for eigenvectors is tridiagonal.
+func (w *Workspace) diagonalize(t *reduced, vectors bool) (values []float64, z view, f *flaw) {
+	if math.IsNaN(t.scale) {
+		return nil, z, notFinite
+	}
+	if vectors {
+		z = w.temp(t.n, t.n)
+	}
+	if t.width > 1 {
+		t.d, t.e = w.floats.Take(t.n), w.floats.Take(t.n)
+		w.chase(t.d, t.e, t)
+	}
+	return t.d, z, w.unscale(t.d, t.scale, w.divideAndConquer(t.d, t.e, z, t.v))
+}
+
+func (w *Workspace) unscale(values []float64, scale float64, converged bool) *flaw {
 	if !converged {
-		return nil, z, noConvergence
+		return noConvergence
 	}
 	if w.set.Scale(values, scale, values); math.IsNaN(w.set.MaxAbs(values)) {
-		return nil, z, overflow
+		return overflow
 	}
-	return values, z, nil
+	return nil
 }

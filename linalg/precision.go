@@ -29,6 +29,9 @@ func (p Precision) noise(n int, most, norm float64) float64 {
 // ceiling is twice the most noise that an n×n matrix with a unit diagonal can have.
 func (p Precision) ceiling(n int) float64 { return 2 * p.noise(n, float64(n), float64(n)) }
 
+// lift is 1 + τ for the τ under which a negative eigenvalue on a unit diagonal is surely noise.
+func (p Precision) lift(n int) float64 { return 1 + 8*p.noise(n, 1, math.Sqrt(float64(n))) }
+
 // spread summarises the eigenvalues of a matrix.
 type spread struct{ least, most, noise float64 }
 

@@ -35,6 +35,9 @@ func (w *Workspace) prepareBlock(y, v view) {
 	}
 	w.k.Copy(y, v)
 	w.k.Solve(y, gram.Upper().T())
+	for i := range count {
+		w.set.Flush(y.Row(i), 1, y.Row(i))
+	}
 }
 
 // reflect sets Z −= (Z·Vᵀ)·Y for one block.

@@ -37,7 +37,7 @@ func eachBackend(t *testing.T, test func(t *testing.T, w *Workspace)) {
 		t.Run(name, func(t *testing.T) { test(t, workspace(t, name, 2)) })
 		t.Run(name+"/lowered", func(t *testing.T) {
 			w := workspace(t, name, 2)
-			w.limits = thresholds{leaf: 2, reflectors: 8, roots: 3, lanes: 0}
+			w.limits = thresholds{leaf: 2, reflectors: 8, roots: 3, band: 28, panels: 16, strip: 8}
 			test(t, w)
 		})
 	}

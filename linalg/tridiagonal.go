@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/spdkit/spdkit/internal/micro"
-	"github.com/spdkit/spdkit/kernels"
 )
 
 // binade returns the power of two p with p ≤ x < 2p, but at least the smallest
@@ -13,64 +12,95 @@ func binade(x float64) float64 {
 	return math.Float64frombits(max(math.Float64bits(x)&(0x7ff<<52), 1<<52))
 }
 
-// tridiagonalize reduces A/scale to H_{n−3}···H₀·A·H₀···H_{n−3}, with diagonal d
-// and off-diagonal e, and returns the reflectors in borrowed scratch: row k is
-// the vector of H_k, as applyReflectors takes it.
-//
-// A step needs p = A·u for its reflector u and then updates A −= u·wᵀ + w·uᵀ.
-// Only the first row of that update is needed to find the next reflector, so the
-// rest is put off and fused with the next product: one pass over the triangle
-// for each step.
-func (w *Workspace) tridiagonalize(d, e []float64, src view, scale float64) view {
-	s, n := w.set, len(d)
+// reduced is A = scale·Q·T·Qᵀ, in borrowed scratch, for a T with entries up to about 1.
+type reduced struct {
+	n, width int       // the order, and the off-diagonals of T
+	scale    float64   // NaN, with nothing else set, if A is not finite
+	d, e     []float64 // T, if its width is 1; …
+	band     []float64 // … or its rows from the diagonal on
+	v        view      // Q = H₀·H₁···: the vectors, over the last columns, as applyReflectors takes them
+}
+
+// reduceFor reduces A for a job that needs no eigenvectors: to a band, if it is large.
+func (w *Workspace) reduceFor(a view) reduced { return w.reduce(a, order(a) >= w.limits.band) }
+
+// reduce first scales A to a norm near 1, so that no later step needs to guard against overflow.
+func (w *Workspace) reduce(a view, toBand bool) reduced {
+	switch most := w.largest(a, true); {
+	case math.IsNaN(most):
+		return reduced{scale: most}
+	case toBand && order(a) > w.set.Band+1:
+		return w.reduceToBand(a, binade(most))
+	default:
+		return w.tridiagonalize(a, binade(most))
+	}
+}
+
+// tridiagonalize takes a reflector u for each row. A step needs p = A·u, and then subtracts
+// u·wᵀ + w·uᵀ. Only the next row of that update is needed at once, so the rest is put off:
+// for a panel of steps and one product while the matrix is large, and then for one step, to
+// share a pass with the next A·u.
+func (w *Workspace) tridiagonalize(src view, scale float64) reduced {
+	s, n := w.set, order(src)
+	d, e := w.floats.Take(n), w.floats.Take(n)
 	padded := roundUp(n, s.Block)
 	ld := strideFor(padded)
 	a := w.floats.Take(padded * ld)
 	for i := range n {
-		row := a[i*ld:][:padded]
-		clear(row[i-i%w.limits.reflectors : i])
-		s.Scale(row[i:n], 1/scale, src.Row(i)[i:])
-		clear(row[n:])
-		for j := i &^ (s.Block - 1); j < i; j++ {
-			row[j] = a[j*ld+i]
-		}
+		s.Flush(a[i*ld:][i:n], 1/scale, src.Row(i)[i:])
+		clear(a[i*ld:][n:padded])
 	}
 	clear(a[n*ld:])
 
-	mark := w.mark()
-	v, p := w.floats.Zeros(padded), w.floats.Zeros(padded) // the update put off is v·pᵀ + p·vᵀ
-	cols, rows := w.floats.Take(padded), w.floats.Take(padded)
+	defer w.release(w.mark())
+	t := &w.sweeping
+	t.start(w, a, padded, ld)
+	t.mirrorBlocks(0)
+	// The updates put off are the pairs of rows (i, depth + i) of pairs, which repeats its top
+	// half at the bottom, so that they are one product.
+	depth, waiting := s.Band, 0
+	pairs := matrix(3*depth, padded, ld, w.floats.Zeros(3*depth*ld))
 	for k := range n {
 		u, start := a[k*ld:][:padded], k&^(s.Block-1)
-		s.Axpy2(u[start:], -v[k], p[start:], -p[k], v[start:])
-		d[k] = u[k]
-		if k == n-1 {
-			e[k] = 0
+		for i := range waiting {
+			v, p := pairs.Row(i), pairs.Row(depth+i)
+			s.Axpy2(u[start:], -v[k], p[start:], -p[k], v[start:])
+			v[k], p[k] = 0, 0 // which keeps a sweep from touching finished rows
+		}
+		if d[k], e[k] = u[k], 0; k == n-1 {
 			break
 		}
 		var tau float64
-		e[k], tau = micro.Reflector(u[k+1:n], s.Dot, s.Scale)
-		clear(u[start : k+1])
+		e[k], tau = micro.Reflector(u[k+1:n], s.Dot, s.Flush)
+		clear(u[k-k%w.limits.reflectors : k+1])
 		if tau == 0 {
 			u[k+1] = 0
 		}
 
-		// Zeros in v, p and u keep the sweep from touching finished rows.
-		head := v[k]
-		v[k], p[k] = 0, 0
-		start = (k + 1) &^ (s.Block - 1)
-		clear(cols[start:])
-		s.Sweep(padded, k+1, a, ld, v, p, u, cols, rows)
-		v[k] = head
-
-		// p = τ·A·u − ½τ²·(uᵀ·A·u)·u
-		clear(rows[start : k+1])
-		uau := s.AxpyDot(cols[start:], 1, rows[start:], u[start:])
-		s.Axpy(cols[start:], -tau/2*uau, u[start:])
-		s.Scale(p[start:], tau, cols[start:])
-		clear(p[k&^(s.Block-1) : k+1])
-		v = u
+		next, inPanel := (k+1)&^(s.Block-1), n-k/depth*depth > w.limits.panels
+		var product []float64
+		if inPanel || waiting == 0 {
+			product = t.sweep(w, k+1, nil, nil, u)
+			for i := range waiting {
+				v, p := pairs.Row(i)[next:], pairs.Row(depth + i)[next:]
+				s.Axpy2(product, -s.Dot(p, u[next:]), v, -s.Dot(v, u[next:]), p)
+			}
+		} else {
+			product, waiting = t.sweep(w, k+1, pairs.Row(0), pairs.Row(depth), u), 0
+		}
+		// w = τ·A·u − ½τ²·(uᵀ·A·u)·u
+		v, p := pairs.Row(waiting), pairs.Row(depth+waiting)
+		s.Axpy(product, -tau/2*s.Dot(product, u[next:]), u[next:])
+		s.Flush(p[next:], tau, product)
+		clear(p[start : k+1])
+		copy(v[start:], u[start:])
+		if waiting++; waiting == depth {
+			rest := matrix(n, n, ld, a).Slice(k+1, n, k+1, n)
+			w.k.Copy(pairs.Slice(2*depth, 3*depth, k+1, n), pairs.Slice(0, depth, k+1, n))
+			w.k.Mul(rest.Upper(), -1, pairs.Slice(0, 2*depth, k+1, n).T(), pairs.Slice(depth, 3*depth, k+1, n), 1)
+			t.mirrorBlocks(k + 1)
+			waiting = 0
+		}
 	}
-	w.release(mark)
-	return kernels.View(max(n-2, 0), n, ld, a)
+	return reduced{n: n, width: 1, scale: scale, d: d, e: e, v: matrix(max(n-2, 0), n, ld, a)}
 }

@@ -5,6 +5,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
+	"github.com/spdkit/spdkit/internal/micro"
 	"github.com/spdkit/spdkit/kernels"
 )
 
@@ -14,6 +15,15 @@ func order(a view) int {
 	n, _ := a.Dims()
 	return n
 }
+
+func matrix(rows, cols, stride int, data []float64) view {
+	return kernels.View(rows, cols, stride, data)
+}
+
+func square(n int, data []float64) view { return kernels.View(n, n, n, data) }
+
+// storage returns the array behind a view that is not transposed, and its stride.
+func storage(a view) (data []float64, stride int) { return a.Storage(micro.Access{}) }
 
 // symmetric returns a view whose upper triangle is that of a. It borrows scratch
 // for a type that does not show its storage.

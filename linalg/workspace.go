@@ -27,8 +27,17 @@ type Workspace struct {
 	merging    merge
 	reflecting reflection
 	looping    loop
-	spectra    spectralBatch
-	items      itemBatch
+	sweeping   sweeper
+	siding     twoSided
+	chains     tridiagonalSum
+	climbs     bandSum
+	ratios     ratioTable
+	job        job
+
+	lanes   group
+	single  job      // on one small matrix, …
+	singles [2]Batch // … with its source and result
+	power   rule     // of the last Pow
 }
 
 // thresholds choose between algorithms. Tests lower them, so that small inputs
@@ -38,6 +47,12 @@ type thresholds struct {
 	reflectors int // reflectors in a block; a multiple of 8
 	roots      int // secular roots in one piece of work
 	lanes      int // largest order solved one matrix to a lane
+	poleLanes  int // the same for a function by poles
+	single     int // the same for one matrix, in a group of idle lanes
+	poles      int // least order for a function by poles
+	band       int // least order that is reduced to a band, where no eigenvectors are wanted
+	panels     int // rows left at which a reduction stops putting off whole panels
+	strip      int // least rows of a sweep that is cut in two
 }
 
 // NewWorkspace returns a workspace on e. A nil e is the default engine, and a
@@ -48,7 +63,10 @@ func NewWorkspace(e *kernels.Engine) (*Workspace, error) {
 		return nil, err
 	}
 	set := k.Micro(micro.Access{})
-	w := &Workspace{k: k, set: set, limits: thresholds{leaf: 32, reflectors: 24, roots: 48, lanes: set.LaneMax}}
+	w := &Workspace{k: k, set: set, limits: thresholds{
+		leaf: 32, reflectors: 24, roots: 48, lanes: set.LaneMax, poleLanes: min(set.LaneMax, tune("PL", 48)), single: min(set.LaneMax, tune("SINGLE", 24)),
+		poles: tune("POLES", 4), band: tune("BAND", 640), panels: tune("PANELS", 256), strip: tune("STRIP", 160),
+	}}
 	w.team.members = make([]*Workspace, k.Workers())
 	w.team.members[0] = w
 	return w, nil
@@ -65,14 +83,14 @@ type task interface {
 // team gives each worker of the kernels a Workspace of its own.
 type team struct {
 	members []*Workspace
-	limits  thresholds
+	limits  *thresholds
 	task    task
 }
 
 func (t *team) Run(k *kernels.Workspace, i int) {
 	w := t.members[k.Index()]
 	if w == nil {
-		w = &Workspace{k: k, set: k.Micro(micro.Access{}), limits: t.limits}
+		w = &Workspace{k: k, set: k.Micro(micro.Access{}), limits: *t.limits}
 		t.members[k.Index()] = w
 	}
 	t.task.run(w, i)
@@ -91,7 +109,7 @@ func (w *Workspace) parallelIf(worthwhile bool, n int, t task) {
 		}
 		return
 	}
-	w.team.task, w.team.limits = t, w.limits
+	w.team.task, w.team.limits = t, &w.limits
 	w.k.Parallel(n, &w.team)
 	w.team.task = nil
 }
@@ -107,9 +125,9 @@ func (w *Workspace) release(m marks) {
 }
 
 // temp borrows a rows×cols matrix of arbitrary content.
-func (w *Workspace) temp(rows, cols int) kernels.Matrix {
+func (w *Workspace) temp(rows, cols int) view {
 	ld := strideFor(cols)
-	return kernels.View(rows, cols, ld, w.floats.Take(rows*ld))
+	return matrix(rows, cols, ld, w.floats.Take(rows*ld))
 }
 
 // strideFor starts every row on a cache line, and avoids the multiples of 512

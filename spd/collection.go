@@ -40,9 +40,18 @@ func logDets(ctx context.Context, w *linalg.Workspace, c linalg.Collection) ([]f
 	})
 }
 
-// validate lists the matrices of c that m is not defined on.
-func validate(ctx context.Context, w *linalg.Workspace, m Metric, c linalg.Collection) error {
-	if m.takesSingular() {
+func withLogDets(ctx context.Context, w *linalg.Workspace, _ *geometry, c linalg.Collection) (linalg.Collection, []float64, error) {
+	values, err := logDets(ctx, w, c)
+	return c, values, err
+}
+
+func checked(ctx context.Context, w *linalg.Workspace, g *geometry, c linalg.Collection) (linalg.Collection, []float64, error) {
+	return c, nil, validate(ctx, w, g, c)
+}
+
+// validate lists the matrices of c that a metric is not defined on.
+func validate(ctx context.Context, w *linalg.Workspace, g *geometry, c linalg.Collection) error {
+	if g.singular {
 		return w.Check(ctx, linalg.Sqrt, c)
 	}
 	return w.Check(ctx, linalg.Log, c)

@@ -17,11 +17,25 @@ import (
 // exp(−S/2)·W, which carries the frame along in parallel, so that the steps and
 // gradients of different iterations can be combined as they stand.
 type descent struct {
-	metric  Metric
+	cost    costFunc
 	start   *mat.Dense    // its Cholesky factor
 	x       *linalg.Batch // the matrices, whitened by the start
 	moved   *linalg.Batch // for Riemann, their logarithms at the latest estimate
 	weights []float64
+}
+
+// costFunc returns the cost at the identity for the whitened matrices Y, and its downhill.
+type costFunc func(ctx context.Context, w *linalg.Workspace, p *descent, y *linalg.Batch) (cost float64, downhill []float64, err error)
+
+// descentMean returns the mean that minimises a cost.
+func descentMean(cost costFunc) meanFunc {
+	return func(ctx context.Context, w *linalg.Workspace, _ *geometry, dst *mat.SymDense, a linalg.Collection, it *iteration) error {
+		p, err := newDescent(ctx, w, cost, a, it.weights)
+		if err != nil {
+			return err
+		}
+		return p.mean(ctx, w, dst, it)
+	}
 }
 
 // estimate is a point of a descent.
@@ -34,7 +48,13 @@ type estimate struct {
 
 // newDescent whitens the data by the start once and for all, so that
 // ill-conditioning common to the matrices adds no fresh rounding to each pass.
-func newDescent(ctx context.Context, w *linalg.Workspace, m Metric, a linalg.Collection, start *mat.SymDense, weights []float64) (*descent, error) {
+func newDescent(ctx context.Context, w *linalg.Workspace, cost costFunc, a linalg.Collection, weights []float64) (*descent, error) {
+	// The Jeffreys mean is the Riemann and the Stein mean of two matrices of equal
+	// weight, and is close to them for more.
+	start, err := midpointOfMeans(ctx, w, a, weights)
+	if err != nil {
+		return nil, err
+	}
 	x, err := w.Dense(ctx, a)
 	if err != nil {
 		return nil, err
@@ -43,7 +63,7 @@ func newDescent(ctx context.Context, w *linalg.Workspace, m Metric, a linalg.Col
 	if err != nil {
 		return nil, named("the result", err)
 	}
-	p := &descent{m, u, linalg.MakeBatch(x.Len(), x.Dim()), linalg.MakeBatch(x.Len(), x.Dim()), weights}
+	p := &descent{cost, u, linalg.MakeBatch(x.Len(), x.Dim()), linalg.MakeBatch(x.Len(), x.Dim()), weights}
 	return p, w.CongruenceBatch(ctx, p.x, whitener, x)
 }
 
@@ -111,42 +131,9 @@ func (p *descent) move(ctx context.Context, w *linalg.Workspace, from estimate, 
 	return p.evaluate(ctx, w, whitener, p.moved)
 }
 
-// evaluate takes the cost and its gradient from the whitened matrices Y. Downhill is
-// the mean of log Y for Riemann, and of 2·I − 2·((I + Y)/2)⁻¹ for Stein.
 func (p *descent) evaluate(ctx context.Context, w *linalg.Workspace, whitener *mat.Dense, y *linalg.Batch) (estimate, error) {
-	k, e := w.Kernels(), estimate{whitener: whitener}
-	if p.metric == Riemann {
-		if err := w.ApplyBatch(ctx, p.moved, linalg.Log, y); err != nil {
-			return e, err
-		}
-		for i, weight := range p.weights {
-			e.cost += weight * k.Dot(item(p.moved, i), item(p.moved, i))
-		}
-		e.downhill = weightedSum(w, p.moved, p.weights).Data()
-	} else {
-		ends, err := logDets(ctx, w, y)
-		if err != nil {
-			return e, err
-		}
-		copy(p.moved.Data(), y.Data())
-		for i := range y.Len() {
-			scaleAndShift(k, viewOf(p.moved, i), 0.5, 0.5)
-		}
-		middles, err := logDets(ctx, w, p.moved)
-		if err == nil {
-			err = w.ApplyBatch(ctx, p.moved, linalg.Inv, p.moved)
-		}
-		if err != nil {
-			return e, err
-		}
-		e.cost = k.Dot(p.weights, middles) - k.Dot(p.weights, ends)/2
-		sum := weightedSum(w, p.moved, p.weights)
-		scaleAndShift(k, viewOf(sum, 0), -2, 2)
-		k.Mirror(viewOf(sum, 0))
-		e.downhill = sum.Data()
-	}
-	e.slope = math.Sqrt(k.Dot(e.downhill, e.downhill))
-	return e, nil
+	cost, downhill, err := p.cost(ctx, w, p, y)
+	return estimate{whitener, cost, downhill, math.Sqrt(w.Kernels().Dot(downhill, downhill))}, err
 }
 
 // history is the last few steps, each with the change of gradient that it made.

@@ -129,7 +129,7 @@ func TestInvariances(t *testing.T) {
 			if m != LogChol {
 				same("rotation", congruent(&rotation), want)
 			}
-			if affine := !m.flat() && m != Wasserstein; affine {
+			if affine := !(geometries[m].flat != nil) && m != Wasserstein; affine {
 				same("congruence", congruent(general), want)
 				same("inversion", power(-1), want.T())
 			} else if m == LogEuclid {

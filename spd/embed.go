@@ -257,15 +257,14 @@ func (e *embedding) dense(w *linalg.Workspace, s *stack, dst *mat.SymDense, i in
 	k, x := w.Kernels(), symView(dst)
 	n, d := e.sets.Dims(i)
 	samples, divisors := e.sets.Set(s.Take(n*d), i), []float64(nil)
-	if e.Units != nil {
-		samples, divisors = e.standardize(s, samples)
+	if need(len(samples) == n*d); e.Units != nil {
+		samples, divisors = e.standardize(vectorKernels(w), s, samples)
 	}
-	m, err := measure(k, s, kernels.View(n-1, d, d, s.Take((n-1)*d)), samples)
+	cov := x.Slice(0, d, 0, d)
+	m, err := e.Estimator.scatter(k, s, cov, samples)
 	if err != nil {
 		return err
 	}
-	cov := x.Slice(0, d, 0, d)
-	k.SymRankK(cov, 1/m.trace, m.rows.T(), 0)
 	alpha, delta := e.Estimator.estimate(k, e.Amount, &m, cov)
 	scaleAndShift(k, cov, alpha*m.trace, delta)
 	for p, divisor := range divisors {

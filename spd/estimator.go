@@ -102,6 +102,26 @@ func measure(k *kernels.Workspace, s *stack, rows kernels.Matrix, x []float64) (
 	return m, nil
 }
 
+// scatter is measure without the rows: it sets the upper triangle of dst to their scatter,
+// divided by its trace.
+func (e Estimator) scatter(k *kernels.Workspace, s *stack, dst kernels.Matrix, x []float64) (moments, error) {
+	d, _ := dst.Dims()
+	m := moments{n: len(x) / d, d: d, mean: s.Take(d)}
+	k.Scatter(dst, m.mean, kernels.View(m.n, d, d, x))
+	for p := range d {
+		m.trace += dst.Row(p)[p]
+	}
+	if !(m.trace > 0x1p-900 && m.trace < 0x1p900) {
+		return m, unusable(x, d)
+	}
+	scaleAndShift(k, dst, 1/m.trace, 0)
+	for i := 0; i < m.n && e == LedoitWolf; i++ {
+		share := k.SqDistance(x[i*d:][:d], m.mean) / m.trace
+		m.kurtosis += share * share
+	}
+	return m, nil
+}
+
 // unusable says why the variance of the samples in x is out of range.
 func unusable(x []float64, d int) error {
 	identical := true

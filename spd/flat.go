@@ -10,68 +10,89 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// flat reports whether m is the Frobenius distance between images of the matrices.
-// Means and geodesics are then those of the images, mapped back.
-func (m Metric) flat() bool { return m == Euclid || m == LogEuclid || m == LogChol || m == Harmonic }
-
-// flatten checks the matrices of c and returns their images under a flat metric.
-// The result may be c itself.
-func flatten(ctx context.Context, w *linalg.Workspace, m Metric, c linalg.Collection) (linalg.Collection, error) {
-	switch m {
-	case Euclid:
-		return c, validate(ctx, w, m, c)
-	case LogEuclid:
-		return w.ApplyAll(ctx, linalg.Log, c)
-	case Harmonic:
-		return w.ApplyAll(ctx, linalg.Inv, c)
-	}
-	// The factor is held as a symmetric matrix, whose norm counts the entries off
-	// the diagonal twice.
-	k, d := w.Kernels(), c.Dim()
-	if b, ok := c.(*linalg.Batch); ok && b.Precision() != linalg.Float64 {
-		if err := validate(ctx, w, m, c); err != nil {
-			return nil, err
-		}
-	}
-	images := linalg.MakeBatch(c.Len(), d)
-	err := w.Each(ctx, c.Len(), func(w *linalg.Workspace, i int) error {
-		return w.Cholesky(mat.NewTriDense(d, mat.Upper, item(images, i)), c.Matrix(i))
-	})
-	for i := range c.Len() {
-		u := viewOf(images, i)
-		for p := range d {
-			row := u.Row(p)[p:]
-			row[0] = math.Log(row[0])
-			k.Scale(row[1:], 1/math.Sqrt2, row[1:])
-		}
-		k.Mirror(u)
-	}
-	return images, err
+// flatMap makes a metric the Frobenius distance between images of the matrices. Means and
+// geodesics are then those of the images, mapped back.
+type flatMap struct {
+	f linalg.Func // the map, if it is a function of matrices; …
+	// … or else this, which may have dst as its source. Without either it is the identity.
+	batch func(ctx context.Context, w *linalg.Workspace, dst, src *linalg.Batch) error
+	// back sets dst to the matrix with the given image, which it may overwrite.
+	back        func(w *linalg.Workspace, dst, image *mat.SymDense) error
+	logarithmic bool // so that a step between images is a relative one
 }
 
-// unflatten sets dst to the matrix with the given image, which it overwrites.
-func unflatten(w *linalg.Workspace, dst *mat.SymDense, m Metric, image *mat.SymDense) (err error) {
-	switch m {
-	case Euclid:
-		return storeFinite(w, dst, image)
-	case LogEuclid:
-		err = w.Apply(image, linalg.Exp, image)
-	case Harmonic:
-		err = w.Apply(image, linalg.Inv, image)
-	case LogChol:
-		d := image.SymmetricDim()
-		u := mat.NewDense(d, d, nil)
-		for p := range d {
-			row := symView(image).Row(p)[p:]
-			w.Kernels().Scale(u.RawRowView(p)[p:], math.Sqrt2, row)
-			u.Set(p, p, math.Exp(row[0]))
+func flatGeometry(name string, m flatMap, tangent *tangentMaps) geometry {
+	return geometry{
+		name: name, singular: m.f == nil && m.batch == nil, flat: &m, prepare: flatten, pair: flatPair,
+		mean: flatMean, median: flatMedian, geodesic: flatGeodesic, tangent: tangent,
+	}
+}
+
+// backBy returns the way back that is the function f.
+func backBy(f linalg.Func) func(w *linalg.Workspace, dst, image *mat.SymDense) error {
+	return func(w *linalg.Workspace, dst, image *mat.SymDense) error {
+		if err := w.Apply(image, f, image); err != nil {
+			return named("the result", err)
 		}
-		image = gramOf(w, u)
+		return store(w, dst, image)
 	}
+}
+
+// flatten checks the matrices of c and returns their images. The result may be c itself.
+func flatten(ctx context.Context, w *linalg.Workspace, g *geometry, c linalg.Collection) (_ linalg.Collection, _ []float64, err error) {
+	switch {
+	case g.flat.f != nil:
+		c, err = w.ApplyAll(ctx, g.flat.f, c)
+		return c, nil, err
+	case g.flat.batch == nil:
+		return c, nil, validate(ctx, w, g, c)
+	}
+	x, err := w.Dense(ctx, c)
 	if err != nil {
-		return named("the result", err)
+		return nil, nil, err
 	}
-	return store(w, dst, image)
+	images := linalg.MakeBatch(c.Len(), c.Dim())
+	return images, nil, g.flat.batch(ctx, w, images, x)
+}
+
+func flatPair(w *Workspace, g *geometry) float64 {
+	var err error
+	switch ctx := context.Background(); {
+	case g.flat.f != nil:
+		err = w.w.ApplyBatch(ctx, w.pair, g.flat.f, w.pair)
+	case g.flat.batch != nil:
+		err = g.flat.batch(ctx, w.w, w.pair, w.pair)
+	default:
+		err = validate(ctx, w.w, g, w.pair)
+	}
+	k, gap := w.w.Kernels(), item(w.pair, 0)
+	k.AddScaled(gap, -1, item(w.pair, 1))
+	if raw := sqNormUpper(k, viewOf(w.pair, 0)); err == nil && inRange(raw) {
+		return raw
+	}
+	return math.NaN()
+}
+
+func flatMean(ctx context.Context, w *linalg.Workspace, g *geometry, dst *mat.SymDense, a linalg.Collection, it *iteration) error {
+	images, _, err := flatten(ctx, w, g, a)
+	if err != nil {
+		return err
+	}
+	return g.flat.back(w, dst, weightedSum(w, images, it.weights).At(0))
+}
+
+func flatGeodesic(ctx context.Context, w *linalg.Workspace, g *geometry, dst *mat.SymDense, ends linalg.Collection, t float64) error {
+	images, _, err := flatten(ctx, w, g, ends)
+	if err != nil {
+		return err
+	}
+	point := weightedSum(w, images, []float64{1 - t, t})
+	if g.singular && (t < 0 || t > 1) {
+		if err := validate(ctx, w, g, point); err != nil {
+			return named("the result", unindexed(err))
+		}
+	}
+	return g.flat.back(w, dst, point.At(0))
 }
 
 // flatDistances sets dst to the distances between the images, or to their squares.

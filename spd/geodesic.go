@@ -15,8 +15,9 @@ import (
 // positive definite. Stein, Thompson, KL and Jeffreys have no such path. In an
 // error, a has index 0 and b index 1.
 func Geodesic(dst *mat.SymDense, m Metric, a, b mat.Symmetric, t float64) error {
-	if !m.flat() && m != Riemann && m != Wasserstein {
-		return badOption("%v has no geodesics", m)
+	g, err := m.geometryWith("geodesics", func(g *geometry) bool { return g.geodesic != nil })
+	if err != nil {
+		return err
 	}
 	if math.IsNaN(0 * t) {
 		return badOption("the position on the geodesic is %g", t)
@@ -25,34 +26,25 @@ func Geodesic(dst *mat.SymDense, m Metric, a, b mat.Symmetric, t float64) error 
 	if err != nil {
 		return err
 	}
-	ctx := context.Background()
-	return linalg.With(nil, func(w *linalg.Workspace) error {
-		if m.flat() {
-			images, err := flatten(ctx, w, m, ends)
-			if err != nil {
-				return err
-			}
-			point := weightedSum(w, images, []float64{1 - t, t})
-			if m == Euclid && (t < 0 || t > 1) {
-				if err := validate(ctx, w, m, point); err != nil {
-					return named("the result", unindexed(err))
-				}
-			}
-			return unflatten(w, dst, m, point.At(0))
-		}
-		if err := validate(ctx, w, m, ends); err != nil {
+	return linalg.With(nil, func(w *linalg.Workspace) error { return g.geodesic(context.Background(), w, g, dst, ends, t) })
+}
+
+type geodesicFunc func(ctx context.Context, w *linalg.Workspace, g *geometry, dst *mat.SymDense, ends linalg.Collection, t float64) error
+
+// checkedGeodesic makes a geodesicFunc of a formula.
+func checkedGeodesic(path func(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.SymDense, error)) geodesicFunc {
+	return func(ctx context.Context, w *linalg.Workspace, g *geometry, dst *mat.SymDense, ends linalg.Collection, t float64) error {
+		if err := validate(ctx, w, g, ends); err != nil {
 			return err
 		}
-		path, keep := riemannGeodesic, store
-		if m == Wasserstein {
-			path, keep = wassersteinGeodesic, storeFinite
-		}
-		point, err := path(w, a, b, t)
+		point, err := path(w, ends.Matrix(0), ends.Matrix(1), t)
 		if err != nil {
 			return named("the result", err)
+		} else if g.singular {
+			return storeFinite(w, dst, point)
 		}
-		return keep(w, dst, point)
-	})
+		return store(w, dst, point)
+	}
 }
 
 // whitening returns the U with A = UᵀU, and U⁻ᵀ.
@@ -63,53 +55,4 @@ func whitening(w *linalg.Workspace, a mat.Symmetric) (u, whitener *mat.Dense, er
 	whitener = mat.NewDense(a.SymmetricDim(), a.SymmetricDim(), nil)
 	w.Kernels().InvertLower(kernels.ViewOf(whitener), kernels.ViewOf(u).Upper().T())
 	return u, whitener, nil
-}
-
-// riemannGeodesic returns Uᵀ·Q·Λᵗ·Qᵀ·U, where A = UᵀU and U⁻ᵀ·B·U⁻¹ = Q·Λ·Qᵀ.
-func riemannGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.SymDense, error) {
-	u, whitener, err := whitening(w, a)
-	if err != nil {
-		return nil, err
-	}
-	var ratio mat.SymDense
-	var q mat.Dense
-	values, exponent := make([]float64, a.SymmetricDim()), t/2
-	if err := w.Congruence(&ratio, whitener, b); err != nil {
-		return nil, err
-	}
-	if err := w.Eigen(values, &q, &ratio); err != nil {
-		return nil, err
-	}
-	if Riemann.areWide(values) {
-		// With B = VᵀV, the singular values of V·U⁻¹ are √Λ, and span half the digits.
-		v, err := choleskyOf(w, b)
-		if err != nil {
-			return nil, err
-		}
-		var svd mat.SVD
-		if !svd.Factorize(product(w, kernels.ViewOf(v), kernels.ViewOf(whitener).T()), mat.SVDThinV) {
-			return nil, fault(linalg.ErrNoConvergence, "")
-		}
-		svd.VTo(&q)
-		values, exponent = svd.Values(values), t
-	}
-	z := product(w, kernels.ViewOf(&q).T(), kernels.ViewOf(u))
-	for p, value := range values {
-		w.Kernels().Scale(z.RawRowView(p), math.Pow(value, exponent), z.RawRowView(p))
-	}
-	return gramOf(w, z), nil
-}
-
-func wassersteinGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.SymDense, error) {
-	u, _, err := factorOf(w, a)
-	if err != nil {
-		return nil, err
-	}
-	z, err := alignBySVD(w, u, b)
-	if err != nil {
-		return nil, err
-	}
-	z.Scale(t, z)
-	w.Kernels().AddScaled(z.RawMatrix().Data, 1-t, u.RawMatrix().Data)
-	return gramOf(w, z), nil
 }

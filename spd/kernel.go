@@ -16,7 +16,7 @@ func LogEuclidKernel(ctx context.Context, dst *mat.Dense, a, b linalg.Collection
 		return err
 	}
 	return linalg.With(opts.Engine, func(w *linalg.Workspace) error {
-		logs, err := prepare(ctx, w, LogEuclid, a, b)
+		logs, err := prepare(ctx, w, &logEuclid, a, b)
 		if err != nil {
 			return err
 		}

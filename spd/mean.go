@@ -48,63 +48,11 @@ type Convergence struct {
 // If an iteration stops short of the tolerance, dst holds its last estimate and
 // the error wraps [linalg.ErrNoConvergence].
 func Mean(ctx context.Context, dst *mat.SymDense, m Metric, a linalg.Collection, opts MeanOptions) (Convergence, error) {
-	if m == Thompson {
-		return Convergence{}, badOption("the thompson metric has no mean")
-	}
-	return iterate(m, a, "mean", opts, func(w *linalg.Workspace, it *iteration) error {
-		return mean(ctx, w, dst, m, a, it)
-	})
-}
-
-func mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m Metric, a linalg.Collection, it *iteration) error {
-	switch {
-	case m == KL:
-		if err := validate(ctx, w, m, a); err != nil {
-			return err
-		}
-		return store(w, dst, weightedSum(w, a, it.weights).At(0))
-	case m.flat():
-		images, err := flatten(ctx, w, m, a)
-		if err != nil {
-			return err
-		}
-		return unflatten(w, dst, m, weightedSum(w, images, it.weights).At(0))
-	case m == Wasserstein:
-		x, _, err := withRanks(ctx, w, a)
-		if err != nil {
-			return err
-		}
-		return wassersteinMean(ctx, w, dst, x, it)
-	}
-	// The Jeffreys mean is the Riemann and the Stein mean of two matrices of equal
-	// weight, and is close to them for more.
-	start, err := jeffreysMean(ctx, w, a, it.weights)
+	g, err := m.geometryWith("mean", func(g *geometry) bool { return g.mean != nil })
 	if err != nil {
-		return err
+		return Convergence{}, err
 	}
-	if m == Jeffreys {
-		return store(w, dst, start)
-	}
-	p, err := newDescent(ctx, w, m, a, start, it.weights)
-	if err != nil {
-		return err
-	}
-	return p.mean(ctx, w, dst, it)
-}
-
-// jeffreysMean returns the C with C·H·C = M, for the mean M of the matrices and the
-// mean H of their inverses. It also checks the matrices.
-func jeffreysMean(ctx context.Context, w *linalg.Workspace, a linalg.Collection, weights []float64) (*mat.SymDense, error) {
-	inverses, err := w.ApplyAll(ctx, linalg.Inv, a)
-	if err != nil {
-		return nil, err
-	}
-	harmonic := weightedSum(w, inverses, weights).At(0)
-	if err := w.Apply(harmonic, linalg.Inv, harmonic); err != nil {
-		return nil, named("the harmonic mean", err)
-	}
-	c, err := riemannGeodesic(w, harmonic, weightedSum(w, a, weights).At(0), 0.5)
-	return c, named("the result", err)
+	return iterate(m, a, "mean", opts, func(w *linalg.Workspace, it *iteration) error { return g.mean(ctx, w, g, dst, a, it) })
 }
 
 // iteration is the weights and the stopping rule of a mean or median.
@@ -127,9 +75,8 @@ func iterate(m Metric, a linalg.Collection, what string, opts MeanOptions, f fun
 	if opts.MaxIterations == 0 {
 		it.limit = 500
 	}
-	err := metrics.check(int(m))
+	var err error
 	switch {
-	case err != nil:
 	case argument.Len(a) == 0:
 		err = ErrEmpty
 	case !(it.tol > 0):

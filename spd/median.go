@@ -15,19 +15,15 @@ import (
 // weighted sum of distances, which outliers sway less than they do the mean. The
 // metric is Riemann, LogEuclid, LogChol, Euclid or Harmonic. The rest is as in Mean.
 func Median(ctx context.Context, dst *mat.SymDense, m Metric, a linalg.Collection, opts MeanOptions) (Convergence, error) {
-	if m != Riemann && !m.flat() {
-		return Convergence{}, badOption("%v has no median; choose riemann, logeuclid, logchol, euclid or harmonic", m)
+	g, err := m.geometryWith("median", func(g *geometry) bool { return g.median != nil })
+	if err != nil {
+		return Convergence{}, err
 	}
-	return iterate(m, a, "median", opts, func(w *linalg.Workspace, it *iteration) error {
-		if m == Riemann {
-			return riemannMedian(ctx, w, dst, a, it)
-		}
-		return flatMedian(ctx, w, dst, m, a, it)
-	})
+	return iterate(m, a, "median", opts, func(w *linalg.Workspace, it *iteration) error { return g.median(ctx, w, g, dst, a, it) })
 }
 
-func flatMedian(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m Metric, a linalg.Collection, it *iteration) error {
-	images, err := flatten(ctx, w, m, a)
+func flatMedian(ctx context.Context, w *linalg.Workspace, g *geometry, dst *mat.SymDense, a linalg.Collection, it *iteration) error {
+	images, _, err := flatten(ctx, w, g, a)
 	if err != nil {
 		return err
 	}
@@ -43,7 +39,7 @@ func flatMedian(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m M
 			return err
 		}
 		size := norm(k, y)
-		if m == LogEuclid || m == LogChol {
+		if g.flat.logarithmic {
 			size = max(size, 1) // a step in a logarithm is relative already
 		}
 		if k.AddScaled(before, -1, y); it.done(norm(k, before) / max(size, math.SmallestNonzeroFloat64)) {
@@ -52,18 +48,14 @@ func flatMedian(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, m M
 	}
 	image := linalg.MakeBatch(1, a.Dim())
 	w.Unpack(image, mat.NewDense(1, len(y), y))
-	return unflatten(w, dst, m, image.At(0))
+	return g.flat.back(w, dst, image.At(0))
 }
 
 // riemannMedian steps towards the Euclidean median of the tangent vectors, which is
 // zero just at the Riemann median.
-func riemannMedian(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, a linalg.Collection, it *iteration) error {
-	start, err := jeffreysMean(ctx, w, a, it.weights)
-	if err != nil {
-		return err
-	}
+func riemannMedian(ctx context.Context, w *linalg.Workspace, _ *geometry, dst *mat.SymDense, a linalg.Collection, it *iteration) error {
 	k := w.Kernels()
-	p, err := newDescent(ctx, w, Riemann, a, start, it.weights)
+	p, err := newDescent(ctx, w, riemannCost, a, it.weights)
 	if err != nil {
 		return err
 	}

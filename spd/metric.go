@@ -1,5 +1,14 @@
 package spd
 
+import (
+	"context"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/linalg"
+)
+
 // Metric is a way to measure how far apart two SPD matrices are. Below, λ runs
 // over the eigenvalues of B⁻¹·A, and ‖·‖ is the Frobenius norm. Euclid and
 // Wasserstein take singular matrices too.
@@ -30,9 +39,62 @@ const (
 	Harmonic
 )
 
-var metrics = enum{"metric", []string{
-	"riemann", "logeuclid", "stein", "wasserstein", "logchol", "thompson", "kl", "jeffreys", "euclid", "harmonic",
-}}
+var geometries = []*geometry{
+	Riemann: &riemann, LogEuclid: &logEuclid, Stein: &stein, Wasserstein: &wasserstein, LogChol: &logChol,
+	Thompson: &thompson, KL: &kl, Jeffreys: &jeffreys, Euclid: &euclid, Harmonic: &harmonic,
+}
+
+var metrics = enum{"metric", namesWith(func(*geometry) bool { return true })}
+
+// geometry is what a metric can do. Each has a file of its own, and an operation that it
+// lacks is nil. Distances are found as raw values: the squares, or for a divergence itself.
+type geometry struct {
+	name       string
+	singular   bool // it takes semidefinite matrices
+	divergence bool
+
+	flat   *flatMap // if it is the Frobenius distance between images of the matrices
+	ratios *ratios  // if it is a function of the eigenvalues of B⁻¹·A
+
+	// prepare checks a collection, and returns it in the form that table takes, with a
+	// number for each matrix. table finds all the raw values, and row those of dense matrices.
+	prepare func(ctx context.Context, w *linalg.Workspace, g *geometry, c linalg.Collection) (linalg.Collection, []float64, error)
+	table   func(o *operands, ctx context.Context, w *linalg.Workspace, dst *mat.Dense, progress func(done, total int)) error
+	row     func(p densePairs, ctx context.Context, w *linalg.Workspace, s *stack, dst []float64, i, first int) error
+	// pair returns the raw value for w.pair without allocating, or NaN where that takes more care.
+	pair func(w *Workspace, g *geometry) float64
+
+	mean, median meanFunc
+	geodesic     geodesicFunc
+	tangent      *tangentMaps
+}
+
+type meanFunc func(ctx context.Context, w *linalg.Workspace, g *geometry, dst *mat.SymDense, a linalg.Collection, it *iteration) error
+
+func (m Metric) geometry() (*geometry, error) {
+	if err := metrics.check(int(m)); err != nil {
+		return nil, err
+	}
+	return geometries[m], nil
+}
+
+// geometryWith is geometry for an operation that not every metric has.
+func (m Metric) geometryWith(operation string, has func(*geometry) bool) (*geometry, error) {
+	g, err := m.geometry()
+	if err == nil && !has(g) {
+		return nil, badOption("%v has no %s; choose from %s", m, operation, strings.Join(namesWith(has), ", "))
+	}
+	return g, err
+}
+
+func namesWith(has func(*geometry) bool) (names []string) {
+	for _, g := range geometries {
+		if has(g) {
+			names = append(names, g.name)
+		}
+	}
+	return names
+}
 
 // ParseMetric returns the metric of the given name, which is that of its constant
 // in any case. The error lists the names.
@@ -44,5 +106,17 @@ func ParseMetric(name string) (Metric, error) {
 // String returns the name of m's constant in lower case.
 func (m Metric) String() string { return metrics.name(int(m)) }
 
-// takesSingular reports whether m is defined on semidefinite matrices.
-func (m Metric) takesSingular() bool { return m == Euclid || m == Wasserstein }
+// Metrics lists every metric.
+func Metrics() []Metric {
+	all := make([]Metric, len(geometries))
+	for i := range all {
+		all[i] = Metric(i)
+	}
+	return all
+}
+
+// TakesSingular reports whether m is defined on semidefinite matrices.
+func (m Metric) TakesSingular() bool {
+	g, err := m.geometry()
+	return err == nil && g.singular
+}

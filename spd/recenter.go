@@ -32,7 +32,7 @@ func Recenter(ctx context.Context, dst *linalg.Batch, x linalg.Collection, from,
 			m = product(w, symView(root), symView(inverseRoot))
 		}
 		var failed failures
-		failed.add(validate(ctx, w, Riemann, x))
+		failed.add(w.Check(ctx, linalg.Log, x))
 		if b, err := w.Dense(ctx, x); failed.add(err) {
 			w.Progress = opts.Progress
 			failed.add(w.CongruenceBatch(ctx, dst, m, b))

@@ -74,11 +74,9 @@ func (o *operands) reduced(w *linalg.Workspace, s *stack, i, j int) (raw float64
 	}
 	alpha, _, _ := x.Parts()
 	beta, _, _ := y.Parts()
-	m, n := o.metric, x.Rank()+y.Rank()
-	outside := float64(x.SymmetricDim() - n)
-	if m == Stein {
-		raw = midpointLogDet(w, s, n, a, b) + outside*math.Log(alpha/2+beta/2) - (o.logDetsA[i]+o.logDetsB[j])/2
-		if !o.cancelled(raw, i, j) {
+	r, n := o.ratios, x.Rank()+y.Rank()
+	if r.ofReduced != nil {
+		if raw := r.ofReduced(o, w, s, i, j, a, b); !math.IsNaN(raw) {
 			return raw, nil
 		}
 	}
@@ -94,10 +92,6 @@ func (o *operands) reduced(w *linalg.Workspace, s *stack, i, j int) (raw float64
 	if err := w.Eigen(ratios, nil, mat.NewSymDense(n, whitened)); err != nil {
 		return 0, err
 	}
-	raw, err = m.ofRatios(w, ratios, func() (_, _ *mat.SymDense) { return mat.NewSymDense(n, a), mat.NewSymDense(n, b) })
-	term := m.term(math.Log(alpha / beta))
-	if m == Thompson {
-		return max(raw, term), err
-	}
-	return raw + outside*term, err
+	raw, err = r.ofValues(w, ratios, func() (_, _ *mat.SymDense) { return mat.NewSymDense(n, a), mat.NewSymDense(n, b) })
+	return r.add(raw, math.Log(alpha/beta), x.SymmetricDim()-n), err
 }

@@ -21,7 +21,7 @@ func Validate(ctx context.Context, x linalg.Collection, opts Options) error {
 	}
 	return linalg.With(opts.Engine, func(w *linalg.Workspace) error {
 		w.Progress = opts.Progress
-		return validate(ctx, w, Riemann, x)
+		return validate(ctx, w, &riemann, x)
 	})
 }
 

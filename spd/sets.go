@@ -28,6 +28,9 @@ func (s matrixSets[M]) Dims(i int) (samples, features int) { return s[i].Dims() 
 
 func (s matrixSets[M]) Set(dst []float64, i int) []float64 {
 	samples, features := s[i].Dims()
+	if dense, ok := any(s[i]).(*mat.Dense); ok && dense.RawMatrix().Stride == features {
+		return dense.RawMatrix().Data[:samples*features]
+	}
 	if len(dst) != samples*features {
 		dst = make([]float64, samples*features)
 	}

@@ -21,56 +21,40 @@ const (
 	wideRatio = 1e7
 )
 
-// term returns the share of one log-ratio in the raw value.
-func (m Metric) term(l float64) float64 {
-	switch m {
-	case Stein: // log cosh(ℓ/2)
-		if l = math.Abs(l); l > 80 {
-			return l/2 - math.Ln2
-		}
-		s := math.Sinh(l / 4)
-		return math.Log1p(2 * s * s)
-	case Jeffreys: // cosh ℓ − 1
-		s := math.Sinh(l / 2)
-		return 2 * s * s
-	case KL:
-		if math.Abs(l) < 1e-3 {
-			return l * l / 4 * (1 + l/3*(1+l/4*(1+l/5)))
-		}
-		return (math.Expm1(l) - l) / 2
-	}
-	return l * l
+// ratios is how a metric is such a function.
+type ratios struct {
+	term     func(l float64) float64 // the share of one log-ratio in the raw value
+	largest  bool                    // the raw value is the largest share, not their sum
+	directed bool                    // it changes if A and B are swapped
+	// ofReduced, if set, is a quick formula for a pair from reduce. It may return NaN.
+	ofReduced func(o *operands, w *linalg.Workspace, s *stack, i, j int, a, b []float64) float64
 }
 
-// ofLogRatios returns the raw value for ascending or descending log-ratios.
-func (m Metric) ofLogRatios(w *linalg.Workspace, logs []float64) (raw float64) {
-	switch m {
-	case Riemann:
-		return w.Kernels().Dot(logs, logs)
-	case Thompson:
-		return max(m.term(logs[0]), m.term(logs[len(logs)-1]))
+func squared(l float64) float64 { return l * l }
+
+// add returns a raw value with count more log-ratios of l.
+func (r *ratios) add(raw, l float64, count int) float64 {
+	if r.largest {
+		return max(raw, r.term(l))
 	}
-	for _, l := range logs {
-		raw += m.term(l)
-	}
-	return raw
+	return raw + float64(count)*r.term(l)
 }
 
 func areClose(ratios []float64) bool {
 	return ratios[0] > 1-closeRatio && ratios[len(ratios)-1] < 1+closeRatio
 }
 
-func (m Metric) areWide(ratios []float64) bool {
+func areWide(ratios []float64, largest bool) bool {
 	least := ratios[len(ratios)-1] / wideRatio
-	if m == Thompson {
+	if largest {
 		least *= 100 // λ_min may be the whole result
 	}
 	return !(ratios[0] > least)
 }
 
-// ofRatios returns the raw value for A and B from the ascending eigenvalues of
+// ofValues returns the raw value for A and B from the ascending eigenvalues of
 // B⁻¹·A, which it overwrites. It calls pair only if those are not accurate enough.
-func (m Metric) ofRatios(w *linalg.Workspace, ratios []float64, pair func() (a, b *mat.SymDense)) (float64, error) {
+func (r *ratios) ofValues(w *linalg.Workspace, ratios []float64, pair func() (a, b *mat.SymDense)) (raw float64, _ error) {
 	switch d := len(ratios); {
 	case areClose(ratios):
 		// The eigenvalues of B⁻¹·(A − B) are λ − 1, with all their digits.
@@ -84,7 +68,7 @@ func (m Metric) ofRatios(w *linalg.Workspace, ratios []float64, pair func() (a, 
 		for p, x := range ratios {
 			ratios[p] = math.Log1p(x)
 		}
-	case m.areWide(ratios):
+	case areWide(ratios, r.largest):
 		// The small eigenvalues are the reciprocals of the large ones of A⁻¹·B.
 		a, b := pair()
 		inverse := make([]float64, d)
@@ -101,29 +85,35 @@ func (m Metric) ofRatios(w *linalg.Workspace, ratios []float64, pair func() (a, 
 	default:
 		vectorKernels(w).Log(ratios)
 	}
-	return m.ofLogRatios(w, ratios), nil
+	for p, l := range ratios {
+		if !r.largest || p == 0 || p == len(ratios)-1 {
+			raw = r.add(raw, l, 1)
+		}
+	}
+	return raw, nil
 }
 
 // ofPair returns the raw value for A and B by way of their log-ratios.
-func (m Metric) ofPair(w *linalg.Workspace, a, b *mat.SymDense) (float64, error) {
-	ratios := make([]float64, a.SymmetricDim())
+func (r *ratios) ofPair(w *linalg.Workspace, s *stack, a, b *mat.SymDense) (float64, error) {
+	defer s.Release(s.Mark())
+	ratios := s.Take(a.SymmetricDim())
 	if err := w.GeneralizedEigenvalues(ratios, a, b); err != nil {
 		return 0, err
 	}
-	return m.ofRatios(w, ratios, func() (_, _ *mat.SymDense) { return a, b })
+	return r.ofValues(w, ratios, func() (_, _ *mat.SymDense) { return a, b })
 }
 
 // spectralRow factors matrix i and solves the whole row's eigenproblems as a batch.
 func (p densePairs) spectralRow(ctx context.Context, w *linalg.Workspace, s *stack, dst []float64, i, first int) (err error) {
 	d, x := p.x.Dim(), p.x.At(i)
-	if p.metric == KL { // not symmetric, and here for listed pairs only
-		dst[0], err = KL.ofPair(w, x, p.y.At(first))
+	if p.ratios.directed { // and so here for listed pairs only
+		dst[0], err = p.ratios.ofPair(w, s, x, p.y.At(first))
 		return err
 	}
 	ratios := s.Take(len(dst) * d)
 	err = w.GeneralizedEigenvaluesBatch(ctx, ratios, p.y.Slice(first, first+len(dst)), x)
 	for k := 0; err == nil && k < len(dst); k++ {
-		dst[k], err = p.metric.ofRatios(w, ratios[k*d:][:d], func() (_, _ *mat.SymDense) { return p.y.At(first + k), x })
+		dst[k], err = p.ratios.ofValues(w, ratios[k*d:][:d], func() (_, _ *mat.SymDense) { return p.y.At(first + k), x })
 	}
 	return err
 }

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/spdkit/spdkit/internal/micro"
+	"github.com/spdkit/spdkit/linalg"
 )
 
 // A ridge or a shrinkage adds the same variance to every feature, which drowns those in
@@ -50,15 +53,18 @@ func (e *embedding) settleUnits() error {
 	case len(e.Units) == 1 || e.Estimator == Sample:
 		e.Units = nil
 	case len(e.Units) == 0:
-		if e.Units = e.unlikeUnits(glance); e.Units != nil && e.sets.Len() > glance {
-			e.Units = e.unlikeUnits(survey)
-		}
+		return linalg.With(e.Engine, func(w *linalg.Workspace) error {
+			if e.Units = e.unlikeUnits(vectorKernels(w), glance); e.Units != nil && e.sets.Len() > glance {
+				e.Units = e.unlikeUnits(vectorKernels(w), survey)
+			}
+			return nil
+		})
 	}
 	return nil
 }
 
 // unlikeUnits returns the typical deviations over at most count sets, if they are unlike.
-func (e *embedding) unlikeUnits(count int) []float64 {
+func (e *embedding) unlikeUnits(set *micro.Set, count int) []float64 {
 	count = min(count, e.sets.Len())
 	s := stacks.Get().(*stack)
 	defer stacks.Put(s)
@@ -68,7 +74,7 @@ func (e *embedding) unlikeUnits(count int) []float64 {
 	for k := range count {
 		i, mark := (2*k+1)*e.sets.Len()/(2*count), s.Mark()
 		n, _ := e.sets.Dims(i)
-		featureVariances(variances[k*d:][:d], s.Take(d), e.sets.Set(s.Take(n*d), i))
+		featureVariances(set, s, variances[k*d:][:d], e.sets.Set(s.Take(n*d), i))
 		s.Release(mark)
 	}
 	steady := s.Take(d)[:0]
@@ -96,21 +102,20 @@ func (e *embedding) unlikeUnits(count int) []float64 {
 
 // featureVariances stores the variance of each feature of the samples in x: zero if it
 // is only the rounding of a constant, or not finite.
-func featureVariances(variances, sums, x []float64) {
+func featureVariances(set *micro.Set, s *stack, variances, x []float64) {
+	defer s.Release(s.Mark())
+	const rows = 128
 	d := len(variances)
-	first, sums, n := x[:d], sums[:d], float64(len(x)/d)
-	clear(variances)
-	clear(sums)
-	for sample := range slices.Chunk(x[d:], d) {
-		for j, v := range sample[:d] {
-			v -= first[j]
-			sums[j] += v
-			variances[j] += v * v
+	n, sums, squares, panel := len(x)/d, s.Zeros(d+set.NR), s.Zeros(d+set.NR), s.Take(rows*set.NR)
+	for i := 0; i < n; i += rows {
+		for j := 0; j < d; j += set.NR {
+			set.Centre(panel, x[i*d+j:], d, min(rows, n-i), min(set.NR, d-j), x[j:], sums[j:], squares[j:])
 		}
 	}
-	for j, sum := range sums {
-		rounding := 16 * epsilon * first[j]
-		if variances[j] = (variances[j] - sum*(sum/n)) / (n - 1); !(variances[j] > rounding*rounding && variances[j] <= math.MaxFloat64) {
+	share, divisor := 1/float64(n), 1/float64(n-1)
+	for j, sum := range sums[:d] {
+		rounding := 16 * epsilon * x[j]
+		if variances[j] = (squares[j] - sum*(sum*share)) * divisor; !(variances[j] > rounding*rounding && variances[j] <= math.MaxFloat64) {
 			variances[j] = 0
 		}
 	}
@@ -118,7 +123,9 @@ func featureVariances(variances, sums, x []float64) {
 
 // positiveMedian sorts x, and returns the median and the number of its positive elements.
 func positiveMedian(x []float64) (median float64, count int) {
-	slices.Sort(x)
+	if len(x) > 1 {
+		slices.Sort(x)
+	}
 	for len(x) > 0 && x[0] <= 0 {
 		x = x[1:]
 	}
@@ -131,10 +138,10 @@ func positiveMedian(x []float64) (median float64, count int) {
 // standardize returns the samples in x with each feature divided by its deviation, and
 // those divisors. A feature that is flat here is divided by the deviation that it would
 // have had, so it gets as much regularisation as it usually does.
-func (e *embedding) standardize(s *stack, x []float64) (scaled, divisors []float64) {
+func (e *embedding) standardize(set *micro.Set, s *stack, x []float64) (scaled, divisors []float64) {
 	d := e.features
 	divisors, levels := s.Take(d), s.Take(d)
-	featureVariances(divisors, levels, x)
+	featureVariances(set, s, divisors, x)
 	for j, unit := range e.Units {
 		if levels[j] = 0; unit > 0 {
 			levels[j] = divisors[j] / unit / unit

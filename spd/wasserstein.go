@@ -16,6 +16,14 @@ import (
 // the factor of X = ZᵀZ that is nearest to U, and call it aligned. The distance is
 // ‖Z − U‖, and the geodesic is the straight line from U to Z.
 
+var wasserstein = geometry{
+	name: "wasserstein", singular: true, table: (*operands).byRows, row: densePairs.wassersteinRow, pair: wassersteinPair,
+	prepare: func(ctx context.Context, w *linalg.Workspace, _ *geometry, c linalg.Collection) (linalg.Collection, []float64, error) {
+		return withRanks(ctx, w, c)
+	},
+	mean: wassersteinMean, geodesic: checkedGeodesic(wassersteinGeodesic), tangent: &wassersteinTangent,
+}
+
 // withRanks returns semidefinite matrices in dense form, with the rank of each. The
 // singular ones have lost the eigenvalues that were noise at their precision, of
 // which a root would make much.
@@ -98,16 +106,10 @@ func (p densePairs) wassersteinRow(ctx context.Context, w *linalg.Workspace, s *
 			return err
 		}
 		for k := range n {
-			rank := int(min(p.logDetsA[i], p.logDetsB[first+lo+k]))
-			y, squares, roots := others.At(k), values[k*d:][d-max(rank, 1):d], 0.0
-			for _, square := range squares {
-				roots += math.Sqrt(max(0, square))
-			}
-			size, blur := trace+y.Trace(), epsilon*values[k*d+d-1]
-			raw := size - 2*math.Sqrt(trace)*roots
-			// A root magnifies the rounding of a small eigenvalue.
-			noise := math.Sqrt(trace) * blur / math.Sqrt(max(blur, squares[0]))
-			if !(raw > 1e-5*size && raw > 1e9*noise) {
+			rank := int(min(p.ofA[i], p.ofB[first+lo+k]))
+			y := others.At(k)
+			raw := bures(trace, y.Trace(), values[k*d:][d-max(rank, 1):d])
+			if math.IsNaN(raw) {
 				if raw, err = sqDistanceOfFactors(w, u, y); err != nil {
 					return err
 				}
@@ -116,6 +118,35 @@ func (p densePairs) wassersteinRow(ctx context.Context, w *linalg.Workspace, s *
 		}
 	}
 	return nil
+}
+
+// bures returns the raw value from the traces of A and B and the ascending eigenvalues of
+// A·B/tr A, or NaN if it has lost too many digits.
+func bures(a, b float64, squares []float64) float64 {
+	roots, blur := 0.0, epsilon*squares[len(squares)-1]
+	for _, square := range squares {
+		roots += math.Sqrt(max(0, square))
+	}
+	// A root magnifies the rounding of a small eigenvalue.
+	noise := math.Sqrt(a) * blur / math.Sqrt(max(blur, squares[0]))
+	if raw := a + b - 2*math.Sqrt(a)*roots; raw > 1e-5*(a+b) && raw > 1e9*noise {
+		return raw
+	}
+	return math.NaN()
+}
+
+func wassersteinPair(w *Workspace, _ *geometry) float64 {
+	k, d, a, b := w.w.Kernels(), w.pair.Dim(), w.matrices[0].Trace(), w.matrices[1].Trace()
+	if w.w.CholeskyBatch(context.Background(), w.pair, w.pair) != nil {
+		return math.NaN()
+	}
+	cross, squares := square(d, w.s.Take(d*d)), w.s.Take(d)
+	k.Mul(cross, 1/math.Sqrt(a), viewOf(w.pair, 0).Upper(), viewOf(w.pair, 1).Upper().T(), 0)
+	k.SymRankK(viewOf(w.pair, 0), 1, cross, 0)
+	if w.w.Eigen(squares, nil, w.matrices[0]) != nil {
+		return math.NaN()
+	}
+	return bures(a, b, squares)
 }
 
 func sqDistanceOfFactors(w *linalg.Workspace, u *mat.Dense, x mat.Symmetric) (float64, error) {
@@ -194,7 +225,11 @@ func alignToSingular(ctx context.Context, w *linalg.Workspace, u *mat.Dense, x *
 }
 
 // wassersteinMean repeats U ← Σ wᵢ·Zᵢ, which never raises the sum of squares.
-func wassersteinMean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, x *linalg.Batch, it *iteration) error {
+func wassersteinMean(ctx context.Context, w *linalg.Workspace, _ *geometry, dst *mat.SymDense, a linalg.Collection, it *iteration) error {
+	x, _, err := withRanks(ctx, w, a)
+	if err != nil {
+		return err
+	}
 	k, d := w.Kernels(), x.Dim()
 	mean, next := weightedSum(w, x, it.weights).At(0), make([]float64, d*d)
 	for {

@@ -21,21 +21,21 @@ import (
 //go:embed peer.py
 var script string
 
-const peerName, haswellName = "peer", "peer on AVX2"
-
-// haswell holds OpenBLAS to its AVX2 kernels. Those of 0.3.34 crash on Zen 4 and 5
-// unless they are given the L2 size of an earlier Zen.
-var haswell = []string{"OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=512"}
+// onAVX2 holds both libraries to their AVX2 kernels. Those of OpenBLAS 0.3.34 crash on Zen 4
+// and 5 unless they are given the L2 size of an earlier Zen.
+var onAVX2 = []string{"OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=512", "MKL_ENABLE_INSTRUCTIONS=AVX2"}
 
 var (
-	python   = flag.String("python", "python3", "a Python with NumPy, SciPy, pyRiemann and threadpoolctl")
+	python   = flag.String("python", "python3", "a Python with NumPy, SciPy, pyRiemann and threadpoolctl on OpenBLAS")
+	mkl      = flag.String("mkl", "", "another such Python, on MKL")
+	sweeping = flag.Bool("sweep", false, "run every function and metric at every order, in place of the rows")
 	openblas = flag.String("openblas", "", "this program built with -tags openblas, to include that back end")
 	backends = flag.String("backends", strings.Join(kernels.Backends(), ",")+",gonum", "the contestants on our side")
 	eth80    = flag.String("eth80", "", "path of eth80.npz; without it, generated sets of its shape are used")
 	only     = flag.String("rows", "", "a regular expression for the IDs and names of the rows to run")
 	rounds   = flag.Int("rounds", 31, "turns for each contestant")
 	write    = flag.String("write", "", "the Markdown file whose marked tables are replaced")
-	picture  = flag.String("plot", "", "the file for a plot of speed against size")
+	picture  = flag.String("plot", "", "the file for a plot of time against order")
 	serving  = flag.String("serve", "", "act as the contestant of this name")
 )
 
@@ -44,7 +44,7 @@ func main() {
 	flag.Parse()
 	run := compare
 	if *serving != "" {
-		run = func() error { return serve(*serving, slices.Concat(work.Rows(*eth80), sizeRows())) }
+		run = func() error { return serve(*serving, slices.Concat(work.Rows(*eth80), sweepRows())) }
 	}
 	if err := run(); err != nil {
 		log.Fatal(err)
@@ -52,10 +52,9 @@ func main() {
 }
 
 func compare() error {
-	for _, name := range []string{"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"} {
-		if os.Getenv(name) != "" {
-			return fmt.Errorf("%s is set, which can slow the peer and inflate our ratios: "+
-				"run this under `env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE`", name)
+	for _, name := range onAVX2 {
+		if name, _, _ = strings.Cut(name, "="); os.Getenv(name) != "" {
+			return fmt.Errorf("%s is set, which can slow the peer and inflate our ratios: run this under `env -u %[1]s`", name)
 		}
 	}
 	wanted, err := regexp.Compile(*only)
@@ -63,79 +62,81 @@ func compare() error {
 		return err
 	}
 	names := strings.Split(*backends, ",")
-	peers, ours, err := startAll(names)
-	for _, c := range slices.Concat(peers, ours) {
+	if *sweeping {
+		names = []string{names[0], "gonum"}
+	}
+	peers, held, ours, err := startAll(names)
+	for _, c := range slices.Concat(peers, held, ours) {
 		defer c.stop()
 	}
 	if err != nil {
 		return err
 	}
 	rows := work.Rows(*eth80)
-	raceAll := func(list []work.Row, peers []*contestant) (results []*result, err error) {
-		for _, row := range list {
-			log.Println(row.ID, row.Name)
-			r, err := race(row, rows[0], peers, ours, max(*rounds, 1))
+	unit := rows[0]
+	if *sweeping {
+		rows, *rounds = sweepRows(), min(*rounds, 3)
+	}
+	var results []*result
+	for _, row := range rows {
+		if title := row.ID + " " + row.Name(); wanted.MatchString(title) {
+			log.Println(title)
+			r, err := race(row, unit, slices.Concat(peers, held), ours, max(*rounds, 1))
 			if err != nil {
-				return nil, err
+				return err
 			}
 			results = append(results, r)
 		}
-		return results, nil
 	}
-	results, err := raceAll(slices.DeleteFunc(slices.Clone(rows), func(r work.Row) bool { return !wanted.MatchString(r.ID + " " + r.Name) }), peers)
-	if err != nil {
-		return err
+
+	sections := map[string]string{}
+	if *sweeping {
+		sections["sweep"] = losses(results, names[0], append(peers, ours[1]))
+	} else {
+		sections["others"] = others(results)
+		sections["machine"] = fmt.Sprintf("%s, %d cores, %s/%s, %s.\n", kernels.CPU(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+		for _, c := range ours {
+			if c.name == "avx2" && held != nil {
+				sections["assembly"] += versus(results, c.name, held)
+			} else if !c.bystander() {
+				sections["assembly"] += versus(results, c.name, peers)
+			}
+		}
 	}
-	sections := map[string]string{"others": others(results), "machine": fmt.Sprintf("%s, %d cores, %s/%s, %s.\n",
-		kernels.CPU(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())}
-	for _, name := range names {
-		peer := peers[0]
-		if name == "avx2" {
-			peer = peers[1]
-		}
-		if c := (contestant{name: name}); !c.bystander() {
-			sections[name] = versus(results, name, peer.name) + "The peer is " + peer.version + ".\n"
-		}
-	}
-	for _, name := range slices.Concat([]string{"machine"}, names, []string{"others"}) {
-		if text, ok := sections[name]; ok {
-			fmt.Println(text)
-		}
+	for _, name := range []string{"machine", "assembly", "others", "sweep"} {
+		fmt.Print(sections[name])
 	}
 	if *write != "" {
-		if err := rewrite(*write, sections); err != nil {
-			return err
-		}
+		err = rewrite(*write, sections)
 	}
-	if *picture == "" {
-		return nil
+	if *picture != "" && *sweeping && err == nil {
+		err = plotOrders(*picture, results, append(ours[:1], peers...))
 	}
-	*rounds = min(*rounds, 5)
-	if results, err = raceAll(sizeRows(), peers[:1]); err != nil {
-		return err
-	}
-	return plotSizes(*picture, results, names)
+	return err
 }
 
-// startAll starts the peer, again on its AVX2 kernels if ours compete, and our side.
-func startAll(names []string) (peers, ours []*contestant, err error) {
+// startAll starts the peers and our side. Where avx2 competes on a CPU that has AVX-512, it
+// starts the peers again, held to AVX2.
+func startAll(names []string) (peers, held, ours []*contestant, err error) {
 	add := func(list *[]*contestant, name string, env []string, program string, args ...string) {
 		var c *contestant
-		if err == nil {
+		if err == nil && program != "" {
 			if c, err = start(name, env, program, args...); err == nil {
 				*list = append(*list, c)
 			}
 		}
 	}
-	add(&peers, peerName, nil, *python, "-c", script)
-	if slices.Contains(names, "avx2") {
-		add(&peers, haswellName, haswell, *python, "-c", script)
+	add(&peers, "OpenBLAS", nil, *python, "-c", script)
+	add(&peers, "MKL", nil, *mkl, "-c", script)
+	if slices.Contains(names, "avx2") && slices.Contains(kernels.Backends(), "avx512") {
+		add(&held, "OpenBLAS on AVX2", onAVX2, *python, "-c", script)
+		add(&held, "MKL on AVX2", onAVX2, *mkl, "-c", script)
 	}
 	for _, name := range names {
 		add(&ours, name, nil, os.Args[0], "-serve", name, "-eth80", *eth80)
 	}
-	if *openblas != "" {
+	if !*sweeping {
 		add(&ours, "openblas", nil, *openblas, "-serve", "openblas", "-eth80", *eth80)
 	}
-	return peers, ours, err
+	return peers, held, ours, err
 }

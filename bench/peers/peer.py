@@ -8,14 +8,23 @@ import json
 import multiprocessing
 import sys
 import time
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyriemann
 import threadpoolctl
+from pyriemann.geometry import base
 from pyriemann.geometry.base import logm
-from pyriemann.geometry.distance import pairwise_distance
-from pyriemann.geometry.mean import mean_riemann
+from pyriemann.geometry.covariance import covariances
+from pyriemann.geometry.distance import distance_functions, pairwise_distance
+from pyriemann.geometry.geodesic import geodesic_functions
+from pyriemann.geometry.mean import mean_functions
+from pyriemann.geometry.tangentspace import tangent_space
 from scipy.linalg import blas, lapack
+
+Work = Callable[[], Any]
+METRICS = {"stein": "logdet", "kl": "kullback", "jeffreys": "kullback_sym"}
 
 
 def product(x):
@@ -33,16 +42,40 @@ def update(x):
     return lambda: blas.dsyrk(1.0, a.T, beta=1.0, c=c, lower=1, overwrite_c=1)
 
 
-def cholesky(x):
+def alone(x: np.ndarray) -> np.ndarray:
+    """A batch of one is given as a plain matrix."""
+    return x[0] if len(x) == 1 else x
+
+
+def cholesky(x: np.ndarray) -> Work:
+    if len(x) > 1:
+        return lambda: np.linalg.cholesky(x)
     return lambda: lapack.dpotrf(x[0].T, lower=1)[0]
 
 
-def eigen(x):
-    return lambda: np.linalg.eigh(x[0])[0]
+def eigen(x: np.ndarray) -> Work:
+    return lambda: np.linalg.eigh(x)[0]
 
 
-def logarithms(x):
-    return lambda: logm(x)
+def eigenvalues(x: np.ndarray) -> Work:
+    return lambda: np.linalg.eigvalsh(x)
+
+
+def log_determinants(x: np.ndarray) -> Work:
+    return lambda: np.linalg.slogdet(x)[1]
+
+
+def congruences(x: np.ndarray) -> Work:
+    m, a = x[0].copy(), alone(x)
+    return lambda: m @ a @ m.T
+
+
+def function(x: np.ndarray, name: str) -> Work:
+    a = alone(x)
+    if name == "pow":
+        return lambda: base.powm(a, 0.3)
+    f = np.linalg.inv if name == "inv" else getattr(base, name + "m")
+    return lambda: f(a)
 
 
 halves = pool = None
@@ -72,16 +105,35 @@ def embedding(x):
     return run
 
 
-def logeuclid_distances(x):
-    return lambda: pairwise_distance(x, metric="logeuclid")
+def sample_covariances(x: np.ndarray) -> Work:
+    trials = np.ascontiguousarray(x.transpose(0, 2, 1))
+    return lambda: covariances(trials)
 
 
-def riemann_distances(x):
-    return lambda: pairwise_distance(x, metric="riemann")
+def one_distance(x: np.ndarray, metric: str) -> Work:
+    f, a, b = distance_functions[METRICS.get(metric, metric)], x[0], x[1]
+    return lambda: f(a, b)
 
 
-def karcher(x):
-    return lambda: mean_riemann(x, tol=1e-8)
+def all_distances(x: np.ndarray, metric: str) -> Work:
+    others = x.copy() if metric == "kl" else None  # it would be taken for symmetric
+    return lambda: pairwise_distance(x, others, metric=METRICS.get(metric, metric))
+
+
+def mean(x: np.ndarray, metric: str) -> Work:
+    f = mean_functions[METRICS.get(metric, metric)]
+    if metric == "stein":
+        return lambda: f(x, tol=1e-8, maxiter=500)
+    return lambda: f(x)  # the other iterations stop at 1e-8 by default
+
+
+def one_geodesic(x: np.ndarray, metric: str) -> Work:
+    f, a, b = geodesic_functions[metric], x[0], x[1]
+    return lambda: f(a, b, 0.3)
+
+
+def tangents(x: np.ndarray, metric: str) -> Work:
+    return lambda: tangent_space(x, x[0], metric=metric)
 
 
 def flat_steps(x):
@@ -101,8 +153,9 @@ def flat_steps(x):
 
 def versions():
     info = next(i for i in threadpoolctl.threadpool_info() if i["user_api"] == "blas")
-    return (f"NumPy {np.__version__}, pyRiemann {pyriemann.__version__}, "
-            f"{info['internal_api']} {info['version']} ({info.get('architecture')} kernels)")
+    kernels = f" ({info['architecture']} kernels)" if "architecture" in info else ""
+    return (f"NumPy {np.__version__} and pyRiemann {pyriemann.__version__} on "
+            f"{info['internal_api']} {info['version']}{kernels}")
 
 
 def serve():
@@ -111,7 +164,8 @@ def serve():
         request = json.loads(line)
         if request["Runs"] == 0:
             threadpoolctl.threadpool_limits(request["Threads"])
-            run = globals()[request["Peer"]](np.load(request["Input"]))
+            options = [request["Option"]] if request["Option"] else []
+            run = globals()[request["Peer"]](np.load(request["Input"]), *options)
             reply = {"Norm": float(np.linalg.norm(np.ravel(run(), order="K")))}
         else:
             start = time.perf_counter()

@@ -16,7 +16,9 @@ const (
 	// turnSeconds is about how long a contestant runs before the next has its turn.
 	turnSeconds = 0.02
 	// A row ends early after rowSeconds, given fewestRounds.
-	rowSeconds, fewestRounds = 20, 5
+	rowSeconds, fewestRounds = 12, 5
+	// Bystanders sit out above this order, where one run takes them seconds.
+	bystanderOrder = 961
 )
 
 // result is the times of one row.
@@ -41,13 +43,15 @@ func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result,
 	if err := errors.Join(npy.Write(file, theirs.Input()), file.Close()); err != nil {
 		return nil, err
 	}
-	all := slices.DeleteFunc(slices.Concat(peers, others), func(c *contestant) bool { return c.name == "gonum" && row.Gonum == nil })
+	all := slices.DeleteFunc(slices.Concat(peers, others), func(c *contestant) bool {
+		return c.name == "gonum" && row.Gonum == nil || c.bystander() && row.N > bystanderOrder && row.Flops == 0
+	})
 	res, runs := &result{Row: row, times: map[string][]float64{}}, make([]int, len(all))
 	var want float64
 	for i, c := range all {
-		q := request{Name: row.Name, Threads: row.Threads}
+		q := request{Name: row.Name(), Threads: row.Threads}
 		if i < len(peers) {
-			q = request{Peer: theirs.Peer, Input: file.Name(), Threads: theirs.Threads}
+			q = request{Peer: theirs.Peer, Option: theirs.Option, Input: file.Name(), Threads: theirs.Threads}
 		}
 		first, err := c.ask(q)
 		if err != nil {
@@ -56,7 +60,7 @@ func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result,
 		if i == 0 {
 			want = first.Norm
 		} else if row.Peer != "" && !(math.Abs(first.Norm-want) <= 1e-7*want) {
-			return nil, fmt.Errorf("%s: the result of %s has norm %.12g, and the peer's %.12g", row.Name, c.name, first.Norm, want)
+			return nil, fmt.Errorf("%s: the result of %s has norm %.12g, and the peer's %.12g", row.Name(), c.name, first.Norm, want)
 		}
 		if runs[i] = 1; i == len(peers) {
 			res.note = first.Note
@@ -94,6 +98,16 @@ func quantile(x []float64, q float64) float64 {
 
 // seconds returns a contestant's median time.
 func (r *result) seconds(name string) float64 { return quantile(r.times[name], 0.5) }
+
+// fastest returns the one of the contestants that has the least time.
+func (r *result) fastest(all []*contestant) (name string) {
+	for _, c := range all {
+		if r.times[c.name] != nil && (name == "" || r.seconds(c.name) < r.seconds(name)) {
+			name = c.name
+		}
+	}
+	return name
+}
 
 // spread returns half the interquartile range of a contestant's times, over their median.
 func (r *result) spread(name string) float64 {

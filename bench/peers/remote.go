@@ -17,8 +17,8 @@ import (
 // request is a line of JSON to a contestant. With no Runs it asks to prepare a row and
 // run it once; otherwise, to time that many more runs.
 type request struct {
-	Name, Peer, Input string
-	Threads, Runs     int
+	Name, Peer, Option, Input string
+	Threads, Runs             int
 }
 
 // reply is the line of JSON that comes back. One is also sent at the start.
@@ -81,7 +81,7 @@ func serve(backend string, rows []work.Row) error {
 			continue
 		}
 		runtime.GOMAXPROCS(q.Threads)
-		row := rows[slices.IndexFunc(rows, func(row work.Row) bool { return row.Name == q.Name })]
+		row := rows[slices.IndexFunc(rows, func(row work.Row) bool { return row.Name() == q.Name })]
 		if backend == "gonum" {
 			job = row.Gonum(row.Input())
 		} else if e, err := kernels.NewEngine(kernels.Options{Backend: backend}); err != nil {

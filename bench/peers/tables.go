@@ -30,13 +30,14 @@ func (r *result) timeAndSpread(name string) string {
 	return fmt.Sprintf("%s ±%.0f%%", r.time(name), 100*r.spread(name))
 }
 
-// versus is the table of one of our back ends against a peer.
-func versus(results []*result, ours, peer string) string {
+// versus is the table of one of our back ends against the faster peer.
+func versus(results []*result, ours string, peers []*contestant) string {
 	top := peak.GFLOPS(ours)
 	text := fmt.Sprintf("| Row | Work | `%s` | Peer | Ratio | Target | Met | Against gonum | Of peak |\n|---|---|--:|--:|--:|--:|---|--:|--:|\n", ours)
 	for _, r := range results {
+		peer := r.fastest(peers)
 		speedUp := r.seconds(peer) / r.seconds(ours)
-		name, theirs, ratio, target, met := r.Name, r.timeAndSpread(peer), fmt.Sprintf("%.2f×", speedUp), fmt.Sprintf("≥ %g×", r.Target), speedUp >= r.Target
+		name, theirs, ratio, target, met := r.Name(), r.timeAndSpread(peer)+", "+peer, fmt.Sprintf("%.2f×", speedUp), fmt.Sprintf("≥ %g×", r.Target), speedUp >= r.Target
 		if r.Peer == "" {
 			theirs, ratio, target, met = "G = "+theirs, fmt.Sprintf("%.4g G", 1/speedUp), fmt.Sprintf("≤ %g G", r.Target), 1/speedUp <= r.Target
 		}
@@ -57,17 +58,21 @@ func versus(results []*result, ours, peer string) string {
 		}
 		text += "| " + strings.Join([]string{r.ID, name, r.timeAndSpread(ours), theirs, ratio, target, verdict, gonum, share}, " | ") + " |\n"
 	}
+	text += "\n"
 	if top > 0 {
-		text += fmt.Sprintf("\nThe measured peak of one core is %.1f GFLOP/s.\n", top)
+		text += fmt.Sprintf("The measured peak of one core is %.1f GFLOP/s.\n", top)
 	}
-	return text
+	for _, c := range peers {
+		text += c.name + " stands for " + c.version + ".\n"
+	}
+	return text + "\n"
 }
 
 // others is the table of the contestants that have no targets.
 func others(results []*result) string {
 	text := "| Row | Work | `go` | `openblas` | gonum |\n|---|---|--:|--:|--:|\n"
 	for _, r := range results {
-		text += "| " + strings.Join([]string{r.ID, r.Name, r.time("go"), r.time("openblas"), r.time("gonum")}, " | ") + " |\n"
+		text += "| " + strings.Join([]string{r.ID, r.Name(), r.time("go"), r.time("openblas"), r.time("gonum")}, " | ") + " |\n"
 	}
 	return text
 }

@@ -24,6 +24,24 @@ const (
 	SweepsPerValue = 32
 )
 
+// Negligible is the size, beside a norm near 1, under which a number is made zero where
+// entries decay: products of a few such numbers are still far from subnormal ones.
+const Negligible = 0x1p-100
+
+// The triangles of a square matrix.
+const (
+	Lower = -1
+	Whole = 0
+	Upper = 1
+)
+
+// The shape of a sum of shifted inverses. Package poles has the formulas.
+const (
+	TailPoles  = 6   // stand for each infinite tail
+	PoleMargin = 3.0 // is how far the nodes reach past each end of the spectrum
+	PoleStep   = 4   // divides the number of poles
+)
+
 // Set is a back end. Matrices are row-major and strides count elements.
 // Kernels check nothing: the caller guarantees the lengths. The length of a
 // vector operation is that of its first slice.
@@ -35,6 +53,7 @@ type Set struct {
 	KC     int // greatest depth of a packed panel
 	Packed int // elements of packed panels that stay in the L2 cache
 	Block  int // side of the diagonal blocks of Sweep; divides MaxLanes
+	Band   int // off-diagonals of the matrices of Chase and Climb; a multiple of 4, at most NR or 8
 	Lanes  int // matrices in a group of the Lane kernels
 
 	// LaneMax is the largest order at which a full group of the Lane kernels
@@ -56,6 +75,11 @@ type Set struct {
 	// Transpose sets dst[j·ldd+i] = src[i·lds+j]. The two must not overlap.
 	Transpose func(dst []float64, ldd int, src []float64, lds, rows, cols int)
 
+	// Centre sets dst[i·NR+j] = src[i·lds+j] − originⱼ for i < rows and j < cols ≤ NR, and
+	// adds those to sumsⱼ and their squares to squaresⱼ. It may take j up to a multiple of Lanes,
+	// as if src and origin held zeros there.
+	Centre func(dst, src []float64, lds, rows, cols int, origin, sums, squares []float64)
+
 	// Dot returns Σ xᵢ·yᵢ.
 	Dot func(x, y []float64) float64
 	// SqDist returns Σ (xᵢ − yᵢ)².
@@ -64,6 +88,8 @@ type Set struct {
 	MaxAbs func(x []float64) float64
 	// Scale sets y = α·x. The two may be the same slice.
 	Scale func(y []float64, alpha float64, x []float64)
+	// Flush is Scale for finite numbers, with 0 for each result that is Negligible.
+	Flush func(y []float64, alpha float64, x []float64)
 	// Axpy sets y += α·x.
 	Axpy func(y []float64, alpha float64, x []float64)
 	// Axpy2 sets y += α·x + β·z.
@@ -79,14 +105,35 @@ type Set struct {
 
 	// Sweep is one pass of the tridiagonalisation over the n×n matrix a, where
 	// Block divides n. The matrix is held as its full diagonal blocks and
-	// everything to their right. For each held aᵢⱼ in rows i ≥ from,
+	// everything to their right. For each held aᵢⱼ in rows from ≤ i < to,
 	//
 	//	aᵢⱼ −= vᵢ·wⱼ + wᵢ·vⱼ;  colⱼ += aᵢⱼ·uᵢ;
 	//
 	// and rowᵢ is set to Σ aᵢⱼ·uⱼ over the j right of i's diagonal block, so
 	// that col + row = A·u. Earlier rows of from's block may be swept too:
-	// u, v and w must be zero there.
-	Sweep func(n, from int, a []float64, lda int, v, w, u, col, row []float64)
+	// u, v and w must be zero there. Block divides to, and from < to.
+	Sweep func(n, from, to int, a []float64, lda int, v, w, u, col, row []float64)
+	// SweepProduct is Sweep without the update, so it only reads a.
+	SweepProduct func(n, from, to int, a []float64, lda int, u, col, row []float64)
+	// Chase is a step in the reduction of a band. For H = I − τ·u·uᵀ of order Band, it
+	// multiplies the first Band columns of rows ≥ Band rows by H from the right, and then
+	// the first 2·Band columns of the last Band of those rows from the left.
+	Chase func(rows int, a []float64, ld int, u []float64, tau float64)
+
+	// The next three sum shifted inverses Gₚ = (T + sₚ·I)⁻¹ of one large positive definite T.
+	// Arrays have a row for each row of T. Lanes divides the number of poles.
+
+	// Pivots takes a T with diagonal d and off-diagonal e, whose last element is zero. It
+	// sets lᵢₚ = Gₚ(i, j)/Gₚ(i+1, j) for any j > i, gᵢₚ = wₚ·Gₚ(i, i), onᵢ = Σₚ gᵢₚ and
+	// besideᵢ = Σₚ wₚ·Gₚ(i, i+1). It makes an extra row of g zero.
+	Pivots func(n int, d, e, s, w, l, g, on, beside []float64)
+	// Chain takes i from rows − 1 down to 0. It sets row i of out to row i of l times the row
+	// that it set before, or times x, with 0 for what is Negligible; and sums[i·step] to
+	// the inner product of that with by.
+	Chain func(rows int, x, l, out, by, sums []float64, step int)
+	// Climb takes i from rows − 1 down to 0, where 4 divides rows and every row has Band
+	// elements. It sets gᵢ = Σₖ lᵢₖ·gᵢ₊₁₊ₖ, and adds that to row i of sum.
+	Climb func(rows int, l, g, sum []float64)
 
 	// The secular kernels take δⱼ = (dⱼ − origin) − τ, in that order, which
 	// keeps a root's distance from the pole at origin exact.
@@ -102,17 +149,21 @@ type Set struct {
 	// of Lanes numbers, one for each problem, and sizes and strides count
 	// such elements. No lane's result depends on another lane.
 
-	// LaneScale divides the upper triangle of the n×n matrix a by a power of
-	// two near its largest entry, and stores that in scale. A triangle that is
-	// not finite becomes zero and its scale NaN.
+	// LaneScale sets the lower triangle of the n×n matrix a to the upper one, divided by a
+	// power of two near its largest entry, and stores that in scale. A triangle that is
+	// not finite gives zeros, and a scale of NaN.
 	LaneScale func(n int, a, scale []float64)
-	// LaneReflector overwrites the m ≥ 2 elements of x with the u, u₀ = 1, for
-	// which (I − τ·u·uᵀ)·x = β·e₀. If x is that already, τ is 0.
-	LaneReflector func(m int, x, beta, tau []float64)
-	// LaneSimilar sets A = H·A·H with H = I − τ·u·uᵀ, on the upper triangle of
-	// the m×m matrix a. It overwrites m elements of work.
-	LaneSimilar func(m int, a []float64, ld int, u, tau, work []float64)
-	// LaneReflect sets Z = Z·H for the m×m matrix z.
+	// LaneMirror sets both triangles of a to factor·A + shift·I, from the Upper or Lower one.
+	LaneMirror func(n, side int, a, factor, shift []float64)
+	// LaneReduce takes the lower triangle of A, with entries up to about 1, to the
+	// tridiagonal T = Qᵀ·A·Q with diagonal d and off-diagonal e, whose last element is zero.
+	// Q = Hₙ₋₁···H₂, where Hᵢ = I − τᵢ·u·uᵀ and u is left in row i of a, which ends with a
+	// zero on the diagonal. It overwrites 2·n elements of work.
+	LaneReduce func(n int, a, d, e, tau, work []float64)
+	// LaneRestore sets the lower triangle of z to that of Q·Z·Qᵀ, for the Q that LaneReduce
+	// left in a and tau. It overwrites 2·n elements of work.
+	LaneRestore func(n int, z, a, tau, work []float64)
+	// LaneReflect sets Z = Z·(I − τ·u·uᵀ) for the m×m matrix z.
 	LaneReflect func(m int, z []float64, ld int, u, tau []float64)
 	// LaneQL diagonalises the tridiagonal matrix with diagonal d and
 	// off-diagonal e (n elements each, the last of e zero), leaving unordered
@@ -120,14 +171,37 @@ type Set struct {
 	// rows of the n×n matrix z. It returns with e zero in the lanes that
 	// converged. Where e starts as zero, nothing crosses that place.
 	LaneQL func(n int, d, e, z []float64)
-	// LaneRotate takes one or more consecutive groups of 3×3 matrices, held as
-	// upper triangles. It makes a_pq zero, p < q, by the lesser Jacobi rotation,
-	// which it also applies to rows p and q of z. rp and rq are the places of the
-	// other elements off the diagonal that involve p and q. It reports whether
-	// any a_pq was too large to be simply dropped.
-	LaneRotate func(a, z []float64, p, q, rp, rq int) bool
+	// LaneEigen3 stores in d, in no order, the eigenvalues of the 3×3 matrix in the lower
+	// triangle of a, with entries up to about 1, and its eigenvectors in the rows of z.
+	LaneEigen3 func(a, d, z []float64)
 	// LaneRow sets cⱼ = Σₚ fₚ·a[p·as]·b[p·bs+j] over p < k, for j < n. k ≥ 1.
 	LaneRow func(n, k int, c, f, a []float64, as int, b []float64, bs int)
+	// LaneCongruence sets the upper triangle of the k×k matrix c, and maybe more of it, to
+	// that of M·A·Mᵀ. Both triangles of a are set, and c may be a. M is k×n plain numbers, the
+	// same for every lane. If side is Lower, it is square and zero above its diagonal. It
+	// overwrites k·n elements of work.
+	LaneCongruence func(k, n, side int, c, m, a, work []float64)
+	// LaneCholesky sets the upper triangle of u, which may be a, to the Cholesky factor of
+	// a's with its diagonal multiplied by stretch, and inverse to the reciprocals of u's
+	// diagonal. The last of those is positive and finite only if the factor exists.
+	LaneCholesky func(n int, u, a, inverse []float64, stretch float64)
+
+	// LaneBounds divides the tridiagonal T by a power of two g ≥ 1 that leaves no eigenvalue
+	// above √2, and multiplies scale by g. It stores the reciprocals of the new T's pivots in
+	// r, and in lo a lower bound of its eigenvalues that is at most 1, or 0 or NaN if it is not
+	// positive definite. It overwrites n elements of work.
+	LaneBounds func(n int, d, e, r, scale, lo, work []float64)
+	// LanePoles stores the poles s and weights w of a poles.Rule for a spectrum from lo on,
+	// and returns their number. A lane that needs fewer ends with zero weights.
+	LanePoles func(rule, lo, s, w []float64) int
+	// LaneResolve sets the lower triangle of z, and maybe more of it, to (T − I)·Σ wₚ·(T + sₚ·I)⁻¹,
+	// for T and r from LaneBounds. If a determinant is out of range, which takes an enormous
+	// condition number, it gives NaN. It overwrites 11·(n + 2) elements of work.
+	LaneResolve func(n, count int, z, d, e, r, s, w, work []float64)
+	// LaneLogSquares stores Σ log² λ and Σ log λ over the eigenvalues of a T from LaneBounds,
+	// given the poles of the logarithm. The sum errs by about 3·n·ε, and is NaN if the
+	// determinant is under 2⁻⁹⁰⁰. n is at most 100. It overwrites n + 9 elements of work.
+	LaneLogSquares func(n, count int, d, e, s, w, sum, logDet, work []float64)
 
 	// Library is set by a back end that performs whole operations.
 	Library Library

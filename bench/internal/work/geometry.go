@@ -14,7 +14,12 @@ import (
 )
 
 func geometry() []Row {
-	return []Row{embedding(), distances("D1", spd.LogEuclid, 40, 401, 1.7), distances("D2", spd.Riemann, 288, 22, 5), karcher(288, 22)}
+	return []Row{embedding(), covariancesOf(288, 500, 22).as("C1", 2.5), distances(spd.LogEuclid, 40, 401).as("D1", 1.7),
+		distances(spd.Riemann, 288, 3).as("D2", 12), distances(spd.Riemann, 288, 22).as("D2", 10), distances(spd.Riemann, 72, 64).as("D2", 5),
+		mean(spd.Riemann, 288, 22).as("D3", 13), tangents(288, 22).as("D4", 9),
+		mean(spd.LogChol, 288, 22).as("W2", 2), distances(spd.LogChol, 288, 22).as("W2", 3),
+		mean(spd.Euclid, 288, 22).as("W2", 1), distance(spd.Euclid, 22).as("W2", 2),
+		distance(spd.KL, 400).as("W3", 0), distance(spd.Stein, 400).as("W3", 0)}
 }
 
 func logsOf(e *kernels.Engine, sets spd.Sets) linalg.Collection {
@@ -22,7 +27,7 @@ func logsOf(e *kernels.Engine, sets spd.Sets) linalg.Collection {
 }
 
 func embedding() Row {
-	return Row{ID: "S1", Name: "41 images of 400 pixels to a logarithm", Threads: 1, Target: 30, Peer: "embedding",
+	return Row{ID: "S1", Work: "41 images to a logarithm", N: 401, Threads: 1, Target: 70, Peer: "embedding",
 		Input: func() *array.Array {
 			images := synth.New(synth.Config{Classes: 1, SetsPerClass: 1, Images: 41, Height: 20, Width: 20}).Set(nil, 0)
 			return &array.Array{Shape: []int{1, 41, 400}, Float: images}
@@ -35,24 +40,69 @@ func embedding() Row {
 		}}
 }
 
-func distances(id string, metric spd.Metric, count, n int, target float64) Row {
-	return Row{ID: id, Name: fmt.Sprintf("all %v distances n=%d batch=%d", metric, n, count), Threads: 1, Target: target,
-		Peer: metric.String() + "_distances", Input: covariances(count, n),
+func covariancesOf(count, samples, n int) Row {
+	return Row{Work: fmt.Sprintf("covariance of %d samples", samples), N: n, Batch: count, Threads: 1, Items: count,
+		Peer: "sample_covariances", Input: normal(count, samples, n),
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
-			a, all := batchOf(in), mat.NewDense(count, count, nil)
-			return Job{Norm: normOf(all.RawMatrix().Data), Run: func() {
-				check(spd.Distances(context.Background(), all, metric, a, nil, spd.Options{Engine: e}))
+			trials, result := make([]*mat.Dense, count), linalg.Collection(nil)
+			for i := range trials {
+				trials[i] = matrixOf(in, i)
+			}
+			return Job{Norm: func() float64 { return normOf(result.(*linalg.Batch).Data())() }, Run: func() {
+				result = must(spd.Embed(context.Background(), spd.SetsOf(trials...), spd.EmbedOptions{Engine: e, Estimator: spd.Sample, Plain: true}))
 			}}
 		}}
 }
 
-func karcher(count, n int) Row {
-	return Row{ID: "D3", Name: fmt.Sprintf("Karcher mean to 1e-8 n=%d batch=%d", n, count), Threads: 1, Target: 3,
-		Peer: "karcher", Input: covariances(count, n),
+// metricRow is the row of an operation under a metric. prepare returns it, with its result.
+func metricRow(work, peer string, m spd.Metric, count, n int, prepare func(e *kernels.Engine, a *linalg.Batch) (func(), []float64)) Row {
+	return Row{Work: fmt.Sprintf(work, m), N: n, Batch: count, Threads: 1, Peer: peer, Option: m.String(), Input: covariances(count, n),
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
-			a, mean := batchOf(in), mat.NewSymDense(n, nil)
-			return Job{Norm: func() float64 { return mat.Norm(mean, 2) }, Run: func() {
-				must(spd.Mean(context.Background(), mean, spd.Riemann, a, spd.MeanOptions{Engine: e, Tol: 1e-8}))
-			}}
+			run, result := prepare(e, batchOf(in))
+			return Job{Run: run, Norm: normOf(result)}
 		}}
+}
+
+func distance(m spd.Metric, n int) Row {
+	row := metricRow("one %v distance", "one_distance", m, 2, n, func(e *kernels.Engine, a *linalg.Batch) (func(), []float64) {
+		w, x, y, result := must(spd.NewWorkspace(e)), a.At(0), a.At(1), []float64{0}
+		return func() { result[0] = must(w.Distance(m, x, y)) }, result
+	})
+	row.Batch = 1
+	return row
+}
+
+func distances(m spd.Metric, count, n int) Row {
+	return metricRow("all %v distances", "all_distances", m, count, n, func(e *kernels.Engine, a *linalg.Batch) (func(), []float64) {
+		all := mat.NewDense(count, count, nil)
+		return func() { check(spd.Distances(context.Background(), all, m, a, nil, spd.Options{Engine: e})) }, all.RawMatrix().Data
+	})
+}
+
+// mean iterates to 10⁻⁸.
+func mean(m spd.Metric, count, n int) Row {
+	return metricRow("%v mean", "mean", m, count, n, func(e *kernels.Engine, a *linalg.Batch) (func(), []float64) {
+		c := mat.NewSymDense(n, nil)
+		return func() { must(spd.Mean(context.Background(), c, m, a, spd.MeanOptions{Engine: e, Tol: 1e-8})) }, c.RawSymmetric().Data
+	})
+}
+
+// geodesic runs on the default engine, the only one that it takes.
+func geodesic(m spd.Metric, n int) Row {
+	row := metricRow("%v geodesic", "one_geodesic", m, 2, n, func(_ *kernels.Engine, a *linalg.Batch) (func(), []float64) {
+		c := mat.NewSymDense(n, nil)
+		return func() { check(spd.Geodesic(c, m, a.At(0), a.At(1), 0.3)) }, c.RawSymmetric().Data
+	})
+	row.Batch = 1
+	return row
+}
+
+// tangents takes the first matrix as the base point.
+func tangents(count, n int) Row {
+	return metricRow("%v tangent vectors", "tangents", spd.Riemann, count, n, func(e *kernels.Engine, a *linalg.Batch) (func(), []float64) {
+		vectors := mat.NewDense(count, n*(n+1)/2, nil)
+		return func() {
+			check(must(spd.NewTangentSpace(spd.Riemann, a.At(0), e)).Vectors(context.Background(), vectors, a))
+		}, vectors.RawMatrix().Data
+	})
 }

@@ -9,17 +9,15 @@ import (
 
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/kernels"
-	"github.com/spdkit/spdkit/linalg"
 )
 
-// Kernels returns the rows for products, symmetric updates and Cholesky.
-func Kernels() []Row {
+func products() []Row {
 	return []Row{product(401, 1), product(401, 2), product(961, 1), product(961, 2),
-		update(401, 1), update(401, 2), update(401, 84), update(401, 401), factorisation(401), cholesky(401)}
+		update(401, 1), update(401, 2), update(401, 84), update(401, 401), factorisation(401).as("K3", 1.3), cholesky(1, 401).as("K3", 1.3)}
 }
 
 func product(n, threads int) Row {
-	return Row{ID: "K1", Name: fmt.Sprintf("product n=%d threads=%d", n, threads), Threads: threads,
+	return Row{ID: "K1", Work: "product", N: n, Threads: threads,
 		Flops: 2 * float64(n) * float64(n*n), Target: 1, Peer: "product", Input: normal(2, n, n),
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
 			k, c := must(kernels.NewWorkspace(e)), make([]float64, n*n)
@@ -34,7 +32,7 @@ func product(n, threads int) Row {
 
 // update adds x·xᵀ, x·yᵀ + y·xᵀ or Aᵀ·A to one triangle.
 func update(n, rank int) Row {
-	return Row{ID: "K2", Name: fmt.Sprintf("symmetric update n=%d k=%d", n, rank), Threads: 1,
+	return Row{ID: "K2", Work: fmt.Sprint("symmetric update of rank ", rank), N: n, Threads: 1,
 		Flops: float64(rank * n * (n + 1)), Target: 1, Peer: "update", Input: normal(1, rank, n),
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
 			k, data, a := must(kernels.NewWorkspace(e)), make([]float64, n*n), kernels.ViewOf(matrixOf(in, 0))
@@ -64,24 +62,11 @@ func update(n, rank int) Row {
 
 // factorisation is the kernel, which like LAPACK's does not look for singular matrices.
 func factorisation(n int) Row {
-	row := cholesky(n)
-	row.Name = fmt.Sprintf("Cholesky n=%d", n)
+	row := cholesky(1, n)
+	row.Work = "Cholesky"
 	row.Ours = func(e *kernels.Engine, in *array.Array) Job {
 		k, a, u := must(kernels.NewWorkspace(e)), kernels.ViewOf(matrixOf(in, 0)), make([]float64, n*n)
 		return Job{Run: func() { k.Cholesky(kernels.View(n, n, n, u), a) }, Norm: normOf(u)}
 	}
 	return row
-}
-
-func cholesky(n int) Row {
-	return Row{ID: "K3", Name: fmt.Sprintf("Cholesky and condition estimate n=%d", n), Threads: 1,
-		Flops: float64(n*n*n) / 3, Target: 1.3, Peer: "cholesky", Input: covariances(1, n),
-		Ours: func(e *kernels.Engine, in *array.Array) Job {
-			w, a, u := must(linalg.NewWorkspace(e)), batchOf(in).At(0), mat.NewTriDense(n, mat.Upper, nil)
-			return Job{Run: func() { check(w.Cholesky(u, a)) }, Norm: normOf(u.RawTriangular().Data)}
-		},
-		Gonum: func(in *array.Array) Job {
-			a, c := batchOf(in).At(0), new(mat.Cholesky)
-			return Job{Run: func() { c.Factorize(a) }, Norm: func() float64 { return mat.Norm(c.RawU(), 2) }}
-		}}
 }

@@ -30,7 +30,7 @@ func Gallery(path string) (sets spd.Sets, labels []int, name string) {
 	x, names, err := readImageSets(path)
 	if err != nil {
 		sets, labels = Rendered(synth.Config{Classes: 8, SetsPerClass: 5, Images: 41, Height: 20, Width: 20})
-		return sets, labels, "generated sets"
+		return sets, labels, "generated"
 	}
 	var images []*mat.Dense
 	classes, taken := slices.Compact(slices.Sorted(slices.Values(names))), map[string]int{}
@@ -97,9 +97,9 @@ func fitJob(data string, fit func() (*leml.Metric, error)) Job {
 }
 
 func smallFit(eth80 string) Row {
-	return Row{ID: "L1", Name: "LEML fit on 40 sets of 41", Threads: 2, Target: 300, Input: noInput,
+	sets, labels, name := Gallery(eth80)
+	return Row{ID: "L1", Work: "LEML fit on sets of 41", N: 401, Batch: 40, Data: name, Threads: 2, Target: 300, Input: noInput,
 		Ours: func(e *kernels.Engine, _ *array.Array) Job {
-			sets, labels, name := Gallery(eth80)
 			return fitJob(name, func() (*leml.Metric, error) {
 				return leml.Fit(context.Background(), logsOf(e, sets), labels, leml.Options{Engine: e, Eta: 10, Zeta: 0.5, Tol: 1e-3})
 			})
@@ -111,17 +111,17 @@ func videoOptions(e *kernels.Engine) leml.Options {
 }
 
 func videoFit() Row {
-	return Row{ID: "L2", Name: "LEML fit on 141 sets of 160", Threads: 2, Target: 4000, Input: noInput,
+	return Row{ID: "L2", Work: "LEML fit on sets of 160", N: 401, Batch: 141, Threads: 2, Target: 4000, Input: noInput,
 		Ours: func(e *kernels.Engine, _ *array.Array) Job {
 			sets, labels := Rendered(videos)
-			return fitJob("generated sets", func() (*leml.Metric, error) {
+			return fitJob("generated", func() (*leml.Metric, error) {
 				return leml.Fit(context.Background(), logsOf(e, sets), labels, videoOptions(e))
 			})
 		}}
 }
 
 func videoProbe() Row {
-	return Row{ID: "L3", Name: "classifying a set of 160 against those", Threads: 2, Target: 3, Input: noInput,
+	return Row{ID: "L3", Work: "classifying a set of 160 against those", N: 401, Threads: 2, Target: 3, Input: noInput,
 		Ours: func(e *kernels.Engine, _ *array.Array) Job {
 			ctx := context.Background()
 			sets, labels := Rendered(videos)
@@ -136,7 +136,7 @@ func videoProbe() Row {
 // others as observations whose targets alternate.
 func flatStep(d int) Row {
 	const rank, steps = 10, 8
-	return Row{ID: "F1", Name: fmt.Sprintf("fixed-rank flat step d=%d r=%d", d, rank), Threads: 1, Flops: 4 * rank * steps * float64(d),
+	return Row{ID: "F1", Work: "flat step at rank 10", N: d, Threads: 1, Flops: 4 * rank * steps * float64(d),
 		Items: steps, Target: 1.3, Peer: "flat_steps", Input: normal(1, rank+steps, d),
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
 			all, start := matrixOf(in, 0), new(mat.Dense)

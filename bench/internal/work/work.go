@@ -3,6 +3,8 @@
 package work
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -14,23 +16,57 @@ import (
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
 )
 
 // Row is one operation on one input.
 type Row struct {
 	ID      string // shared by the rows of one target
-	Name    string // unique, and fit for a sub-benchmark
+	Work    string
+	N       int    // the order of the matrices
+	Batch   int    // how many there are
+	Data    string // where they come from, if they are not generated
 	Threads int
 	Flops   float64 // of one run, where there is a usual count
 	Items   int     // if not zero, times are given for one of so many items
 	// Target is the least ratio of the peer's time to ours or, if Peer is empty,
 	// the most time in units of the peer's 401×401 product. Zero is none.
 	Target float64
-	Peer   string // the function of the peer's script that does the same
+	Peer   string // the function of the peer's script that does the same, …
+	Option string // … and its argument after the input, if it has one
 	Input  func() *array.Array
 	// Ours and Gonum prepare the work, and panic if it fails. Gonum may be nil.
 	Ours  func(e *kernels.Engine, in *array.Array) Job
 	Gonum func(in *array.Array) Job
+}
+
+// Name describes r, and is unique.
+func (r Row) Name() string {
+	name := fmt.Sprintf("%s, n = %d", r.Work, r.N)
+	if r.Batch > 1 {
+		name += fmt.Sprintf(", batch of %d", r.Batch)
+	}
+	if r.Threads > 1 {
+		name += fmt.Sprintf(", %d threads", r.Threads)
+	}
+	return name
+}
+
+// Keys is the name of r as a sub-benchmark.
+func (r Row) Keys() string {
+	return fmt.Sprintf("row=%s/work=%s/n=%d/batch=%d/threads=%d/data=%s", r.ID, r.Work, r.N, max(r.Batch, 1), r.Threads, cmp.Or(r.Data, "generated"))
+}
+
+// as returns r under an ID, with a target.
+func (r Row) as(id string, target float64) Row {
+	r.ID, r.Target = id, target
+	return r
+}
+
+// on returns r on so many threads.
+func (r Row) on(threads int) Row {
+	r.Threads = threads
+	return r
 }
 
 // Job is work that is ready to be repeated.
@@ -55,7 +91,7 @@ func (j Job) Time(runs int) float64 {
 // Rows returns the rows that have targets. eth80 is the path of eth80.npz, for which
 // generated sets of the same shape stand in if it cannot be read.
 func Rows(eth80 string) []Row {
-	return slices.Concat(Kernels(), Spectral(), geometry(), learners(eth80))
+	return slices.Concat(products(), spectral(), geometry(), learners(eth80))
 }
 
 func must[T any](x T, err error) T {
@@ -118,11 +154,40 @@ func matrixOf(in *array.Array, i int) *mat.Dense {
 // Quick returns a few short rows, named for any number of threads.
 func Quick() []Row {
 	named := func(name string, r Row) Row {
-		r.Name = name
+		r.Work = name
 		return r
 	}
-	return []Row{named("product, 401×401", product(401, 0)), named("Cholesky, 401×401", cholesky(401)),
-		named("eigendecomposition, 401×401", eigen("", 401, 0)), named("logarithm, 401×401", Logarithms("", 1, 401, 0, 0)),
-		named("logarithm, 22×22 in a batch", Logarithms("", 256, 22, 0, 0)), named("logarithm, 3×3 in a batch", Logarithms("", 20_000, 3, 0, 0)),
+	return []Row{named("product, 401×401", product(401, 0)), named("Cholesky, 401×401", cholesky(1, 401)),
+		named("eigendecomposition, 401×401", eigen(1, 401, true)), named("logarithm, 401×401", Logarithms(1, 401)),
+		named("logarithm, 22×22 in a batch", Logarithms(256, 22)), named("logarithm, 3×3 in a batch", Logarithms(20_000, 3)),
 		named("41 images to a logarithm", embedding())}
+}
+
+// Orders are those of the sweep.
+var Orders = []int{2, 3, 4, 6, 8, 12, 16, 22, 32, 48, 64, 96, 128, 192, 256, 400, 640, 960, 2000}
+
+// Sweep returns every function, decomposition and metric at order n, alone and in a batch.
+func Sweep(n int) (rows []Row) {
+	// Batches hold about equal work, and end where one matrix is work enough.
+	many, set := min(1<<18/(n*n), 10_000), min(1<<10/n, 100)
+	for _, count := range slices.Compact([]int{1, max(1, many)}) {
+		for _, f := range functions {
+			rows = append(rows, function(f, count, n))
+		}
+		rows = append(rows, eigen(count, n, true), eigen(count, n, false), cholesky(count, n), logDets(count, n),
+			congruences(count, n), tangents(max(count, 2), n), covariancesOf(max(1, count/8), 4*n+20, n))
+	}
+	for _, m := range spd.Metrics() {
+		rows = append(rows, distance(m, n))
+		if set > 2 {
+			rows = append(rows, distances(m, set, n))
+		}
+		if m != spd.Thompson && m != spd.KL && set > 2 {
+			rows = append(rows, mean(m, set, n))
+		}
+		if m == spd.Riemann || m == spd.LogEuclid || m == spd.Wasserstein || m == spd.LogChol || m == spd.Euclid {
+			rows = append(rows, geodesic(m, n))
+		}
+	}
+	return rows
 }
