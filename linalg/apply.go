@@ -19,8 +19,8 @@ func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 		return err
 	}
 	v, n := w.symmetric(a), order(result)
-	if n <= w.limits.single {
-		if w.applying(&w.single, f, n); w.inOneLane(result, v) {
+	if b := &w.single; 2*n <= 3*w.limits.single {
+		if w.applying(b, f, n); (n <= w.limits.single || b.rule != nil) && w.inOneLane(result, v) {
 			return nil
 		}
 	}
@@ -37,7 +37,7 @@ func (w *Workspace) ApplyBatch(ctx context.Context, dst *Batch, f Func, a *Batch
 		return w.apply(b.dst.view(i), b.f, b.src.precision, b.src.view(i))
 	}}
 	if w.applying(&b, f, a.d); b.rule != nil {
-		return w.run(ctx, a.d <= w.limits.poleLanes, b) // however few, so that no result depends on the others
+		return w.run(ctx, a.d <= w.limits.lanes, b) // however few, so that no result depends on the others
 	}
 	return w.run(ctx, w.suitsLanes(a.n, a.d, w.limits.lanes), b)
 }

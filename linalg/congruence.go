@@ -27,7 +27,7 @@ func (w *Workspace) CongruenceBatch(ctx context.Context, dst *Batch, m mat.Matri
 	b := job{dst: dst, src: a, by: w.congruentOf(w.general(m)), inLanes: congruenceInLanes, alone: func(w *Workspace, b *job, i int) *flaw {
 		return w.congruence(b.dst.view(i), b.by.view(b.src.d), b.src.view(i))
 	}}
-	return w.run(ctx, k <= d && w.suitsLanes(a.n, d, w.limits.poleLanes), b)
+	return w.run(ctx, k <= d && w.suitsLanes(a.n, d, w.limits.lanes), b)
 }
 
 // congruent is the k×d M of M·A·Mᵀ, as Set.LaneCongruence takes it.

@@ -37,7 +37,7 @@ func logDetInLanes(g *group, b *job) laneSet {
 
 func choleskyInLanes(g *group, b *job) laneSet {
 	left := checkInLanes(g, b) | g.factor(1)
-	for i := range g.n {
+	for i := 1; i < g.n; i++ {
 		clear(g.z[i*g.n*g.lanes:][:i*g.lanes])
 	}
 	g.store(b.dst, g.z, ^left)

@@ -59,11 +59,16 @@ func (g *group) iterate(vectors bool) (failed laneSet) {
 	return failed | g.unscale()
 }
 
-// unscale multiplies the eigenvalues by their scales, and returns the lanes where they are
-// then not finite.
-func (g *group) unscale() laneSet {
+// unscale multiplies the eigenvalues by their scales, and returns the lanes where that may
+// overflow or the matrix was not finite.
+func (g *group) unscale() (failed laneSet) {
 	g.set.LaneRow(g.n, 1, g.d, g.ones, g.scale, 0, g.d, 0)
-	return g.notFinite(g.d)
+	for lane, scale := range g.scale {
+		if !(scale < 0x1p1000) {
+			failed |= 1 << lane
+		}
+	}
+	return failed
 }
 
 // small returns the lanes with an eigenvalue, or with signed its size, of at most bound·scale.
@@ -123,8 +128,9 @@ func (g *group) applyToValues(b *job, left laneSet) laneSet {
 			g.d[i] = 1
 		}
 	}
-	b.f.eval(g.set, g.d)
-	left |= g.notFinite(g.d)
+	if b.f.eval(g.set, g.d); !is(b.f, Log) {
+		left |= g.notFinite(g.d)
+	}
 	g.gram(g.a, g.d, g.z, micro.Whole)
 	g.store(b.dst, g.a, ^left)
 	return left

@@ -59,14 +59,19 @@ func (w *Workspace) Compress(scalar float64, weights []float64, vectors mat.Matr
 	if math.IsNaN(0*scalar + w.set.MaxAbs(weights)) {
 		return nil, notFinite.err()
 	}
-	f, bad := w.factorRows(w.general(vectors))
-	if bad != nil {
-		return nil, bad.err()
+	v, r := w.general(vectors), min(m, d)
+	l, q, last, quick := w.orthonormalize(v)
+	var f rowFactors
+	if !quick {
+		var bad *flaw
+		if f, bad = w.factorRows(v); bad != nil {
+			return nil, bad.err()
+		}
+		l = f.l
 	}
 	// In the basis of the factorisation the sum is the small Lᵀ·diag(weights)·L.
-	r := min(m, d)
 	small, turn := w.temp(r, r), w.temp(r, r)
-	w.compose(small, weights, f.l)
+	w.compose(small, weights, l)
 	values, z, bad := w.decompose(small, true)
 	if bad == notFinite {
 		return nil, overflow.err()
@@ -76,8 +81,13 @@ func (w *Workspace) Compress(scalar float64, weights []float64, vectors mat.Matr
 	low := &LowRank{scalar: scalar, weights: make([]float64, r), basis: mat.NewDense(r, d, nil)}
 	w.sortEigen(low.weights, turn, values, z)
 	basis := kernels.ViewOf(low.basis)
-	w.k.Copy(basis.Slice(0, r, 0, r), turn.T())
-	w.applyReflectors(basis, f.v, f.y)
+	if quick {
+		w.k.Solve(turn, last)
+		w.k.Mul(basis, 1, turn.T(), q, 0)
+	} else {
+		w.k.Copy(basis.Slice(0, r, 0, r), turn.T())
+		w.applyReflectors(basis, f.v, f.y)
+	}
 	return low, nil
 }
 

@@ -93,3 +93,30 @@ func (w *Workspace) factorRows(x view) (f rowFactors, bad *flaw) {
 	}
 	return f, nil
 }
+
+// orthonormalize borrows X = L·U⁻ᵀ·Q, for a lower triangular L and orthonormal rows U⁻ᵀ·Q, from
+// two Cholesky factors of inner products, which is quicker than reflectors. The first leaves
+// the rows of Q nearly orthonormal, and the second mends what is left. It fails if the rows
+// of X are close to dependent.
+func (w *Workspace) orthonormalize(x view) (l, q, u view, ok bool) {
+	rows, cols := x.Dims()
+	if rows > cols {
+		return l, q, u, false
+	}
+	first, u := w.temp(rows, rows), w.temp(rows, rows)
+	w.k.SymRankK(first, 1, x, 0)
+	if d := w.diagonalOf(first); !(d.low > 0x1p-800 && d.high < 0x1p800) || !w.k.Cholesky(first, first) {
+		return l, q, u, false
+	}
+	l, q = w.temp(rows, rows), w.temp(rows, cols)
+	w.k.Copy(q, x)
+	w.k.Solve(q, first.Upper().T())
+	w.k.SymRankK(u, 1, q, 0)
+	addToDiagonal(u, -1)
+	gap := w.largest(u, true)
+	if addToDiagonal(u, 1); !(gap*float64(rows) < 0.01) || !w.k.Cholesky(u, u) {
+		return l, q, u, false
+	}
+	w.k.Mul(l, 1, first.Upper().T(), u.Upper().T(), 0)
+	return l, q, u.Upper(), true
+}

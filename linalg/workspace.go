@@ -47,8 +47,7 @@ type thresholds struct {
 	reflectors int // reflectors in a block; a multiple of 8
 	roots      int // secular roots in one piece of work
 	lanes      int // largest order solved one matrix to a lane
-	poleLanes  int // the same for a function by poles
-	single     int // the same for one matrix, in a group of idle lanes
+	single     int // the same for one matrix among idle lanes; half as much again by poles
 	poles      int // least order for a function by poles
 	band       int // least order that is reduced to a band, where no eigenvectors are wanted
 	panels     int // rows left at which a reduction stops putting off whole panels
@@ -64,8 +63,8 @@ func NewWorkspace(e *kernels.Engine) (*Workspace, error) {
 	}
 	set := k.Micro(micro.Access{})
 	w := &Workspace{k: k, set: set, limits: thresholds{
-		leaf: 32, reflectors: 24, roots: 48, lanes: set.LaneMax, poleLanes: min(set.LaneMax, tune("PL", 48)), single: min(set.LaneMax, tune("SINGLE", 24)),
-		poles: tune("POLES", 4), band: tune("BAND", 640), panels: tune("PANELS", 256), strip: tune("STRIP", 160),
+		leaf: 32, reflectors: 24, roots: 48, lanes: set.LaneMax, single: min(set.LaneMax, 16),
+		poles: 4, band: 700, panels: 1000, strip: 128,
 	}}
 	w.team.members = make([]*Workspace, k.Workers())
 	w.team.members[0] = w

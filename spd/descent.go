@@ -63,7 +63,7 @@ func newDescent(ctx context.Context, w *linalg.Workspace, cost costFunc, a linal
 	if err != nil {
 		return nil, named("the result", err)
 	}
-	p := &descent{cost, u, linalg.MakeBatch(x.Len(), x.Dim()), linalg.MakeBatch(x.Len(), x.Dim()), weights}
+	p := &descent{cost, u, borrow(x.Len(), x.Dim()), borrow(x.Len(), x.Dim()), weights}
 	return p, w.CongruenceBatch(ctx, p.x, whitener, x)
 }
 
@@ -75,8 +75,10 @@ func (p *descent) origin(ctx context.Context, w *linalg.Workspace) (estimate, er
 	return e, relative("the others", err)
 }
 
-// finish sets dst to the estimate, which is (WᵀW)⁻¹ in the frame of the start.
+// finish ends the descent. It sets dst to the estimate, which is (WᵀW)⁻¹ in the frame of the start.
 func (p *descent) finish(w *linalg.Workspace, dst *mat.SymDense, e estimate) error {
+	giveBack(p.x, nil)
+	giveBack(p.moved, nil)
 	c, err := apply(w, linalg.Inv, gramOf(w, e.whitener))
 	if err == nil {
 		err = w.Congruence(c, p.start.T(), c)

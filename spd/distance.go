@@ -99,6 +99,10 @@ func distances(ctx context.Context, dst *mat.Dense, m Metric, a, b linalg.Collec
 		switch {
 		case err != nil:
 		case g.flat != nil:
+			defer giveBack(o.a, a)
+			if !o.same {
+				defer giveBack(o.b, b)
+			}
 			w.Progress = opts.Progress
 			return o.flatDistances(ctx, w, dst, squared)
 		default:

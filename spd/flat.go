@@ -1,12 +1,14 @@
 package spd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -42,7 +44,7 @@ func backBy(f linalg.Func) func(w *linalg.Workspace, dst, image *mat.SymDense) e
 func flatten(ctx context.Context, w *linalg.Workspace, g *geometry, c linalg.Collection) (_ linalg.Collection, _ []float64, err error) {
 	switch {
 	case g.flat.f != nil:
-		c, err = w.ApplyAll(ctx, g.flat.f, c)
+		c, err = applyAll(ctx, w, g.flat.f, c)
 		return c, nil, err
 	case g.flat.batch == nil:
 		return c, nil, validate(ctx, w, g, c)
@@ -51,7 +53,7 @@ func flatten(ctx context.Context, w *linalg.Workspace, g *geometry, c linalg.Col
 	if err != nil {
 		return nil, nil, err
 	}
-	images := linalg.MakeBatch(c.Len(), c.Dim())
+	images := borrow(c.Len(), c.Dim())
 	return images, nil, g.flat.batch(ctx, w, images, x)
 }
 
@@ -78,6 +80,7 @@ func flatMean(ctx context.Context, w *linalg.Workspace, g *geometry, dst *mat.Sy
 	if err != nil {
 		return err
 	}
+	defer giveBack(images, a)
 	return g.flat.back(w, dst, weightedSum(w, images, it.weights).At(0))
 }
 
@@ -102,21 +105,29 @@ func (o *operands) flatDistances(ctx context.Context, w *linalg.Workspace, dst *
 		return err
 	}
 	w.Progress = nil
-	return each(ctx, w, o.a.Len(), func(w *linalg.Workspace, s *stack, i int) error {
-		row := dst.RawRowView(i)
-		for j, square := range row {
-			if inRange(square) || o.same && i == j {
-				if o.same && i == j {
-					row[j] = 0
+	rows := ceilDiv(1<<13, o.b.Len()) // in a piece of work
+	err = each(ctx, w, ceilDiv(o.a.Len(), rows), func(w *linalg.Workspace, s *stack, piece int) error {
+		for i := piece * rows; i < min((piece+1)*rows, o.a.Len()); i++ {
+			row, first := dst.RawRowView(i), 0
+			if o.same {
+				row[i], first = 0, i+1
+			}
+			for j := first; j < len(row); j++ {
+				if !inRange(row[j]) {
+					if row[j] = o.flatDistance(ctx, w, s, i, j); squared {
+						row[j] *= row[j]
+					}
 				} else if !squared {
-					row[j] = math.Sqrt(square)
+					row[j] = math.Sqrt(row[j])
 				}
-			} else if row[j] = o.flatDistance(ctx, w, s, i, j); squared {
-				row[j] *= row[j]
 			}
 		}
-		return overflowIn(w, row)
+		return nil
 	})
+	if o.same {
+		w.Kernels().Mirror(kernels.ViewOf(dst))
+	}
+	return cmp.Or(err, w.Each(ctx, o.a.Len(), func(w *linalg.Workspace, i int) error { return overflowIn(w, dst.RawRowView(i)) }))
 }
 
 // flatDistance returns the distance between two images without forming its square.

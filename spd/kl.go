@@ -161,7 +161,8 @@ func jeffreysMean(ctx context.Context, w *linalg.Workspace, _ *geometry, dst *ma
 // midpointOfMeans returns the C with C·H·C = M, for the mean M of the matrices and the
 // mean H of their inverses. It also checks the matrices.
 func midpointOfMeans(ctx context.Context, w *linalg.Workspace, a linalg.Collection, weights []float64) (*mat.SymDense, error) {
-	inverses, err := w.ApplyAll(ctx, linalg.Inv, a)
+	inverses, err := applyAll(ctx, w, linalg.Inv, a)
+	defer giveBack(inverses, a)
 	if err != nil {
 		return nil, err
 	}

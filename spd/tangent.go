@@ -93,7 +93,8 @@ func (t *TangentSpace) Vectors(ctx context.Context, dst *mat.Dense, x linalg.Col
 	if argument.Len(x) == 0 {
 		return ErrEmpty
 	}
-	v := linalg.MakeBatch(x.Len(), x.Dim())
+	v := borrow(x.Len(), x.Dim())
+	defer giveBack(v, nil)
 	return t.over(v, x, func(w *linalg.Workspace) error {
 		var failed failures
 		if t.coordinates(ctx, w, &failed, v, x) {

@@ -149,3 +149,33 @@ func apply(w *linalg.Workspace, f linalg.Func, a mat.Symmetric) (*mat.SymDense, 
 	var image mat.SymDense
 	return &image, w.Apply(&image, f, a)
 }
+
+var idleBatches sync.Pool
+
+// borrow returns a batch of arbitrary content, to go to giveBack. A fresh one would cost as
+// much as the cheaper operations on it.
+func borrow(n, d int) *linalg.Batch {
+	if b, ok := idleBatches.Get().(*linalg.Batch); ok && b.Dim() == d && b.Len() == n {
+		return b
+	}
+	return linalg.MakeBatch(n, d)
+}
+
+// giveBack ends the use of a collection that was made from source, unless it is source.
+func giveBack(made, source linalg.Collection) {
+	const most = 1 << 22 // numbers worth keeping
+	if b, ok := made.(*linalg.Batch); ok && b != nil && made != source && len(b.Data()) <= most {
+		idleBatches.Put(b)
+	}
+}
+
+// applyAll is Workspace.ApplyAll into a borrowed batch.
+func applyAll(ctx context.Context, w *linalg.Workspace, f linalg.Func, c linalg.Collection) (linalg.Collection, error) {
+	if b, ok := c.(*linalg.Batch); ok {
+		images := borrow(b.Len(), b.Dim())
+		return images, w.ApplyBatch(ctx, images, f, b)
+	}
+	return w.ApplyAll(ctx, f, c)
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

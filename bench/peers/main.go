@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math"
 	"os"
 	"regexp"
 	"runtime"
@@ -33,7 +34,7 @@ var (
 	backends = flag.String("backends", strings.Join(kernels.Backends(), ",")+",gonum", "the contestants on our side")
 	eth80    = flag.String("eth80", "", "path of eth80.npz; without it, generated sets of its shape are used")
 	only     = flag.String("rows", "", "a regular expression for the IDs and names of the rows to run")
-	rounds   = flag.Int("rounds", 31, "turns for each contestant")
+	rounds   = flag.Int("rounds", 31, "turns for each contestant, outside the sweep")
 	write    = flag.String("write", "", "the Markdown file whose marked tables are replaced")
 	picture  = flag.String("plot", "", "the file for a plot of time against order")
 	serving  = flag.String("serve", "", "act as the contestant of this name")
@@ -73,15 +74,15 @@ func compare() error {
 		return err
 	}
 	rows := work.Rows(*eth80)
-	unit := rows[0]
+	unit, p := rows[0], pace{max(*rounds, 1), 0.02, math.Inf(1)}
 	if *sweeping {
-		rows, *rounds = sweepRows(), min(*rounds, 3)
+		rows, p = sweepRows(), pace{3, 0.004, 0.25}
 	}
 	var results []*result
 	for _, row := range rows {
 		if title := row.ID + " " + row.Name(); wanted.MatchString(title) {
 			log.Println(title)
-			r, err := race(row, unit, slices.Concat(peers, held), ours, max(*rounds, 1))
+			r, err := race(row, unit, slices.Concat(peers, held), ours, p)
 			if err != nil {
 				return err
 			}

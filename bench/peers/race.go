@@ -13,13 +13,18 @@ import (
 )
 
 const (
-	// turnSeconds is about how long a contestant runs before the next has its turn.
-	turnSeconds = 0.02
 	// A row ends early after rowSeconds, given fewestRounds.
 	rowSeconds, fewestRounds = 12, 5
-	// Bystanders sit out above this order, where one run takes them seconds.
-	bystanderOrder = 961
+	// Bystanders sit out above this order, where a run of theirs takes seconds.
+	bystanderOrder = 401
 )
+
+// pace is how carefully rows are timed.
+type pace struct {
+	rounds      int
+	turnSeconds float64 // about how long a contestant runs before the next has its turn
+	longSeconds float64 // the time of a round from which one round is enough
+}
 
 // result is the times of one row.
 type result struct {
@@ -30,7 +35,7 @@ type result struct {
 
 // race runs a row on the contestants in turns. Where the row has no peer, the peers
 // run unit instead.
-func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result, error) {
+func race(row, unit work.Row, peers, others []*contestant, p pace) (*result, error) {
 	theirs := row
 	if row.Peer == "" {
 		theirs = unit
@@ -44,7 +49,7 @@ func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result,
 		return nil, err
 	}
 	all := slices.DeleteFunc(slices.Concat(peers, others), func(c *contestant) bool {
-		return c.name == "gonum" && row.Gonum == nil || c.bystander() && row.N > bystanderOrder && row.Flops == 0
+		return c.name == "gonum" && row.Gonum == nil || c.bystander() && row.N > bystanderOrder && row.ID != "K1" && row.ID != "F1"
 	})
 	res, runs := &result{Row: row, times: map[string][]float64{}}, make([]int, len(all))
 	var want float64
@@ -67,7 +72,7 @@ func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result,
 		}
 	}
 	start := time.Now()
-	for round := -1; round < rounds && (round < fewestRounds || time.Since(start).Seconds() < rowSeconds); round++ {
+	for round := -1; round < p.rounds && (round < fewestRounds || time.Since(start).Seconds() < rowSeconds); round++ {
 		for i, c := range all {
 			if c.bystander() && round > 0 && round%4 != 0 {
 				continue
@@ -77,11 +82,15 @@ func race(row, unit work.Row, peers, others []*contestant, rounds int) (*result,
 				return nil, err
 			}
 			if i < len(peers) && theirs.Threads > 1 {
-				time.Sleep(150 * time.Millisecond) // the idle threads of OpenBLAS spin for a while
+				time.Sleep(250 * time.Millisecond) // their idle threads spin for up to 200 ms
 			}
-			if runs[i] = 1 + int(turnSeconds/r.Seconds); round >= 0 {
-				res.times[c.name] = append(res.times[c.name], r.Seconds)
+			if runs[i] = 1 + int(p.turnSeconds/r.Seconds); round == 0 {
+				res.times[c.name] = nil // that was to count the runs of a turn
 			}
+			res.times[c.name] = append(res.times[c.name], r.Seconds)
+		}
+		if round < 0 && time.Since(start).Seconds() > p.longSeconds {
+			break
 		}
 	}
 	return res, nil

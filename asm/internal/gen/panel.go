@@ -17,7 +17,7 @@ func copyRows(f *Func) {
 	f.IfElse(cols.Is(panel(f.Target)), func() {
 		eachRow(func() {
 			for j, x := range each(width, func(j int) Vec { return src.At(j * f.B).Copy() }) {
-				src.At((width+j)*f.B + 56).Prefetch() // the next panel's part of this row
+				src.At((width+j)*f.B + 56).Prefetch(1) // the next panel's part of this row
 				dst.At(j * f.B).Set(x)
 			}
 		})

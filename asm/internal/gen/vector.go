@@ -133,7 +133,7 @@ func axpy2(f *Func) {
 func axpyDot(f *Func) {
 	y, alpha, x, z := f.Base("y"), f.Float("alpha"), f.Base("x"), f.Base("z")
 	sum(f, "y", func(s span, part Vec) {
-		y.At(s.at, s.offset+8192).Prefetch()
+		y.At(s.at, s.offset+8192).Prefetch(2)
 		factor, v := s.load(z), s.load(y).AddMul(alpha, s.load(x))
 		s.store(y, v)
 		part.Gain(v, factor)

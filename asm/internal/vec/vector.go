@@ -52,8 +52,8 @@ func (v Vec) Set(x Vec) {
 // SetFirst stores only the first element of x in the memory v.
 func (v Vec) SetFirst(x Vec) { v.f.emit("storeFirst", x.held(), v.operand) }
 
-// Prefetch asks for the cache line of v.
-func (v Vec) Prefetch() { v.f.emit("prefetch", v.operand) }
+// Prefetch asks for the line of v in the cache of level 1 or 2.
+func (v Vec) Prefetch(level int) { v.f.emit("prefetch", v.operand, operand{offset: level}) }
 
 // held returns v in a register.
 func (v Vec) held() operand {

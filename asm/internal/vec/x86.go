@@ -138,7 +138,7 @@ func (f *Func) x86Vector(in instruction, dst, a, b, c string) {
 	case "storeFirst":
 		f.line("VMOVSD X%s, %s", a[1:], b)
 	case "prefetch":
-		f.line("PREFETCHT1 %s", a)
+		f.line("PREFETCHT%d %s", in.args[1].offset-1, a)
 	case "splat":
 		f.line("VBROADCASTSD %s, %s", either(in.args[0].inMemory(), a, "X"+a[1:]), dst)
 	case "zero":
