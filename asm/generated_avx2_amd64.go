@@ -20,6 +20,7 @@ func generatedAVX2(s *micro.Set) {
 	s.Axpy2 = axpy2AVX2
 	s.AxpyDot = axpyDotAVX2
 	s.DotAxpy = dotAxpyAVX2
+	s.Mix = mixAVX2
 	s.Log = logAVX2
 	s.Exp = expAVX2
 	s.Sweep = sweepAVX2
@@ -82,6 +83,9 @@ func axpyDotAVX2(y []float64, alpha float64, x, z []float64) float64
 
 //go:noescape
 func dotAxpyAVX2(y []float64, alpha float64, x, z []float64) float64
+
+//go:noescape
+func mixAVX2(y, x []float64, a, b, c, d float64)
 
 //go:noescape
 func logAVX2(x []float64)

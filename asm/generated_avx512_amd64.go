@@ -20,6 +20,7 @@ func generatedAVX512(s *micro.Set) {
 	s.Axpy2 = axpy2AVX512
 	s.AxpyDot = axpyDotAVX512
 	s.DotAxpy = dotAxpyAVX512
+	s.Mix = mixAVX512
 	s.Log = logAVX512
 	s.Exp = expAVX512
 	s.Sweep = sweepAVX512
@@ -82,6 +83,9 @@ func axpyDotAVX512(y []float64, alpha float64, x, z []float64) float64
 
 //go:noescape
 func dotAxpyAVX512(y []float64, alpha float64, x, z []float64) float64
+
+//go:noescape
+func mixAVX512(y, x []float64, a, b, c, d float64)
 
 //go:noescape
 func logAVX512(x []float64)

@@ -20,6 +20,7 @@ func generatedNEON(s *micro.Set) {
 	s.Axpy2 = axpy2NEON
 	s.AxpyDot = axpyDotNEON
 	s.DotAxpy = dotAxpyNEON
+	s.Mix = mixNEON
 	s.Log = logNEON
 	s.Exp = expNEON
 	s.Sweep = sweepNEON
@@ -82,6 +83,9 @@ func axpyDotNEON(y []float64, alpha float64, x, z []float64) float64
 
 //go:noescape
 func dotAxpyNEON(y []float64, alpha float64, x, z []float64) float64
+
+//go:noescape
+func mixNEON(y, x []float64, a, b, c, d float64)
 
 //go:noescape
 func logNEON(x []float64)

@@ -90,8 +90,8 @@ func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collect
 	if n == 0 {
 		return nil, ctx.Err()
 	}
-	if x.Dim() != b.Dim() {
-		return nil, fmt.Errorf("%w: got %[2]d×%[2]d, but the classifier was fitted to %[3]d×%[3]d", ErrDim, x.Dim(), b.Dim())
+	if err := b.checkDim(x.Dim()); err != nil {
+		return nil, err
 	}
 	if dst.IsEmpty() {
 		dst.ReuseAs(n, c)
@@ -103,7 +103,7 @@ func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collect
 		for lo := 0; lo < n; lo += block {
 			hi := min(lo+block, n)
 			scores := dst.Slice(lo, hi, 0, c).(*mat.Dense)
-			part, err := b.evaluate(ctx, w, scores, slice(x, lo, hi))
+			part, err := b.evaluate(ctx, w, scores, x.Range(lo, hi))
 			if err == nil {
 				err = checkFinite(scores, linalg.ErrOverflow)
 			}
@@ -118,6 +118,13 @@ func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collect
 		return nil, err
 	}
 	return labels, nil
+}
+
+func (b *base) checkDim(d int) error {
+	if d != b.Dim() {
+		return fmt.Errorf("%w: got %[2]d×%[2]d, but the classifier was fitted to %[3]d×%[3]d", ErrDim, d, b.Dim())
+	}
+	return nil
 }
 
 func checkLabels(n int, labels []int) error {
@@ -147,14 +154,6 @@ func reindex(err error, whole func(i int) int) error {
 		return m.Renumbered(whole)
 	}
 	return err
-}
-
-// slice returns matrices lo to hi−1 of x, sharing its storage.
-func slice(x linalg.Collection, lo, hi int) linalg.Collection {
-	if b, ok := x.(*linalg.Batch); ok {
-		return b.Slice(lo, hi)
-	}
-	return x.(linalg.LowRanks)[lo:hi]
 }
 
 // count returns 0, 1, … n−1.
@@ -194,7 +193,7 @@ func probabilities(logits *mat.Dense, classes []int) []int {
 // if that is enough for m.
 func checkDefinite(ctx context.Context, m spd.Metric, x linalg.Collection, e *kernels.Engine) error {
 	return linalg.With(e, func(w *linalg.Workspace) error {
-		if m == spd.Euclid || m == spd.Wasserstein {
+		if m.TakesSingular() {
 			return w.Check(ctx, linalg.Sqrt, x)
 		}
 		return w.Check(ctx, linalg.Log, x)

@@ -401,3 +401,14 @@ func TestEuclideanLearnersAtExtremeScales(t *testing.T) {
 		}
 	}
 }
+
+func TestMDMScoresOneMatrixWithoutAllocating(t *testing.T) {
+	_, x, labels := sample(1, 12, 1)
+	c, w := must(FitMDM(t.Context(), x, labels, MDMOptions{})), must(spd.NewWorkspace(nil))
+	scores, probe := make([]float64, len(c.Classes())), x.At(5)
+	var label int
+	allocs := testing.AllocsPerRun(2, func() { label = must(c.Score(w, scores, probe)) })
+	if want := scoresOf(t, c, x).RawRowView(5); !floats.EqualApprox(scores, want, 1e-9) || label != must(c.Predict(t.Context(), x))[5] || allocs > 0 {
+		t.Errorf("class %d with the scores %v after %v allocations, want %v", label, scores, allocs, want)
+	}
+}

@@ -28,7 +28,11 @@ type MDMOptions struct {
 // MDM is the minimum distance to mean classifier: it predicts the class whose mean
 // is nearest, or the first of those equally near. Its scores are the probabilities
 // softmax(−d²) of the distances d to the means.
-type MDM struct{ base }
+type MDM struct {
+	base
+	metric spd.Metric
+	means  []*mat.SymDense
+}
 
 // FitMDM finds the mean of each class.
 func FitMDM(ctx context.Context, x linalg.Collection, labels []int, opts MDMOptions) (*MDM, error) {
@@ -72,23 +76,47 @@ func newMDM(s fitted.State, e *kernels.Engine) (*MDM, error) {
 	if err := checkClasses(s.Labels, means.Len()); err != nil {
 		return nil, err
 	}
-	c := &MDM{newBase(s, e)}
+	c := &MDM{base: newBase(s, e), metric: metric}
+	for i := range means.Len() {
+		c.means = append(c.means, means.At(i))
+	}
 	c.evaluate = func(ctx context.Context, _ *linalg.Workspace, scores *mat.Dense, x linalg.Collection) ([]int, error) {
 		if err := spd.Distances(ctx, scores, metric, x, means, spd.Options{Engine: e}); err != nil {
 			return nil, err
 		}
-		// The softmax of −d², with no square that could leave the range of float64.
 		labels := make([]int, x.Len())
 		for i := range labels {
-			row := scores.RawRowView(i)
-			nearest := floats.MinIdx(row)
-			labels[i] = c.classes[nearest]
-			for j, least := 0, row[nearest]; j < len(row); j++ {
-				row[j] = (least - row[j]) * (least/2 + row[j]/2) * 2
-			}
-			softmax(row)
+			labels[i] = c.decide(scores.RawRowView(i))
 		}
 		return labels, nil
 	}
 	return c, nil
+}
+
+// decide returns the nearest class, and replaces the distances d by the softmax of −d², with
+// no square that could leave the range of float64.
+func (c *MDM) decide(row []float64) (label int) {
+	nearest := floats.MinIdx(row)
+	for j, least := 0, row[nearest]; j < len(row); j++ {
+		row[j] = (least - row[j]) * (least/2 + row[j]/2) * 2
+	}
+	softmax(row)
+	return c.classes[nearest]
+}
+
+// Score is Scores for one matrix, on a workspace and without allocating. It stores a score for
+// each of Classes, and returns the predicted label.
+func (c *MDM) Score(w *spd.Workspace, scores []float64, x mat.Symmetric) (label int, err error) {
+	if len(scores) != len(c.means) {
+		panic(mat.ErrShape)
+	}
+	if err := c.checkDim(x.SymmetricDim()); err != nil {
+		return 0, err
+	}
+	for i, mean := range c.means {
+		if scores[i], err = w.Distance(c.metric, x, mean); err != nil {
+			return 0, err
+		}
+	}
+	return c.decide(scores), nil
 }

@@ -14,7 +14,7 @@ func portable(name string) *micro.Set {
 
 		Dot: dotGo, SqDist: sqDistGo, MaxAbs: maxAbsGo, Scale: scaleGo, Flush: flushGo,
 		Axpy: axpyGo, Axpy2: axpy2Go, AxpyDot: axpyDotGo, DotAxpy: dotAxpyGo,
-		Log: logGo, Exp: expGo,
+		Mix: mixGo, Log: logGo, Exp: expGo,
 
 		Sweep: sweepGo, SweepProduct: sweepProductGo, Chase: chaseGo,
 		SecularSums: secularSumsGo, SecularWeights: secularWeightsGo, SecularVector: secularVectorGo,

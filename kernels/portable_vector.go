@@ -108,6 +108,12 @@ func dotAxpyGo(y []float64, alpha float64, x, z []float64) float64 {
 	return s0 + s1
 }
 
+func mixGo(y, x []float64, a, b, c, d float64) {
+	for i, u := range x[:len(y)] {
+		x[i], y[i] = a*u+b*y[i], c*u+d*y[i]
+	}
+}
+
 func logGo(x []float64) {
 	for i, v := range x {
 		if v < 0x1p-1022 { // math.Log is wrong for subnormal numbers on amd64

@@ -32,6 +32,9 @@ func NewWorkspace(e *Engine) (*Workspace, error) {
 	return &Workspace{set: e.set, workers: e.workers}, nil
 }
 
+// Engine returns the engine that w runs on.
+func (w *Workspace) Engine() *Engine { return &Engine{w.set, w.workers} }
+
 // Micro gives the other packages of this module the micro-kernels.
 func (w *Workspace) Micro(micro.Access) *micro.Set { return w.set }
 

@@ -22,7 +22,7 @@ func (s *search) sweep(ctx context.Context, p *problem, logs linalg.Collection, 
 			order, slacks[c] = append(order, c), p.target(c)
 		}
 	}
-	q, stepper := newSquare(logs.Dim()), pairs.NewStepper(s.w, logs)
+	q, stepper := newSquare(logs.Dim()), pairs.NewStepper(s.w)
 	copy(q.flat, s.ambient(s.q).flat)
 	if s.hasPrior {
 		s.k.InvertLower(s.whiten.Matrix, s.prior.T())
@@ -40,12 +40,8 @@ func (s *search) sweep(ctx context.Context, p *problem, logs linalg.Collection, 
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			stepper.Step(q.Matrix, pairs.Pair{I: s.list[c].I, J: s.list[c].J}, func(d float64) float64 {
-				alpha := min(duals[c], p.sign[c]*p.eta/(p.eta+1)*(1/d-1/slacks[c]))
-				duals[c] -= alpha
-				alpha *= p.sign[c]
-				slacks[c] *= p.eta / (p.eta + alpha*slacks[c])
-				return alpha / (1 - alpha*d)
+			stepper.Step(q.Matrix, logs, pairs.Pair{I: s.list[c].I, J: s.list[c].J}, func(d float64) float64 {
+				return paperStep(p.eta, p.sign[c], d, &duals[c], &slacks[c])
 			})
 		}
 		if copy(s.step.flat, q.flat); s.hasPrior {
@@ -55,6 +51,15 @@ func (s *search) sweep(ctx context.Context, p *problem, logs linalg.Collection, 
 			return err
 		}
 	}
+}
+
+// paperStep moves a pair's dual and slack, and returns the weight of Q·Δ²·Q.
+func paperStep(eta, sign, sqDist float64, dual, slack *float64) float64 {
+	alpha := min(*dual, sign*eta/(eta+1)*(1/sqDist - 1 / *slack))
+	*dual -= alpha
+	alpha *= sign
+	*slack *= eta / (eta + alpha**slack)
+	return alpha / (1 - alpha*sqDist)
 }
 
 // tightenGap replaces the gap at the cyclic solver's Q, which can be very loose, by one

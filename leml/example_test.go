@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"log"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -42,4 +44,24 @@ func Example() {
 	}
 	fmt.Println("converged:", metric.Report().Converged, "class:", predicted[0])
 	// Output: converged: true class: 0
+}
+
+func ExampleOnline() {
+	learner, err := leml.NewOnline(2, leml.OnlineOptions{Near: 1, Far: 4})
+	if err != nil {
+		log.Fatal(err)
+	}
+	// These logarithms differ in a way that does not matter: they are of the same class.
+	a, b := mat.NewSymDense(2, []float64{0, 0, 0, 0}), mat.NewSymDense(2, []float64{0, 0, 0, 3})
+	for range 3 {
+		sqDistance, err := learner.Update(a, b, true)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%.2f\n", sqDistance)
+	}
+	// Output:
+	// 9.00
+	// 1.80
+	// 1.29
 }

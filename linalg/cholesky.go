@@ -86,12 +86,17 @@ func (w *Workspace) logDet(p Precision, a view) (float64, *flaw) {
 	if f != nil {
 		return 0, f
 	}
-	pivots := w.floats.Take(order(a))
+	return w.logDetOfFactor(u), nil
+}
+
+func (w *Workspace) logDetOfFactor(u view) float64 {
+	defer w.release(w.mark())
+	pivots := w.floats.Take(order(u))
 	for i := range pivots {
 		pivots[i] = u.Row(i)[i]
 	}
 	w.set.Log(pivots)
-	return 2 * sum(pivots), nil
+	return 2 * sum(pivots)
 }
 
 // invert sets dst = A⁻¹ = Wᵀ·W.
@@ -101,7 +106,11 @@ func (w *Workspace) invert(dst view, p Precision, a view) *flaw {
 	if f != nil {
 		return f
 	}
-	if most := w.largest(whiten, false); !(most*most*float64(order(a)) <= math.MaxFloat64) {
+	return w.inverseFrom(dst, whiten)
+}
+
+func (w *Workspace) inverseFrom(dst, whiten view) *flaw {
+	if most := w.largest(whiten, false); !(most*most*float64(order(dst)) <= math.MaxFloat64) {
 		return overflow
 	}
 	w.k.SymRankK(dst, 1, whiten.T(), 0)

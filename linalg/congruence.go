@@ -123,5 +123,5 @@ func (w *Workspace) whitenedValues(values []float64, whiten, a view) *flaw {
 	if f := w.congruence(c, whiten, a); f != nil {
 		return f
 	}
-	return w.sortedEigen(values, view{}, c)
+	return w.sortedEigen(anySymmetric, values, view{}, c)
 }

@@ -18,6 +18,7 @@ type division struct {
 	rank     []int
 	z        view
 	endsOnly bool
+	wanted   int // how many of the largest eigenvalues need their vectors
 	leaves   int
 	width    int // leaves in a node of the level being made
 	failed   atomic.Bool
@@ -26,7 +27,9 @@ type division struct {
 // divideAndConquer replaces d by the eigenvalues of the tridiagonal matrix (d, e),
 // whose entries are at most about 1. Unless z is empty, its row i becomes the
 // eigenvector of d[i], carried back through the reflectors v. It reports convergence.
-func (w *Workspace) divideAndConquer(d, e []float64, z, v view) bool {
+//
+// With wanted < n, only so many of the largest are found, and go to the top of d and z.
+func (w *Workspace) divideAndConquer(d, e []float64, z, v view, wanted int) bool {
 	defer w.release(w.mark())
 	n, t, vectors := len(d), &w.dividing, order(z) > 0
 	var y view
@@ -36,6 +39,7 @@ func (w *Workspace) divideAndConquer(d, e []float64, z, v view) bool {
 		z = w.temp(n, 2)
 	}
 	t.d, t.e, t.rank, t.z, t.endsOnly, t.leaves = d, e, w.ints.Take(n), z, !vectors, 1
+	t.wanted = wanted
 	t.failed.Store(false)
 	// Idle lanes are free, so smaller leaves pay until the lanes are full.
 	for n > t.leaves*w.limits.leaf || t.leaves < w.set.Lanes && 2*n > t.leaves*w.limits.leaf {
@@ -52,10 +56,20 @@ func (w *Workspace) divideAndConquer(d, e []float64, z, v view) bool {
 	threaded := n >= threadedOrder
 	w.parallelIf(threaded, ceilDiv(t.leaves, w.set.Lanes), (*leafLevel)(t))
 	for t.width = 2; t.width <= t.leaves; t.width *= 2 {
-		if t.width == t.leaves && vectors {
+		if t.width == t.leaves && vectors && wanted == n {
 			v, y = w.reflectHalf(z, v, y, t.start(t.leaves/2))
 		}
 		w.parallelIf(threaded, t.leaves/t.width, t)
+	}
+	if wanted < n {
+		values, rows := w.floats.Take(wanted), w.temp(wanted, n)
+		for i, at := range t.rank[n-wanted:] {
+			values[i] = d[at]
+			copy(rows.Row(i), z.Row(at))
+		}
+		copy(d, values)
+		z = z.Slice(0, wanted, 0, n)
+		w.k.Copy(z, rows)
 	}
 	if vectors {
 		w.applyReflectors(z, v, y)

@@ -18,6 +18,8 @@ const (
 	// exponents is any symmetric matrix too, for Exp: there it is the differences
 	// on the diagonal, not the ratios, that make the result badly scaled.
 	exponents
+	// normwise is any symmetric matrix, with no care for its small eigenvalues.
+	normwise
 )
 
 func (dom domain) restricted() bool { return dom == semidefinite || dom == definite }
@@ -111,7 +113,7 @@ func (d diagonal) graded(dom domain) bool {
 	if dom == exponents {
 		return d.high-d.low > 18*math.Ln2
 	}
-	return d.most > gradedRatio*d.least
+	return dom != normwise && d.most > gradedRatio*d.least
 }
 
 // settles reports whether the eigenvalues values[0], values[step], … of an n×n matrix

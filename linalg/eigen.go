@@ -17,6 +17,16 @@ import (
 // only, which is several times faster. If the rows of a are in unlike units, the
 // small eigenvalues keep their relative accuracy.
 func (w *Workspace) Eigen(values []float64, vectors *mat.Dense, a mat.Symmetric) error {
+	return w.eigen(anySymmetric, values, vectors, a)
+}
+
+// NormwiseEigen is for package accel. It is Eigen with the promise of LAPACK's: each eigenvalue
+// errs by about ε·‖A‖, whatever the units, and no matrix takes longer than another.
+func (w *Workspace) NormwiseEigen(_ micro.Access, values []float64, vectors *mat.Dense, a mat.Symmetric) error {
+	return w.eigen(normwise, values, vectors, a)
+}
+
+func (w *Workspace) eigen(dom domain, values []float64, vectors *mat.Dense, a mat.Symmetric) error {
 	defer w.release(w.mark())
 	n := a.SymmetricDim()
 	need(len(values) == n)
@@ -27,7 +37,7 @@ func (w *Workspace) Eigen(values []float64, vectors *mat.Dense, a mat.Symmetric)
 	source := w.symmetric(a)
 	if n <= w.limits.single {
 		b := &w.single
-		b.within, b.inLanes, b.values, b.vectors = anySymmetric, eigenInLanes, values, nil
+		b.within, b.inLanes, b.values, b.vectors = dom, eigenInLanes, values, nil
 		if vectors != nil {
 			b.vectors = w.group(n).spare[n*n:][:n*n]
 		}
@@ -36,7 +46,39 @@ func (w *Workspace) Eigen(values []float64, vectors *mat.Dense, a mat.Symmetric)
 			return nil
 		}
 	}
-	return w.sortedEigen(values, v, source).err()
+	return w.sortedEigen(dom, values, v, source).err()
+}
+
+// EigenLargest is Eigen for the k = len(values) largest eigenvalues, where 1 ≤ k ≤ d. They
+// ascend, and vectors, unless it is nil, is d×k. For a few of many it takes about half the time.
+func (w *Workspace) EigenLargest(values []float64, vectors *mat.Dense, a mat.Symmetric) error {
+	defer w.release(w.mark())
+	n, k, source := a.SymmetricDim(), len(values), w.symmetric(a)
+	need(1 <= k && k <= n)
+	var result, all view
+	if vectors != nil {
+		result, all = denseResult(vectors, n, k), w.temp(n, n)
+	}
+	if vectors == nil || k == n || w.set.Library != nil || w.diagonalOf(source).graded(anySymmetric) {
+		every := w.floats.Take(n)
+		if f := w.sortedEigen(anySymmetric, every, all, source); f != nil {
+			return f.err()
+		}
+		if copy(values, every[n-k:]); vectors != nil {
+			w.k.Copy(result, all.Slice(0, n, n-k, n))
+		}
+		return nil
+	}
+	t := w.reduce(source, false)
+	if math.IsNaN(t.scale) {
+		return notFinite.err()
+	}
+	if f := w.unscale(t.d[:k], t.scale, w.divideAndConquer(t.d, t.e, all, t.v, k)); f != nil {
+		return f.err()
+	}
+	copy(values, t.d)
+	w.k.Copy(result, all.Slice(0, k, 0, n).T())
+	return nil
 }
 
 // EigenBatch is Eigen for every matrix of a batch. values holds n×d numbers, and
@@ -52,15 +94,15 @@ func (w *Workspace) EigenBatch(ctx context.Context, values, vectors []float64, a
 		if b.vectors != nil {
 			vectors = square(d, b.vectors[i*d*d:])
 		}
-		return w.sortedEigen(b.values[i*d:][:d], vectors, b.src.view(i))
+		return w.sortedEigen(anySymmetric, b.values[i*d:][:d], vectors, b.src.view(i))
 	}}
 	return w.run(ctx, w.suitsLanes(a.n, a.d, w.limits.lanes), b)
 }
 
 // sortedEigen is Eigen on views; an empty view asks for no vectors.
-func (w *Workspace) sortedEigen(values []float64, vectors, a view) *flaw {
+func (w *Workspace) sortedEigen(dom domain, values []float64, vectors, a view) *flaw {
 	defer w.release(w.mark())
-	unsorted, z, f := w.spectrum(anySymmetric, Float64, a, order(vectors) > 0)
+	unsorted, z, f := w.spectrum(dom, Float64, a, order(vectors) > 0)
 	if f == nil {
 		w.sortEigen(values, vectors, unsorted, z)
 	}
@@ -171,7 +213,7 @@ func (w *Workspace) diagonalize(t *reduced, vectors bool) (values []float64, z v
 		t.d, t.e = w.floats.Take(t.n), w.floats.Take(t.n)
 		w.chase(t.d, t.e, t)
 	}
-	return t.d, z, w.unscale(t.d, t.scale, w.divideAndConquer(t.d, t.e, z, t.v))
+	return t.d, z, w.unscale(t.d, t.scale, w.divideAndConquer(t.d, t.e, z, t.v, t.n))
 }
 
 func (w *Workspace) unscale(values []float64, scale float64, converged bool) *flaw {

@@ -33,7 +33,7 @@ func (w *Workspace) GeneralizedEigen(values []float64, vectors *mat.Dense, a, b 
 	if math.IsNaN(w.largest(whitened, true)) {
 		return overflow.err()
 	}
-	if f := w.sortedEigen(values, x, whitened); f != nil {
+	if f := w.sortedEigen(anySymmetric, values, x, whitened); f != nil {
 		return f.err()
 	}
 	w.k.Solve(x, u)

@@ -98,6 +98,8 @@ func (g *group) outside(b *job, lanes laneSet) (left laneSet) {
 				lanes &^= 1 << lane
 			}
 		}
+	case normwise:
+		return 0
 	case anySymmetric:
 		lanes &= g.small(64/gradedRatio, true)
 	default:

@@ -16,11 +16,12 @@ const deflationTolerance = 2 * epsilon
 // merge joins two solved halves. In the basis of their eigenvectors the node is
 // D + ρ·z·zᵀ, and z is made of the elements of those vectors next to the cut.
 type merge struct {
-	d, z  []float64
-	rho   float64
-	rows  view  // the node's eigenvectors
-	split int   // the first column of the right half
-	side  []int // the halves that each row reaches
+	d, z   []float64
+	rho    float64
+	rows   view  // the node's eigenvectors
+	split  int   // the first column of the right half
+	side   []int // the halves that each row reaches
+	wanted int   // how many of the largest eigenvalues need their vectors
 
 	secular
 }
@@ -30,16 +31,25 @@ func (w *Workspace) mergeHalves(t *division, lo, mid, hi int) {
 	n, m := hi-lo, &w.merging
 	m.d, m.z, m.side = t.d[lo:hi], w.floats.Take(n), w.ints.Take(n)
 	m.couple(t, lo, mid, hi)
-	scale := binade(max(w.set.MaxAbs(m.d), m.rho))
-	w.set.Scale(m.d, 1/scale, m.d)
-	m.rho /= scale
-
+	if m.wanted = n; n == len(t.d) {
+		m.wanted = t.wanted
+	}
 	rank, sorted := t.rank[lo:hi], w.ints.Take(n)
 	for i := mid - lo; i < n; i++ {
 		rank[i] += mid - lo
 	}
 	interleave(sorted, rank[:mid-lo], rank[mid-lo:], m.d)
-	kept, deflated := m.deflate(sorted, w.ints.Take(n)[:0])
+	w.solveMerge(sorted, rank)
+}
+
+// solveMerge makes d and the rows those of the whole node, and stores their ascending order
+// in rank. It overwrites sorted, the ascending order before.
+func (w *Workspace) solveMerge(sorted, rank []int) {
+	m := &w.merging
+	scale := binade(max(w.set.MaxAbs(m.d), m.rho))
+	w.set.Scale(m.d, 1/scale, m.d)
+	m.rho /= scale
+	kept, deflated := m.deflate(sorted, w.ints.Take(len(sorted))[:0])
 	if len(kept) > 0 {
 		w.update(kept, deflated)
 	}
@@ -167,6 +177,7 @@ func (w *Workspace) update(kept, deflated []int) {
 	}
 
 	mix := w.solveSecular(&m.secular, m.d[:k], poles, z, m.rho, place)
-	w.k.Mul(m.rows.Slice(0, k, 0, m.split), 1, mix.Slice(0, k, 0, firstRight), left, 0)
-	w.k.Mul(m.rows.Slice(0, k, m.split, cols), 1, mix.Slice(0, k, firstBoth, k), right, 0)
+	first := max(0, k-m.wanted)
+	w.k.Mul(m.rows.Slice(first, k, 0, m.split), 1, mix.Slice(first, k, 0, firstRight), left, 0)
+	w.k.Mul(m.rows.Slice(first, k, m.split, cols), 1, mix.Slice(first, k, firstBoth, k), right, 0)
 }

@@ -28,6 +28,9 @@ func (w *Workspace) ruleFor(f Func, n int) *rule {
 		return nil
 	}
 	p, _ := f.(Pow)
+	if pointer, ok := f.(*Pow); ok {
+		p = *pointer
+	}
 	switch alpha, squared := float64(p), math.Abs(float64(p)) > 0.9; {
 	case is(f, Log):
 		return logRule()

@@ -96,22 +96,16 @@ func distances(ctx context.Context, dst *mat.Dense, m Metric, a, b linalg.Collec
 	}
 	err = linalg.With(opts.Engine, func(w *linalg.Workspace) error {
 		o, err := prepare(ctx, w, g, a, b)
-		switch {
-		case err != nil:
-		case g.flat != nil:
+		if err != nil {
+			return err
+		}
+		if g.flat != nil {
 			defer giveBack(o.a, a)
 			if !o.same {
 				defer giveBack(o.b, b)
 			}
-			w.Progress = opts.Progress
-			return o.flatDistances(ctx, w, dst, squared)
-		default:
-			err = g.table(o, ctx, w, dst, opts.Progress)
 		}
-		if w.Progress = nil; err != nil {
-			return err
-		}
-		return w.Each(ctx, a.Len(), func(w *linalg.Workspace, i int) error { return g.finish(w, dst.RawRowView(i), squared) })
+		return o.distances(ctx, w, dst, squared, opts.Progress)
 	})
 	if err != nil {
 		for i := range a.Len() {

@@ -67,12 +67,28 @@ type embedding struct {
 	features, dim int
 }
 
-func newEmbedding(sets Sets, opts EmbedOptions) (e *embedding, err error) {
-	if opts.Amount, err = opts.Estimator.amount(opts.Amount); err != nil {
+func newEmbedding(sets Sets, opts EmbedOptions) (*embedding, error) {
+	e := new(embedding)
+	if err := e.start(sets, opts); err != nil {
 		return nil, err
 	}
+	return e, linalg.With(e.Engine, func(w *linalg.Workspace) error {
+		s := stacks.Get().(*stack)
+		defer stacks.Put(s)
+		defer s.Release(0)
+		err := e.settleUnits(vectorKernels(w), s)
+		e.Units = slices.Clone(e.Units)
+		return err
+	})
+}
+
+// start checks the options and the shapes of the sets.
+func (e *embedding) start(sets Sets, opts EmbedOptions) (err error) {
+	if opts.Amount, err = opts.Estimator.amount(opts.Amount); err != nil {
+		return err
+	}
 	if argument.Len(sets) == 0 {
-		return nil, ErrEmpty
+		return ErrEmpty
 	}
 	_, d := sets.Dims(0)
 	var bad *linalg.MatrixError
@@ -95,13 +111,13 @@ func newEmbedding(sets Sets, opts EmbedOptions) (e *embedding, err error) {
 	}
 	if bad != nil {
 		bad.Index = bad.Indices[0]
-		return nil, bad
+		return bad
 	}
-	e = &embedding{opts, sets, d, d + 1}
+	*e = embedding{opts, sets, d, d + 1}
 	if opts.Plain {
 		e.dim = d
 	}
-	return e, e.settleUnits()
+	return nil
 }
 
 func (e *embedding) run(ctx context.Context, form func(context.Context, *linalg.Workspace) (linalg.Collection, error)) (c linalg.Collection, err error) {

@@ -142,3 +142,49 @@ func ExampleNearest() {
 	// ⎡1.515  1.485⎤
 	// ⎣1.485  1.515⎦
 }
+
+func ExampleIndex() {
+	var sizes []*mat.SymDense
+	for size := 1.0; size <= 1000; size++ {
+		sizes = append(sizes, mat.NewSymDense(2, []float64{size, 0, 0, 1}))
+	}
+	gallery, err := linalg.BatchOf(sizes...)
+	if err != nil {
+		log.Fatal(err)
+	}
+	index, err := spd.NewIndex(context.Background(), spd.Riemann, gallery, spd.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	ids, distances := make([]int, 2), make([]float64, 2)
+	if err := index.Nearest(context.Background(), ids, distances, mat.NewSymDense(2, []float64{10.2, 0, 0, 1})); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%v %.3f\n", ids, distances)
+	// Output: [9 10] [0.020 0.076]
+}
+
+// A live decoder follows the drift of its signal, and measures each window against it.
+func ExampleWorkspace() {
+	w, err := spd.NewWorkspace(nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	var covariance mat.SymDense
+	drift := mat.NewSymDense(2, []float64{1, 0, 0, 1})
+	for range 3 {
+		window := mat.NewDense(5, 2, []float64{2, 2, -2, 2, 2, -2, -2, -2, 0, 0})
+		if err := w.Covariance(&covariance, window, spd.EmbedOptions{Estimator: spd.Sample}); err != nil {
+			log.Fatal(err)
+		}
+		distance, err := w.Distance(spd.Riemann, &covariance, drift)
+		if err = errors.Join(err, w.UpdateMean(drift, &covariance, 0.5)); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%.3f\n", distance)
+	}
+	// Output:
+	// 1.961
+	// 0.980
+	// 0.490
+}

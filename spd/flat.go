@@ -26,7 +26,8 @@ type flatMap struct {
 func flatGeometry(name string, m flatMap, tangent *tangentMaps) geometry {
 	return geometry{
 		name: name, singular: m.f == nil && m.batch == nil, flat: &m, prepare: flatten, pair: flatPair,
-		mean: flatMean, median: flatMedian, geodesic: flatGeodesic, tangent: tangent,
+		bound: &bound{least: func(gap, _ float64) float64 { return gap }, cheapTable: true},
+		mean:  flatMean, median: flatMedian, geodesic: flatGeodesic, tangent: tangent,
 	}
 }
 

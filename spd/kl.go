@@ -13,13 +13,17 @@ import (
 var kl = geometry{
 	name: "kl", divergence: true, ratios: &ratios{term: klTerm, directed: true},
 	prepare: withLogDets, table: (*operands).divergences, row: densePairs.spectralRow, pair: divergencePair,
-	mean: klMean,
+	// The term is less for a negative ℓ, and there concave in ℓ².
+	bound: &bound{images: whitenedLogs, least: func(gap, _ float64) float64 { return klTerm(-gap) }, cheapTable: true},
+	mean:  klMean,
 }
 
 var jeffreys = geometry{
 	name: "jeffreys", divergence: true, ratios: &ratios{term: jeffreysTerm},
 	prepare: withLogDets, table: (*operands).divergences, row: densePairs.spectralRow, pair: divergencePair,
-	mean: jeffreysMean,
+	// The term is convex in ℓ², so the sum is least with equal log-ratios.
+	bound: &bound{images: whitenedLogs, least: func(gap, d float64) float64 { return d * jeffreysTerm(gap/math.Sqrt(d)) }, cheapTable: true},
+	mean:  jeffreysMean,
 }
 
 func klTerm(l float64) float64 {

@@ -64,6 +64,8 @@ type geometry struct {
 	// pair returns the raw value for w.pair without allocating, or NaN where that takes more care.
 	pair func(w *Workspace, g *geometry) float64
 
+	bound *bound // for an Index
+
 	mean, median meanFunc
 	geodesic     geodesicFunc
 	tangent      *tangentMaps

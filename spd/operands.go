@@ -33,6 +33,19 @@ func prepare(ctx context.Context, w *linalg.Workspace, g *geometry, a, b linalg.
 	return o, err
 }
 
+// distances fills dst with all the distances, or with their squares.
+func (o *operands) distances(ctx context.Context, w *linalg.Workspace, dst *mat.Dense, squared bool, progress func(done, total int)) error {
+	if o.flat != nil {
+		w.Progress = progress
+		return o.flatDistances(ctx, w, dst, squared)
+	}
+	err := o.table(o, ctx, w, dst, progress)
+	if w.Progress = nil; err != nil {
+		return err
+	}
+	return w.Each(ctx, o.a.Len(), func(w *linalg.Workspace, i int) error { return o.finish(w, dst.RawRowView(i), squared) })
+}
+
 // second returns b as package linalg takes it.
 func (o *operands) second() linalg.Collection {
 	if o.same {

@@ -14,7 +14,8 @@ import (
 var riemann = geometry{
 	name: "riemann", ratios: &ratios{term: squared},
 	prepare: checked, table: (*operands).riemannTable, row: densePairs.spectralRow, pair: riemannPair,
-	mean: descentMean(riemannCost), median: riemannMedian, geodesic: checkedGeodesic(riemannGeodesic),
+	bound: &bound{images: whitenedLogs, least: func(gap, _ float64) float64 { return gap }},
+	mean:  descentMean(riemannCost), median: riemannMedian, geodesic: checkedGeodesic(riemannGeodesic),
 	tangent: &tangentMaps{start: riemannStart, log: riemannLog, exp: riemannExp, transport: riemannTransport},
 }
 
@@ -85,7 +86,7 @@ func riemannGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.S
 	if err := w.Congruence(&ratio, whitener, b); err != nil {
 		return nil, err
 	}
-	if isNarrow(w, &ratio) {
+	if isNarrow(w, &ratio, make([]float64, len(values)*len(values))) {
 		if err := w.Apply(&ratio, linalg.Pow(exponent), &ratio); err != nil {
 			return nil, err
 		}
@@ -115,9 +116,9 @@ func riemannGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.S
 }
 
 // isNarrow reports whether the least eigenvalue is above the trace over wideRatio.
-func isNarrow(w *linalg.Workspace, a *mat.SymDense) bool {
+func isNarrow(w *linalg.Workspace, a *mat.SymDense, work []float64) bool {
 	k, d := w.Kernels(), a.SymmetricDim()
-	lowered := square(d, make([]float64, d*d))
+	lowered := square(d, work)
 	k.Copy(lowered, symView(a))
 	scaleAndShift(k, lowered, 1, -a.Trace()/wideRatio)
 	return k.Cholesky(lowered, lowered)

@@ -12,7 +12,9 @@ import (
 var stein = geometry{
 	name: "stein", ratios: &ratios{term: logCoshOfHalf, ofReduced: steinOfReduced},
 	prepare: withLogDets, table: (*operands).byRows, row: densePairs.steinRow, pair: steinPair,
-	mean: descentMean(steinCost),
+	// The term is concave in ℓ², so the sum is least with one log-ratio.
+	bound: &bound{images: whitenedLogs, least: func(gap, _ float64) float64 { return math.Sqrt(logCoshOfHalf(gap)) }},
+	mean:  descentMean(steinCost),
 }
 
 func logCoshOfHalf(l float64) float64 {

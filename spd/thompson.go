@@ -10,6 +10,7 @@ import (
 var thompson = geometry{
 	name: "thompson", ratios: &ratios{term: squared, largest: true},
 	prepare: checked, table: (*operands).byRows, row: densePairs.spectralRow, pair: thompsonPair,
+	bound: &bound{images: whitenedLogs, least: func(gap, d float64) float64 { return gap / math.Sqrt(d) }},
 }
 
 func thompsonPair(w *Workspace, g *geometry) float64 {

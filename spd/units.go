@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/spdkit/spdkit/internal/micro"
-	"github.com/spdkit/spdkit/linalg"
 )
 
 // A ridge or a shrinkage adds the same variance to every feature, which drowns those in
@@ -35,11 +34,11 @@ func Units(sets Sets, opts EmbedOptions) ([]float64, error) {
 	if e.Units == nil {
 		return []float64{1}, nil
 	}
-	return slices.Clone(e.Units), nil
+	return e.Units, nil
 }
 
-// settleUnits leaves Units with a number for each feature, or nil for one unit.
-func (e *embedding) settleUnits() error {
+// settleUnits leaves Units with a number for each feature, which may be borrowed, or nil for one unit.
+func (e *embedding) settleUnits(set *micro.Set, s *stack) error {
 	if len(e.Units) > 1 && len(e.Units) != e.features {
 		return badOption("there are %d units for %d features", len(e.Units), e.features)
 	}
@@ -53,22 +52,16 @@ func (e *embedding) settleUnits() error {
 	case len(e.Units) == 1 || e.Estimator == Sample:
 		e.Units = nil
 	case len(e.Units) == 0:
-		return linalg.With(e.Engine, func(w *linalg.Workspace) error {
-			if e.Units = e.unlikeUnits(vectorKernels(w), glance); e.Units != nil && e.sets.Len() > glance {
-				e.Units = e.unlikeUnits(vectorKernels(w), survey)
-			}
-			return nil
-		})
+		if e.Units = e.unlikeUnits(set, s, glance); e.Units != nil && e.sets.Len() > glance {
+			e.Units = e.unlikeUnits(set, s, survey)
+		}
 	}
 	return nil
 }
 
-// unlikeUnits returns the typical deviations over at most count sets, if they are unlike.
-func (e *embedding) unlikeUnits(set *micro.Set, count int) []float64 {
+// unlikeUnits borrows the typical deviations over at most count sets, if they are unlike.
+func (e *embedding) unlikeUnits(set *micro.Set, s *stack, count int) []float64 {
 	count = min(count, e.sets.Len())
-	s := stacks.Get().(*stack)
-	defer stacks.Put(s)
-	defer s.Release(0)
 	d := e.features
 	variances, column, units := s.Take(count*d), s.Take(count), s.Take(d)
 	for k := range count {
@@ -97,7 +90,7 @@ func (e *embedding) unlikeUnits(set *micro.Set, count int) []float64 {
 	if !unlike {
 		return nil
 	}
-	return slices.Clone(units)
+	return units
 }
 
 // featureVariances stores the variance of each feature of the samples in x: zero if it

@@ -21,7 +21,8 @@ var wasserstein = geometry{
 	prepare: func(ctx context.Context, w *linalg.Workspace, _ *geometry, c linalg.Collection) (linalg.Collection, []float64, error) {
 		return withRanks(ctx, w, c)
 	},
-	mean: wassersteinMean, geodesic: checkedGeodesic(wassersteinGeodesic), tangent: &wassersteinTangent,
+	bound: &bound{images: rootImages, least: func(gap, _ float64) float64 { return gap / math.Sqrt2 }},
+	mean:  wassersteinMean, geodesic: checkedGeodesic(wassersteinGeodesic), tangent: &wassersteinTangent,
 }
 
 // withRanks returns semidefinite matrices in dense form, with the rank of each. The
@@ -57,6 +58,13 @@ func withRanks(ctx context.Context, w *linalg.Workspace, c linalg.Collection) (x
 		}
 	}
 	return clean, ranks, err
+}
+
+// rootImages bound the distance, which is at least ‖A^½ − B^½‖/√2.
+func rootImages(context.Context, *linalg.Workspace, *linalg.Batch) (imageFunc, error) {
+	return func(ctx context.Context, w *linalg.Workspace, dst, x *linalg.Batch) (blur float64, err error) {
+		return 4 * math.Sqrt(float64(x.Dim())*epsilon*slices.Max(traces(x))), w.ApplyBatch(ctx, dst, linalg.Sqrt, x)
+	}, nil
 }
 
 // factorOf returns a U with A = UᵀU. If A is singular, U is its root and order is nil.

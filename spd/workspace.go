@@ -24,6 +24,12 @@ type Workspace struct {
 	pair     *linalg.Batch
 	halves   [2]*linalg.Batch
 	matrices [2]*mat.SymDense
+
+	// What would otherwise be allocated to pass it on.
+	window    oneSet
+	embedding embedding
+	general   mat.Dense
+	exponent  linalg.Pow
 }
 
 // NewWorkspace returns a workspace on e, which may be nil for the default engine.

@@ -98,6 +98,8 @@ type Set struct {
 	AxpyDot func(y []float64, alpha float64, x, z []float64) float64
 	// DotAxpy sets y += α·x and returns Σ xᵢ·zᵢ.
 	DotAxpy func(y []float64, alpha float64, x, z []float64) float64
+	// Mix sets (x, y) = (a·x + b·y, c·x + d·y).
+	Mix func(y, x []float64, a, b, c, d float64)
 	// Log replaces each positive finite element by its logarithm, to 2 ulp.
 	Log func(x []float64)
 	// Exp replaces each finite element by its exponential, to 2 ulp.

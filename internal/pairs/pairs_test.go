@@ -175,7 +175,7 @@ func TestStepAndCongruencesMatchGonum(t *testing.T) {
 			for _, p := range []Pair{{0, 1}, {3, 2}, {1, n - 2}} {
 				got, want := mat.DenseCopyOf(start), new(mat.Dense)
 				distance := naiveDistance(start, items[p.I], items[p.J])
-				NewStepper(w, c).Step(kernels.ViewOf(got), p, func(sqDist float64) float64 { return -0.5 / sqDist })
+				NewStepper(w).Step(kernels.ViewOf(got), c, p, func(sqDist float64) float64 { return -0.5 / sqDist })
 				want.Product(start, squareOf(items[p.I], items[p.J]), start)
 				want.Scale(-0.5/distance, want)
 				want.Add(want, start)

@@ -10,22 +10,21 @@ import (
 // Stepper updates a matrix Q by one pair at a time.
 type Stepper struct {
 	k      *kernels.Workspace
-	items  linalg.Collection
 	direct *difference
 	buf    scratch.Stack[float64]
 }
 
-// NewStepper returns a Stepper over items, for the goroutine that holds w.
-func NewStepper(w *linalg.Workspace, items linalg.Collection) *Stepper {
-	return &Stepper{k: w.Kernels(), items: items, direct: newDifference(w)}
+// NewStepper returns a Stepper for the goroutine that holds w.
+func NewStepper(w *linalg.Workspace) *Stepper {
+	return &Stepper{k: w.Kernels(), direct: newDifference(w)}
 }
 
 // Step sets Q += β·Q·Δ²·Q, on both triangles, with β = rule(tr(Q·Δ²)).
-func (s *Stepper) Step(q kernels.Matrix, p Pair, rule func(sqDist float64) (beta float64)) {
-	if low, ok := s.items.(linalg.LowRanks); ok && s.factoredStep(q, low[p.I], low[p.J], rule) {
+func (s *Stepper) Step(q kernels.Matrix, items linalg.Collection, p Pair, rule func(sqDist float64) (beta float64)) {
+	if low, ok := items.(linalg.LowRanks); ok && s.factoredStep(q, low[p.I], low[p.J], rule) {
 		return
 	}
-	if beta := rule(s.direct.set(s.items, p.I, s.items, p.J).sqDist(q)); beta != 0 {
+	if beta := rule(s.direct.set(items, p.I, items, p.J).sqDist(q)); beta != 0 {
 		s.k.SymRankK(q, beta, s.direct.product, 1)
 		s.k.Mirror(q)
 	}

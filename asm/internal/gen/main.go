@@ -22,7 +22,7 @@ var kernels = map[string]func(f *Func){
 	"Solve": solve, "Copy": copyRows, "Centre": centre,
 
 	"Dot": dot, "SqDist": sqDist, "MaxAbs": maxAbs, "Scale": scale, "Flush": flush,
-	"Axpy": axpy, "Axpy2": axpy2, "AxpyDot": axpyDot, "DotAxpy": dotAxpy, "Log": logs, "Exp": exps,
+	"Axpy": axpy, "Axpy2": axpy2, "AxpyDot": axpyDot, "DotAxpy": dotAxpy, "Mix": mix, "Log": logs, "Exp": exps,
 
 	"Sweep": sweep, "SweepProduct": sweepProduct, "Chase": chase,
 	"SecularSums": secularSums, "SecularWeights": secularWeights, "SecularVector": secularVector,

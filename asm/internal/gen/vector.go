@@ -129,6 +129,15 @@ func axpy2(f *Func) {
 	streamInto(f, func(s span, y Int) { s.store(y, s.load(y).AddMul(alpha, s.load(x)).AddMul(beta, s.load(z))) })
 }
 
+func mix(f *Func) {
+	x, a, b, c, d := f.Base("x"), f.Float("a"), f.Float("b"), f.Float("c"), f.Float("d")
+	streamInto(f, func(s span, y Int) {
+		u, v := s.load(x), s.load(y)
+		s.store(x, u.Mul(a).AddMul(b, v))
+		s.store(y, u.Mul(c).AddMul(d, v))
+	})
+}
+
 // This one streams a y that is far larger than the caches, 8 KB of a row at a time.
 func axpyDot(f *Func) {
 	y, alpha, x, z := f.Base("y"), f.Float("alpha"), f.Base("x"), f.Base("z")
