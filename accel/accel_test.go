@@ -59,6 +59,7 @@ func TestGonumsSuites(t *testing.T) {
 		testlapack.DpotrfTest(t, l)
 		testlapack.DpotrsTest(t, l)
 		testlapack.DpotriTest(t, l)
+		testlapack.DpoconTest(t, l)
 		testlapack.DsyevTest(t, l)
 	})
 }

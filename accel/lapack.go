@@ -1,8 +1,11 @@
 package accel
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/gonum"
 	"gonum.org/v1/gonum/mat"
@@ -31,7 +34,54 @@ func (impl LAPACK) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
 	}) {
 		return ok
 	}
-	return impl.Implementation.Dpotrf(ul, n, a, lda)
+	if !holdsTriangle(ul, a, n, lda) {
+		return impl.Implementation.Dpotrf(ul, n, a, lda)
+	}
+	down, right := steps(ul, lda)
+	for i := range n {
+		for j := i; j < n; j++ {
+			x := a[i*down+j*right]
+			for p := range i {
+				x -= a[p*down+i*right] * a[p*down+j*right]
+			}
+			switch {
+			case j > i:
+				a[i*down+j*right] = x / a[i*lda+i]
+			case x > 0:
+				a[i*lda+i] = math.Sqrt(x)
+			default:
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// steps returns the distances between the rows and between the columns of the factor U, which
+// is the transpose of a lower one.
+func steps(ul blas.Uplo, lda int) (down, right int) {
+	if ul == blas.Upper {
+		return lda, 1
+	}
+	return 1, lda
+}
+
+// Dpocon estimates 1/(‖A‖₁·‖A⁻¹‖₁), given ‖A‖₁ and the factor from Dpotrf. It is gonum's
+// estimator, on solves that do not guard against overflow unless one happens.
+func (impl LAPACK) Dpocon(ul blas.Uplo, n int, a []float64, lda int, norm float64, work []float64, iwork []int) float64 {
+	if holdsTriangle(ul, a, n, lda) && norm > 0 && len(work) >= 3*n && len(iwork) >= n {
+		var state [3]int
+		x, estimate, asked := work[:n], 0.0, 0
+		for finite := true; finite; finite = !math.IsNaN(0 * floats.Sum(x)) {
+			if estimate, asked = impl.Dlacn2(n, work[n:], x, iwork, estimate, asked, &state); asked == 0 && estimate > 0 {
+				return 1 / estimate / norm
+			} else if asked == 0 {
+				break
+			}
+			impl.Dpotrs(ul, n, 1, a, lda, x, 1)
+		}
+	}
+	return impl.Implementation.Dpocon(ul, n, a, lda, norm, work, iwork)
 }
 
 // Dpotrs sets B = A⁻¹·B, given the factor from Dpotrf.

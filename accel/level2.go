@@ -53,10 +53,9 @@ func (impl BLAS) Dgemv(tA blas.Transpose, m, n int, alpha float64, a []float64, 
 // Dger computes A += α·x·yᵀ.
 func (impl BLAS) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
 	if longRows(m, n) && alpha != 0 && holds(a, m, n, lda) && holdsVector(x, m, incX) && holdsVector(y, n, incY) && on(impl.Engine, func(w *call) {
-		row := w.gather(y, n, incY)
-		for i := range m {
-			w.AddScaled(a[i*lda:][:n], alpha*x[i*incX], row)
-		}
+		column := w.floats.Take(m)
+		w.Scale(column, alpha, w.gather(x, m, incX))
+		w.set().AddOuter(column, a, lda, w.gather(y, n, incY))
 	}) {
 		return
 	}

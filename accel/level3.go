@@ -51,7 +51,7 @@ func (impl BLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64, a []fl
 			}
 		}
 		return
-	case gains(m, n, k) && on(impl.Engine, func(w *call) {
+	case gains(m, n, 2*k) && k >= min(4, small) && on(impl.Engine, func(w *call) {
 		w.Mul(kernels.View(m, n, ldc, c), alpha, viewAs(tA, a, m, k, lda), viewAs(tB, b, k, n, ldb), beta)
 	}):
 		return
@@ -163,7 +163,7 @@ func (impl BLAS) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag
 // Dtrsm is Dtrmm with the inverse of A.
 func (impl BLAS) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
 	k := orderOn(s, m, n)
-	if s == blas.Left && n == 1 && alpha == 1 && longRows(m, m/2) && takesTriangle(ul, tA, d, a, k, lda) && holds(b, m, n, ldb) {
+	if s == blas.Left && n == 1 && alpha == 1 && takesTriangle(ul, tA, d, a, k, lda) && holds(b, m, n, ldb) {
 		impl.Dtrsv(ul, tA, d, m, a, lda, b, ldb)
 		return
 	}

@@ -21,6 +21,9 @@ func generatedAVX2(s *micro.Set) {
 	s.AxpyDot = axpyDotAVX2
 	s.DotAxpy = dotAxpyAVX2
 	s.Mix = mixAVX2
+	s.DotRows = dotRowsAVX2
+	s.AddRows = addRowsAVX2
+	s.AddOuter = addOuterAVX2
 	s.Log = logAVX2
 	s.Exp = expAVX2
 	s.Sweep = sweepAVX2
@@ -86,6 +89,15 @@ func dotAxpyAVX2(y []float64, alpha float64, x, z []float64) float64
 
 //go:noescape
 func mixAVX2(y, x []float64, a, b, c, d float64)
+
+//go:noescape
+func dotRowsAVX2(y, a []float64, lda int, x []float64)
+
+//go:noescape
+func addRowsAVX2(y, a []float64, lda int, x []float64)
+
+//go:noescape
+func addOuterAVX2(y, a []float64, lda int, x []float64)
 
 //go:noescape
 func logAVX2(x []float64)

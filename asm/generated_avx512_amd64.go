@@ -21,6 +21,9 @@ func generatedAVX512(s *micro.Set) {
 	s.AxpyDot = axpyDotAVX512
 	s.DotAxpy = dotAxpyAVX512
 	s.Mix = mixAVX512
+	s.DotRows = dotRowsAVX512
+	s.AddRows = addRowsAVX512
+	s.AddOuter = addOuterAVX512
 	s.Log = logAVX512
 	s.Exp = expAVX512
 	s.Sweep = sweepAVX512
@@ -86,6 +89,15 @@ func dotAxpyAVX512(y []float64, alpha float64, x, z []float64) float64
 
 //go:noescape
 func mixAVX512(y, x []float64, a, b, c, d float64)
+
+//go:noescape
+func dotRowsAVX512(y, a []float64, lda int, x []float64)
+
+//go:noescape
+func addRowsAVX512(y, a []float64, lda int, x []float64)
+
+//go:noescape
+func addOuterAVX512(y, a []float64, lda int, x []float64)
 
 //go:noescape
 func logAVX512(x []float64)

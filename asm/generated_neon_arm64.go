@@ -21,6 +21,9 @@ func generatedNEON(s *micro.Set) {
 	s.AxpyDot = axpyDotNEON
 	s.DotAxpy = dotAxpyNEON
 	s.Mix = mixNEON
+	s.DotRows = dotRowsNEON
+	s.AddRows = addRowsNEON
+	s.AddOuter = addOuterNEON
 	s.Log = logNEON
 	s.Exp = expNEON
 	s.Sweep = sweepNEON
@@ -86,6 +89,15 @@ func dotAxpyNEON(y []float64, alpha float64, x, z []float64) float64
 
 //go:noescape
 func mixNEON(y, x []float64, a, b, c, d float64)
+
+//go:noescape
+func dotRowsNEON(y, a []float64, lda int, x []float64)
+
+//go:noescape
+func addRowsNEON(y, a []float64, lda int, x []float64)
+
+//go:noescape
+func addOuterNEON(y, a []float64, lda int, x []float64)
 
 //go:noescape
 func logNEON(x []float64)

@@ -112,31 +112,37 @@ func BenchmarkLive(b *testing.B) {
 }
 
 // BenchmarkNearest finds the ten nearest of 100,000 covariances of 22 channels. The clusters have
-// a mixing matrix each. In one cluster of 23 samples each, no bound rules anything out.
+// a mixing matrix each. Nothing can be ruled out under the Thompson metric in one cluster, nor
+// among equal matrices.
 func BenchmarkNearest(b *testing.B) {
 	const n, d = 100_000, 22
-	for _, c := range []struct{ clusters, samples int }{{200, 200}, {1, 200}, {1, 23}} {
+	for _, c := range []struct {
+		metric             spd.Metric
+		clusters, distinct int
+	}{{spd.Riemann, 200, n}, {spd.Riemann, 1, n}, {spd.Riemann, 1, 1}, {spd.Thompson, 1, n}} {
 		build := sync.OnceValues(func() (*linalg.Batch, *spd.Index) {
 			rng, k, all := testmat.Rand(1), must(kernels.NewWorkspace(nil)), linalg.MakeBatch(n+16, d)
-			mixes, samples := testmat.Normal(rng, c.clusters*d*d), kernels.ViewOf(mat.NewDense(d, c.samples, nil))
+			mixes, samples := testmat.Normal(rng, c.clusters*d*d), kernels.ViewOf(mat.NewDense(d, 200, nil))
 			for at := range mixes {
 				mixes[at] = mixes[at]*0.5/math.Sqrt(d) + float64(1-min(1, at%(d*d)%(d+1)))
 			}
 			for i := range all.Len() {
-				k.Mul(samples, 1, kernels.View(d, d, d, mixes[i%c.clusters*d*d:]), kernels.ViewOf(testmat.Dense(rng, d, c.samples)), 0)
-				k.Gram(kernels.ViewOfSym(all.At(i)), samples)
+				k.Mul(samples, 1, kernels.View(d, d, d, mixes[i%c.clusters*d*d:]), kernels.ViewOf(testmat.Dense(rng, d, 200)), 0)
+				if k.Gram(kernels.ViewOfSym(all.At(i)), samples); i < n {
+					all.At(i).CopySym(all.At(i % c.distinct))
+				}
 			}
-			return all, must(spd.NewIndex(b.Context(), spd.Riemann, all.Slice(0, n), spd.Options{Engine: oneThread()}))
+			return all, must(spd.NewIndex(b.Context(), c.metric, all.Slice(0, n), spd.Options{Engine: oneThread()}))
 		})
 		for _, method := range []string{"index", "table"} {
-			b.Run(fmt.Sprintf("clusters=%d/samples=%d/data=generated/method=%s", c.clusters, c.samples, method), func(b *testing.B) {
+			b.Run(fmt.Sprintf("metric=%v/clusters=%d/distinct=%d/data=generated/method=%s", c.metric, c.clusters, c.distinct, method), func(b *testing.B) {
 				all, index := build()
 				ids, row, q := make([]int, 10), mat.NewDense(1, n, nil), 0
 				measure(b, 0, func() {
 					if q = n + (q+1)%16; method == "index" {
 						must(0, index.Nearest(b.Context(), ids, nil, all.At(q)))
 					} else {
-						must(0, spd.Distances(b.Context(), row, spd.Riemann, all.Slice(q, q+1), all.Slice(0, n), spd.Options{Engine: oneThread()}))
+						must(0, spd.Distances(b.Context(), row, c.metric, all.Slice(q, q+1), all.Slice(0, n), spd.Options{Engine: oneThread()}))
 					}
 				})
 			})

@@ -263,3 +263,25 @@ func TestScatter(t *testing.T) {
 		}
 	})
 }
+
+func TestRowKernels(t *testing.T) {
+	eachBackend(t, func(s *suite) {
+		for rows := 1; rows < 10; rows++ {
+			for cols := 1; cols < 36; cols++ {
+				ld := cols + 2
+				a, x, y := s.vector((rows-1)*ld+cols), s.vector(cols), s.vector(rows)
+				s.w.set.DotRows(y, a, ld, x)
+				s.expectSlice("DotRows", y, tabulate(rows, func(i int) float64 { return total(cols, func(j int) float64 { return a[i*ld+j] * x[j] }) }), 1e-13)
+				want := tabulate(cols, func(j int) float64 { return x[j] + total(rows, func(i int) float64 { return a[i*ld+j] * y[i] }) })
+				s.w.set.AddRows(y, a, ld, x)
+				s.expectSlice("AddRows", x, want, 1e-13)
+				want = slices.Clone(a)
+				for at := range rows * cols {
+					want[at/cols*ld+at%cols] += y[at/cols] * x[at%cols]
+				}
+				s.w.set.AddOuter(y, a, ld, x)
+				s.expectSlice("AddOuter", a, want, 1e-13)
+			}
+		}
+	})
+}

@@ -15,6 +15,7 @@ func portable(name string) *micro.Set {
 		Dot: dotGo, SqDist: sqDistGo, MaxAbs: maxAbsGo, Scale: scaleGo, Flush: flushGo,
 		Axpy: axpyGo, Axpy2: axpy2Go, AxpyDot: axpyDotGo, DotAxpy: dotAxpyGo,
 		Mix: mixGo, Log: logGo, Exp: expGo,
+		DotRows: dotRowsGo, AddRows: addRowsGo, AddOuter: addOuterGo,
 
 		Sweep: sweepGo, SweepProduct: sweepProductGo, Chase: chaseGo,
 		SecularSums: secularSumsGo, SecularWeights: secularWeightsGo, SecularVector: secularVectorGo,

@@ -114,6 +114,24 @@ func mixGo(y, x []float64, a, b, c, d float64) {
 	}
 }
 
+func dotRowsGo(y, a []float64, lda int, x []float64) {
+	for i := range y {
+		y[i] = dotGo(x, a[i*lda:])
+	}
+}
+
+func addRowsGo(y, a []float64, lda int, x []float64) {
+	for i, yi := range y {
+		axpyGo(x, yi, a[i*lda:])
+	}
+}
+
+func addOuterGo(y, a []float64, lda int, x []float64) {
+	for i, yi := range y {
+		axpyGo(a[i*lda:][:len(x)], yi, x)
+	}
+}
+
 func logGo(x []float64) {
 	for i, v := range x {
 		if v < 0x1p-1022 { // math.Log is wrong for subnormal numbers on amd64

@@ -27,6 +27,15 @@ func (w *Workspace) AddScaledDot(y []float64, alpha float64, x, z []float64) flo
 // MulVec sets y = A·x. A may be transposed or triangular.
 func (w *Workspace) MulVec(y []float64, a Matrix, x []float64) {
 	need(a.rows == len(y) && a.cols == len(x))
+	if a.part == whole && len(x) > 0 && len(y) > 0 {
+		if a.trans {
+			clear(y)
+			w.set.AddRows(x, a.data, a.stride, y)
+		} else {
+			w.set.DotRows(y, a.data, a.stride, x)
+		}
+		return
+	}
 	if !a.trans {
 		for i := range y {
 			lo, hi := a.part.span(i, a.cols)

@@ -100,6 +100,15 @@ type Set struct {
 	DotAxpy func(y []float64, alpha float64, x, z []float64) float64
 	// Mix sets (x, y) = (a·x + b·y, c·x + d·y).
 	Mix func(y, x []float64, a, b, c, d float64)
+	// The next three take the rows aᵢ = a[i·lda:] of a matrix with as many as y has elements.
+
+	// DotRows sets yᵢ = aᵢ·x.
+	DotRows func(y, a []float64, lda int, x []float64)
+	// AddRows sets x += Σ yᵢ·aᵢ.
+	AddRows func(y, a []float64, lda int, x []float64)
+	// AddOuter sets aᵢ += yᵢ·x.
+	AddOuter func(y, a []float64, lda int, x []float64)
+
 	// Log replaces each positive finite element by its logarithm, to 2 ulp.
 	Log func(x []float64)
 	// Exp replaces each finite element by its exponential, to 2 ulp.

@@ -23,6 +23,7 @@ var kernels = map[string]func(f *Func){
 
 	"Dot": dot, "SqDist": sqDist, "MaxAbs": maxAbs, "Scale": scale, "Flush": flush,
 	"Axpy": axpy, "Axpy2": axpy2, "AxpyDot": axpyDot, "DotAxpy": dotAxpy, "Mix": mix, "Log": logs, "Exp": exps,
+	"DotRows": dotRows, "AddRows": addRows, "AddOuter": addOuter,
 
 	"Sweep": sweep, "SweepProduct": sweepProduct, "Chase": chase,
 	"SecularSums": secularSums, "SecularWeights": secularWeights, "SecularVector": secularVector,

@@ -157,3 +157,64 @@ func dotAxpy(f *Func) {
 		s.store(y, s.load(y).AddMul(alpha, v))
 	})
 }
+
+// byRows takes the rows of the argument a four at a time, and then singly, with their elements of y.
+func byRows(f *Func, body func(rows []Int, y Int, columns func(step func(s span)))) {
+	first, ld, y, left := f.Base("a"), f.Int("lda").Times(8), f.Base("y"), f.Len("y")
+	for _, height := range []int{4, 1} {
+		f.While(left.Greater(height-1), func() {
+			rows := rowsFrom(first, ld, height)
+			body(rows, y, func(step func(s span)) {
+				at, n := f.Var(0), f.Len("x")
+				streamWhole(f, at, n, 2, step)
+				streamShort(f, at, n, step)
+			})
+			first.Set(rows[height-1].Plus(ld))
+			y.Advance(8 * height)
+			left.Advance(-height)
+		})
+	}
+}
+
+func dotRows(f *Func) {
+	x := f.Base("x")
+	byRows(f, func(rows []Int, y Int, columns func(func(span))) {
+		sums := zeros(f, 2*len(rows))
+		columns(func(s span) {
+			v := s.load(x)
+			for q, row := range rows {
+				sums[2*q+s.part].Gain(v, s.load(row))
+			}
+		})
+		for q := range rows {
+			y.At(8 * q).SetFirst(sums[2*q].Add(sums[2*q+1]).Fold(Vec.Add))
+		}
+	})
+}
+
+func addRows(f *Func) {
+	x := f.Base("x")
+	byRows(f, func(rows []Int, y Int, columns func(func(span))) {
+		factors := each(len(rows), func(q int) Vec { return y.At(8 * q).Splat() })
+		columns(func(s span) {
+			sum := s.load(x)
+			for q, row := range rows {
+				sum.Gain(factors[q], s.load(row))
+			}
+			s.store(x, sum)
+		})
+	})
+}
+
+func addOuter(f *Func) {
+	x := f.Base("x")
+	byRows(f, func(rows []Int, y Int, columns func(func(span))) {
+		factors := each(len(rows), func(q int) Vec { return y.At(8 * q).Splat() })
+		columns(func(s span) {
+			v := s.load(x)
+			for q, row := range rows {
+				s.store(row, s.load(row).AddMul(factors[q], v))
+			}
+		})
+	})
+}
