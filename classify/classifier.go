@@ -2,7 +2,6 @@ package classify
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,12 +9,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/classify/kernel"
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/kernelfit"
-	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
-	"github.com/spdkit/spdkit/spd"
 )
 
 // The causes that the package's errors wrap, besides those of package linalg.
@@ -25,14 +23,14 @@ var (
 	// ErrLabels is for a number of labels other than that of the matrices.
 	ErrLabels = argument.ErrLabels
 	// ErrOneClass is for labels of fewer than two classes.
-	ErrOneClass = kernelfit.ErrOneClass
+	ErrOneClass = kernel.ErrOneClass
 	// ErrInseparable is CDL's for classes whose mean logarithms all coincide.
-	ErrInseparable = kernelfit.ErrInseparable
+	ErrInseparable = kernel.ErrInseparable
 	// ErrDim is for matrices of another order than those of the training.
 	ErrDim = argument.ErrDim
 )
 
-// Classifier is what every Fit function of this package returns. It is immutable
+// Classifier is what the Fit functions for matrices return. It is immutable
 // and safe for concurrent use, and runs on the engine that it was fitted with.
 type Classifier interface {
 	// Classes returns the distinct training labels, ascending.
@@ -45,33 +43,23 @@ type Classifier interface {
 	// Classes, and returns what Predict would. No class scores higher than the
 	// predicted one. An empty dst is resized; one of the wrong shape panics.
 	Scores(ctx context.Context, dst *mat.Dense, x linalg.Collection) ([]int, error)
-
-	saved() fitted.State
 }
 
 // base is the part that all classifiers share.
 type base struct {
 	engine  *kernels.Engine
-	state   fitted.State
 	classes []int
-	width   int // about how many numbers evaluate holds for each matrix
+	dim     int
+	width   int // about how many numbers evaluate holds for each matrix, beside the matrix
 	// evaluate fills scores, which has the right shape, and returns the labels.
 	evaluate func(ctx context.Context, w *linalg.Workspace, scores *mat.Dense, x linalg.Collection) ([]int, error)
 }
-
-func newBase(s fitted.State, e *kernels.Engine) base {
-	classes, _ := kernelfit.Classes(s.Labels)
-	d := s.Matrices.Dim()
-	return base{engine: e, state: s, classes: classes, width: d*d + s.Matrices.Len()}
-}
-
-func (b *base) saved() fitted.State { return b.state }
 
 // Classes returns the distinct training labels, ascending.
 func (b *base) Classes() []int { return slices.Clone(b.classes) }
 
 // Dim returns the order of the matrices.
-func (b *base) Dim() int { return b.state.Matrices.Dim() }
+func (b *base) Dim() int { return b.dim }
 
 // Predict returns a label for each matrix of x.
 func (b *base) Predict(ctx context.Context, x linalg.Collection) ([]int, error) {
@@ -82,7 +70,7 @@ func (b *base) Predict(ctx context.Context, x linalg.Collection) ([]int, error) 
 // returns what Predict would. An empty dst is resized.
 func (b *base) Scores(ctx context.Context, dst *mat.Dense, x linalg.Collection) ([]int, error) {
 	// Blocks of about 128 MB bound the memory, however many matrices there are.
-	return b.scoreBlocks(ctx, dst, x, max(128, 1<<24/b.width))
+	return b.scoreBlocks(ctx, dst, x, max(128, 1<<24/(b.dim*b.dim+b.width)))
 }
 
 func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collection, block int) ([]int, error) {
@@ -93,11 +81,7 @@ func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collect
 	if err := b.checkDim(x.Dim()); err != nil {
 		return nil, err
 	}
-	if dst.IsEmpty() {
-		dst.ReuseAs(n, c)
-	} else if rows, cols := dst.Dims(); rows != n || cols != c {
-		panic(mat.ErrShape)
-	}
+	mats.Resize(dst, n, c)
 	labels := make([]int, 0, n)
 	err := linalg.With(b.engine, func(w *linalg.Workspace) error {
 		for lo := 0; lo < n; lo += block {
@@ -108,7 +92,7 @@ func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collect
 				err = checkFinite(scores, linalg.ErrOverflow)
 			}
 			if err != nil {
-				return reindex(err, func(i int) int { return lo + i })
+				return linalg.Renumber(err, func(i int) int { return lo + i })
 			}
 			labels = append(labels, part...)
 		}
@@ -139,30 +123,10 @@ func checkLabels(n int, labels []int) error {
 
 // checkFinite blames cause on the matrix of the first row that is not finite.
 func checkFinite(m *mat.Dense, cause error) error {
-	rows, _ := m.Dims()
-	for i := range rows {
-		if slices.ContainsFunc(m.RawRowView(i), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
-			return &linalg.MatrixError{Index: i, Indices: []int{i}, Err: cause}
-		}
+	if i, _ := mats.NotFinite(m); i >= 0 {
+		return &linalg.MatrixError{Index: i, Indices: []int{i}, Err: cause}
 	}
 	return nil
-}
-
-// reindex turns an error about a matrix of a subset into one about the whole.
-func reindex(err error, whole func(i int) int) error {
-	if m, ok := errors.AsType[*linalg.MatrixError](err); ok && m.Index >= 0 {
-		return m.Renumbered(whole)
-	}
-	return err
-}
-
-// count returns 0, 1, … n−1.
-func count(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }
 
 // softmax replaces x by eˣ/Σeˣ, and returns the logarithm of the largest result,
@@ -177,25 +141,4 @@ func softmax(x []float64) float64 {
 	}
 	floats.Scale(1/(1+rest), x)
 	return -math.Log1p(rest)
-}
-
-// probabilities returns the class of the largest logit of each row, and then
-// replaces the row by its softmax, in which close logits may round to a tie.
-func probabilities(logits *mat.Dense, classes []int) []int {
-	labels := kernelfit.Best(logits, classes)
-	for i := range labels {
-		softmax(logits.RawRowView(i))
-	}
-	return labels
-}
-
-// checkDefinite checks that every matrix of x is positive definite, or semidefinite
-// if that is enough for m.
-func checkDefinite(ctx context.Context, m spd.Metric, x linalg.Collection, e *kernels.Engine) error {
-	return linalg.With(e, func(w *linalg.Workspace) error {
-		if m.TakesSingular() {
-			return w.Check(ctx, linalg.Sqrt, x)
-		}
-		return w.Check(ctx, linalg.Log, x)
-	})
 }

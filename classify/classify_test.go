@@ -3,7 +3,6 @@ package classify
 import (
 	"context"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -12,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -249,42 +247,6 @@ func TestBlocks(t *testing.T) {
 	if m, ok := errors.AsType[*linalg.MatrixError](err); !ok || m.Index != 9 {
 		t.Errorf("bad matrix 9: %v", err)
 	}
-}
-
-func TestRestore(t *testing.T) {
-	low, dense, labels := sample(8, 12, 1)
-	eachFit(t, func(t *testing.T, fit fitFunc) {
-		for _, x := range []linalg.Collection{low, dense} {
-			c := must(fit(t.Context(), x, labels, nil))
-			if !mat.Equal(scoresOf(t, must(restore(c.saved(), nil)), x), scoresOf(t, c, x)) {
-				t.Error("the restored scores differ")
-			}
-			damage := map[string]func(s *fitted.State){
-				"kind":           func(s *fitted.State) { s.Kind = "svm" },
-				"parameters":     func(s *fitted.State) { s.Params, s.Arrays = fitted.Params{Kind: s.Kind}, nil },
-				"no matrices":    func(s *fitted.State) { s.Matrices = nil },
-				"other matrices": func(s *fitted.State) { s.Matrices = scalars(1, 2, 3, 4, 5) },
-				"no labels":      func(s *fitted.State) { s.Labels = nil },
-				"fewer labels":   func(s *fitted.State) { s.Labels = s.Labels[1:] },
-			}
-			for name, m := range c.saved().Arrays {
-				damage["missing "+name] = func(s *fitted.State) { delete(s.Arrays, name) }
-				damage["reshaped "+name] = func(s *fitted.State) { s.Arrays[name] = mat.NewDense(5, 7, nil) }
-				damage["NaN in "+name] = func(s *fitted.State) {
-					s.Arrays[name] = mat.DenseCopyOf(m)
-					s.Arrays[name].Set(0, 0, math.NaN())
-				}
-			}
-			for name, apply := range damage {
-				s := c.saved()
-				s.Labels, s.Arrays = slices.Clone(s.Labels), maps.Clone(s.Arrays)
-				apply(&s)
-				if _, err := restore(s, nil); err == nil {
-					t.Errorf("%T: %s was accepted", x, name)
-				}
-			}
-		}
-	})
 }
 
 func TestMDMProbability(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/kernelfit"
+	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -57,7 +57,7 @@ func FitKMeans(ctx context.Context, x linalg.Collection, k int, opts KMeansOptio
 	if opts.Starts < 0 {
 		return nil, fmt.Errorf("%w: the number of starts is %d, but must not be negative", ErrOption, opts.Starts)
 	}
-	if err := checkDefinite(ctx, opts.Metric, x, opts.Engine); err != nil {
+	if err := opts.Metric.Check(ctx, x, opts.Engine); err != nil {
 		return nil, err
 	}
 	search := lloyd{x: x, k: k, metric: opts.Metric, engine: opts.Engine}
@@ -83,10 +83,7 @@ func FitKMeans(ctx context.Context, x linalg.Collection, k int, opts KMeansOptio
 		}
 		best.labels[i] = slices.Index(order, cluster)
 	}
-	nearest, err := newMDM(mdmState(opts.Metric, count(k), linalg.Select(best.means, order)), opts.Engine)
-	if err != nil {
-		return nil, err
-	}
+	nearest := newMDM(linalg.Select(best.means, order), partition.Range(0, k), MDMOptions{Engine: opts.Engine, Metric: opts.Metric})
 	return &KMeans{MDM: *nearest, labels: best.labels, inertia: best.inertia * search.unit * search.unit}, nil
 }
 
@@ -126,8 +123,8 @@ func (l *lloyd) run(ctx context.Context, rng *rand.Rand) (clustering, error) {
 	best := clustering{means: linalg.MakeBatch(l.k, l.x.Dim())}
 	before := make([][]int, l.k)
 	for labels := assign(squares); !slices.Equal(labels, best.labels); labels = assign(squares) {
-		next := clustering{labels: labels, means: linalg.Select(best.means, count(l.k))}
-		members := kernelfit.Members(labels)
+		next := clustering{labels: labels, means: linalg.Select(best.means, partition.Range(0, l.k))}
+		members := partition.Members(labels)
 		for c, items := range members {
 			if slices.Equal(items, before[c]) {
 				continue

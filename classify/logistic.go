@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -17,26 +18,55 @@ const (
 	newtonTolerance = 1e-13 // of the decrease that a step promises, relative to the objective
 )
 
-// fitLogistic returns the weights W (classes × features) and intercepts b that
-// minimise ½‖W‖² − c·Σᵢ log softmax(W·xᵢ + b)[indexᵢ]. It overwrites x.
+// LogisticOptions configure FitLogistic. The zero value is the default.
+type LogisticOptions struct {
+	// Engine does the work, of predictions too. Nil means the default.
+	Engine *kernels.Engine
+	// C weighs the loss against the penalty. Zero means 1.
+	C float64
+	// L1, from 0 to 1, is the share of the penalty that is ‖W‖₁. The rest is ½‖W‖².
+	L1 float64
+	// Balanced weighs the items so that every class counts alike.
+	Balanced bool
+}
+
+// FitLogistic minimises the penalty plus C·Σᵢ −log p(labelᵢ | xᵢ) over the rows of x. The model
+// is that of scikit-learn's LogisticRegression: p is softmax(W·x + b), or for two classes the
+// logistic function with one vector of weights, and b is not penalised.
+func FitLogistic(ctx context.Context, x *mat.Dense, labels []int, opts LogisticOptions) (c *Linear, err error) {
+	if err := checkCost(opts.C); err != nil {
+		return nil, err
+	}
+	if !(opts.L1 >= 0 && opts.L1 <= 1) {
+		return nil, fmt.Errorf("%w: the share of the L1 penalty is %g, but must be from 0 to 1", ErrOption, opts.L1)
+	}
+	err = withLabelled(x, labels, opts.Balanced, opts.Engine, func(w *linalg.Workspace, t labelled) (err error) {
+		var weights *mat.Dense
+		var intercepts []float64
+		if opts.L1 > 0 {
+			weights, intercepts, err = t.elasticNet(ctx, w.Kernels(), cmp.Or(opts.C, 1), opts.L1)
+		} else {
+			weights, intercepts, err = t.newton(ctx, w, cmp.Or(opts.C, 1))
+		}
+		if err == nil {
+			c = t.linear(w, opts.Engine, weights, intercepts)
+		}
+		return err
+	})
+	return c, err
+}
+
+// newton returns the weights W (classes × features) and intercepts for the penalty ½‖W‖², to
+// rounding accuracy.
 //
 // For two classes scikit-learn fits the single vector w₁ − w₀, whose squared norm
 // is twice ‖W‖². Halving c gives the same model.
-func fitLogistic(ctx context.Context, w *linalg.Workspace, x *mat.Dense, index []int, classes int, c float64) (weights *mat.Dense, intercepts []float64, err error) {
+func (t labelled) newton(ctx context.Context, w *linalg.Workspace, c float64) (weights *mat.Dense, intercepts []float64, err error) {
+	kw, x, classes := w.Kernels(), t.x, len(t.classes)
 	if classes == 2 {
 		c /= 2
 	}
-	kw := w.Kernels()
 	n, features := x.Dims()
-
-	// The intercepts are not penalised, so centring changes only them.
-	mean := make([]float64, features)
-	for i := range n {
-		kw.AddScaled(mean, 1/float64(n), x.RawRowView(i))
-	}
-	for i := range n {
-		kw.AddScaled(x.RawRowView(i), -1, mean)
-	}
 
 	// The weights lie in the span of the rows, so with fewer rows than features
 	// the coordinates Rᵀ of Xᵀ = QR serve as well.
@@ -49,7 +79,7 @@ func fitLogistic(ctx context.Context, w *linalg.Workspace, x *mat.Dense, index [
 		coordinates = kernels.ViewOf(&r).T()
 	}
 	k := min(n, features)
-	p := &logistic{kw: kw, index: index, classes: classes, cols: k + 1, penalty: 1 / c}
+	p := &logistic{kw: kw, index: t.index, weights: t.weights, classes: classes, cols: k + 1, penalty: 1 / c}
 	p.x = kernels.View(n, k+1, k+1, make([]float64, n*(k+1)))
 	kw.Copy(p.x.Slice(0, n, 0, k), coordinates)
 	for i := range n {
@@ -67,18 +97,19 @@ func fitLogistic(ctx context.Context, w *linalg.Workspace, x *mat.Dense, index [
 		kw.Copy(kernels.ViewOf(weights), found)
 	}
 	for class := range intercepts {
-		intercepts[class] = p.view(theta).Row(class)[k] - kw.Dot(weights.RawRowView(class), mean)
+		intercepts[class] = p.view(theta).Row(class)[k]
 	}
 	return weights, intercepts, nil
 }
 
-// logistic is the objective ½·penalty·‖W‖² − Σᵢ log pᵢ[indexᵢ] in θ = [W b], which
+// logistic is the objective ½·penalty·‖W‖² − Σᵢ weightᵢ·log pᵢ[indexᵢ] in θ = [W b], which
 // is classes × cols. Adding one vector to all of θ's rows changes no probability,
 // so the columns of θ, and of every step, are kept summing to 0.
 type logistic struct {
 	kw            *kernels.Workspace
 	x             kernels.Matrix // a row for each item, ending in 1
 	index         []int
+	weights       []float64
 	classes, cols int
 	penalty       float64
 	probs, work   kernels.Matrix // items × classes
@@ -126,8 +157,8 @@ func (p *logistic) value(theta []float64) (sum float64) {
 	p.kw.Mul(p.probs, 1, p.x, p.view(theta).T(), 0)
 	for i, class := range p.index {
 		row := p.probs.Row(i)
-		sum += floats.Max(row) - row[class]
-		sum -= softmax(row)
+		below := floats.Max(row) - row[class]
+		sum += p.weights[i] * (below - softmax(row))
 	}
 	for class := range p.classes {
 		weights := p.view(theta).Row(class)[:p.cols-1]
@@ -159,8 +190,13 @@ func (p *logistic) hessianTimes(dst, v []float64) {
 	p.pullBack(dst, v)
 }
 
-// pullBack sets dst = workᵀ·X plus the penalty's gradient at v.
+// pullBack sets dst = workᵀ·diag(weights)·X plus the penalty's gradient at v.
 func (p *logistic) pullBack(dst, v []float64) {
+	for i, weight := range p.weights {
+		if weight != 1 {
+			floats.Scale(weight, p.work.Row(i))
+		}
+	}
 	out, mean := p.view(dst), make([]float64, p.cols)
 	p.kw.Mul(out, 1, p.work.T(), p.x, 0)
 	for class := range p.classes {
@@ -185,7 +221,7 @@ func (p *logistic) preconditioner() (kernels.Matrix, bool) {
 			variance += 2 * prob * before
 			before += prob
 		}
-		p.kw.Scale(scaled.Row(i), math.Sqrt(variance/float64(p.classes-1)), p.x.Row(i))
+		p.kw.Scale(scaled.Row(i), math.Sqrt(p.weights[i]*variance/float64(p.classes-1)), p.x.Row(i))
 	}
 	u := kernels.ViewOf(mat.NewDense(p.cols, p.cols, nil))
 	p.kw.SymRankK(u, 1, scaled.T(), 0)
@@ -203,7 +239,7 @@ func (p *logistic) preconditioner() (kernels.Matrix, bool) {
 func (p *logistic) newtonStep(ctx context.Context, gradient []float64, accuracy float64) ([]float64, error) {
 	u, ok := p.preconditioner()
 	if !ok {
-		return nil, fmt.Errorf("logistic regression %w: the tangent vectors or C are too large", linalg.ErrNoConvergence)
+		return nil, fmt.Errorf("logistic regression %w: the vectors or C are too large", linalg.ErrNoConvergence)
 	}
 	size := len(gradient)
 	step, residual := make([]float64, size), floats.ScaleTo(make([]float64, size), -1, gradient)

@@ -2,6 +2,7 @@ package classify
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -15,7 +16,7 @@ import (
 // At the optimum W = C·(Y − P)ᵀ·X, and the columns of Y − P sum to 0. With two
 // classes it is the difference of W's rows that equals C·(y − p)ᵀ·X.
 func TestLogisticOptimality(t *testing.T) {
-	w, rng := must(linalg.NewWorkspace(nil)), testmat.Rand(1)
+	rng := testmat.Rand(1)
 	for _, shape := range [][3]int{{60, 5, 3}, {14, 40, 4}, {50, 8, 2}, {9, 9, 2}, {90, 20, 30}} {
 		for _, scale := range []float64{1e-6, 1, 1e3, 1e7} {
 			for _, c := range []float64{1e-3, 1, 1e3} {
@@ -26,11 +27,12 @@ func TestLogisticOptimality(t *testing.T) {
 					x.RawRowView(i)[index[i]%features] += 2
 				}
 				x.Scale(scale, x)
-				weights, intercepts, err := fitLogistic(t.Context(), w, mat.DenseCopyOf(x), index, classes, c)
+				fit, err := FitLogistic(t.Context(), x, index, LogisticOptions{C: c})
 				if err != nil {
 					t.Errorf("%v, scale %g, C = %g: %v", shape, scale, c, err)
 					continue
 				}
+				weights, intercepts := mat.DenseCopyOf(fit.Coef.T()), fit.Offset
 				var residual, want mat.Dense
 				residual.Mul(x, weights.T())
 				sums, size := make([]float64, classes), 0.0
@@ -82,6 +84,22 @@ func TestTangentLRMatchesScikitLearn(t *testing.T) {
 		got := scoresOf(t, must(FitTangentLR(t.Context(), x.Slice(0, 6), c.labels, c.opts)), x.Slice(6, 7)).RawRowView(0)
 		if !floats.EqualApprox(got, c.want, 1e-7) {
 			t.Errorf("%+v: got %v, want %v", c.opts, got, c.want)
+		}
+	}
+}
+
+func TestSVMWithLittleMemory(t *testing.T) {
+	x, labels := testmat.Dense(testmat.Rand(2), 60, 3), slices.Repeat([]int{4, -1, 9}, 20)
+	for i := range labels {
+		x.RawRowView(i)[i%3] += 4
+	}
+	for _, rbf := range []bool{false, true} {
+		want := must(FitSVM(t.Context(), x, labels, SVMOptions{RBF: rbf}))
+		usual := kernelValues
+		kernelValues = 200
+		got := must(FitSVM(t.Context(), x, labels, SVMOptions{RBF: rbf}))
+		if kernelValues = usual; !floats.EqualApprox(got.Offset, want.Offset, 1e-4) || !slices.Equal(must(got.Scores(t.Context(), &mat.Dense{}, x)), labels) {
+			t.Errorf("rbf %v: biases %v, want %v", rbf, got.Offset, want.Offset)
 		}
 	}
 }

@@ -2,15 +2,13 @@ package classify
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/kernelfit"
-	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
+	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -31,7 +29,8 @@ type MDMOptions struct {
 type MDM struct {
 	base
 	metric spd.Metric
-	means  []*mat.SymDense
+	batch  *linalg.Batch
+	means  []*mat.SymDense // those of batch
 }
 
 // FitMDM finds the mean of each class.
@@ -39,49 +38,47 @@ func FitMDM(ctx context.Context, x linalg.Collection, labels []int, opts MDMOpti
 	if err := checkLabels(argument.Len(x), labels); err != nil {
 		return nil, err
 	}
-	classes, _ := kernelfit.Classes(labels)
+	classes, _ := partition.Classes(labels)
 	means := linalg.MakeBatch(len(classes), x.Dim())
-	for c, items := range kernelfit.Members(labels) {
+	for c, items := range partition.Members(labels) {
 		if err := meanOf(ctx, means.At(c), opts.Metric, x, items, opts.Engine); err != nil {
 			return nil, fmt.Errorf("mean of class %d: %w", classes[c], err)
 		}
 	}
-	return newMDM(mdmState(opts.Metric, classes, means), opts.Engine)
+	return newMDM(means, classes, opts), nil
 }
 
 // Means returns a copy of the means, in the order of Classes.
 func (c *MDM) Means() *linalg.Batch {
-	return linalg.Select(c.state.Matrices.(*linalg.Batch), count(len(c.classes)))
+	return linalg.Select(c.batch, partition.Range(0, len(c.classes)))
 }
 
 // meanOf sets dst to the mean of the given items of x.
 func meanOf(ctx context.Context, dst *mat.SymDense, m spd.Metric, x linalg.Collection, items []int, e *kernels.Engine) error {
 	_, err := spd.Mean(ctx, dst, m, linalg.Select(x, items), spd.MeanOptions{Engine: e})
-	return reindex(err, func(i int) int { return items[i] })
+	return linalg.Renumber(err, func(i int) int { return items[i] })
 }
 
-func mdmState(m spd.Metric, classes []int, means *linalg.Batch) fitted.State {
-	return fitted.State{Params: fitted.Params{Kind: kindMDM, Metric: m.String()}, Labels: classes, Matrices: means}
+// NewMDM returns the classifier of the given means, which it copies. Their labels count from 0.
+func NewMDM(ctx context.Context, means *linalg.Batch, opts MDMOptions) (*MDM, error) {
+	classes := partition.Range(0, argument.Len(means))
+	if err := checkLabels(len(classes), classes); err != nil {
+		return nil, err
+	}
+	c := newMDM(linalg.Select(means, classes), classes, opts)
+	if _, err := c.Predict(ctx, means); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
-func newMDM(s fitted.State, e *kernels.Engine) (*MDM, error) {
-	metric, err := spd.ParseMetric(s.Metric)
-	if err != nil {
-		return nil, err
-	}
-	means, ok := s.Matrices.(*linalg.Batch)
-	if !ok {
-		return nil, errors.New("the means are not dense")
-	}
-	if err := checkClasses(s.Labels, means.Len()); err != nil {
-		return nil, err
-	}
-	c := &MDM{base: newBase(s, e), metric: metric}
+func newMDM(means *linalg.Batch, classes []int, opts MDMOptions) *MDM {
+	c := &MDM{base: base{engine: opts.Engine, classes: classes, dim: means.Dim(), width: len(classes)}, metric: opts.Metric, batch: means}
 	for i := range means.Len() {
 		c.means = append(c.means, means.At(i))
 	}
 	c.evaluate = func(ctx context.Context, _ *linalg.Workspace, scores *mat.Dense, x linalg.Collection) ([]int, error) {
-		if err := spd.Distances(ctx, scores, metric, x, means, spd.Options{Engine: e}); err != nil {
+		if err := spd.Distances(ctx, scores, opts.Metric, x, means, spd.Options{Engine: opts.Engine}); err != nil {
 			return nil, err
 		}
 		labels := make([]int, x.Len())
@@ -90,7 +87,7 @@ func newMDM(s fitted.State, e *kernels.Engine) (*MDM, error) {
 		}
 		return labels, nil
 	}
-	return c, nil
+	return c
 }
 
 // decide returns the nearest class, and replaces the distances d by the softmax of −d², with

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/spdkit/spdkit/internal/kernelfit"
+	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/internal/shareddata/research"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -19,7 +19,7 @@ func skipIfShort(t *testing.T) {
 
 // correct returns how many items outside the gallery c labels rightly.
 func correct(t *testing.T, c Classifier, x linalg.Collection, labels, gallery []int) (right int) {
-	probes := slices.DeleteFunc(count(x.Len()), func(i int) bool { return slices.Contains(gallery, i) })
+	probes := slices.DeleteFunc(partition.Range(0, x.Len()), func(i int) bool { return slices.Contains(gallery, i) })
 	for j, label := range must(c.Predict(t.Context(), linalg.Select(x, probes))) {
 		if label == labels[probes[j]] {
 			right++
@@ -39,7 +39,7 @@ func TestEEGAccuracy(t *testing.T) {
 		p, all := research.Array(t, path, "P"), research.Labels(t, path, "Label")
 		x, gallery := must(linalg.NewBatch(p.Shape[0], p.Shape[1], p.Float)), research.Splits(t, "data/bci/"+subject+"-split.csv")[0]
 		for name, percent := range want {
-			c := must(fits[name](t.Context(), linalg.Select(x, gallery), kernelfit.Pick(all, gallery), nil))
+			c := must(fits[name](t.Context(), linalg.Select(x, gallery), partition.Pick(all, gallery), nil))
 			got, trials := correct(t, c, x, all, gallery), math.Round(percent/100*float64(x.Len()-len(gallery)))
 			slack := 1.0
 			if name == "tangent-lr" {
@@ -62,7 +62,7 @@ func TestETH80Counts(t *testing.T) {
 	x := must(spd.Embed(ctx, sets, spd.EmbedOptions{}))
 	var lda, pls []int
 	for _, gallery := range splits {
-		g, labels := linalg.Select(x, gallery), kernelfit.Pick(all, gallery)
+		g, labels := linalg.Select(x, gallery), partition.Pick(all, gallery)
 		lda = append(lda, correct(t, must(FitCDLLDA(ctx, g, labels, CDLLDAOptions{})), x, all, gallery))
 		pls = append(pls, correct(t, must(FitCDLPLS(ctx, g, labels, CDLPLSOptions{Components: 7})), x, all, gallery))
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -22,10 +21,10 @@ var (
 	// ErrDiverged means that a step was too long, and was not taken.
 	ErrDiverged = errors.New("the step diverged")
 	// ErrRank means that the data or the starting factor cannot supply the rank.
-	ErrRank = itml.ErrRank
+	ErrRank = errors.New("rank is out of range")
 	// ErrPairs means that a pair is invalid, or that the labels or pairs do not
 	// give both items that belong together and items that do not.
-	ErrPairs = itml.ErrPairs
+	ErrPairs = errors.New("unusable labels or pairs")
 )
 
 var (

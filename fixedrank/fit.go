@@ -9,17 +9,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
-
-// Pair says whether rows I and J belong together.
-type Pair = struct {
-	I, J int
-	Same bool
-}
 
 // Options configure a fit. The zero value is the default. None depends on the
 // units of the data.
@@ -73,7 +66,7 @@ func Fit(ctx context.Context, x mat.Matrix, labels []int, opts Options) (*Metric
 	if err := argument.Labels(n, labels); err != nil {
 		return nil, err
 	}
-	return fit(ctx, x, itml.LabelPairs(labels, max(opts.maxPairs(), 2), opts.Seed), opts)
+	return FitPairs(ctx, x, labelPairs(labels, max(opts.maxPairs(), 2), opts.Seed), opts)
 }
 
 // FitPairs learns a metric of fixed rank on the rows of x. It starts from the
@@ -85,14 +78,6 @@ func Fit(ctx context.Context, x mat.Matrix, labels []int, opts Options) (*Metric
 // and d exceed 1024, the data is whitened first. The metric that is returned
 // always applies to the data as given.
 func FitPairs(ctx context.Context, x mat.Matrix, pairs []Pair, opts Options) (*Metric, error) {
-	converted := make([]itml.Pair, len(pairs))
-	for i, p := range pairs {
-		converted[i] = itml.Pair(p)
-	}
-	return fit(ctx, x, converted, opts)
-}
-
-func fit(ctx context.Context, x mat.Matrix, pairs []itml.Pair, opts Options) (*Metric, error) {
 	lambda, err := opts.Geometry.lambda(opts.Lambda)
 	if err != nil {
 		return nil, err
@@ -100,11 +85,8 @@ func fit(ctx context.Context, x mat.Matrix, pairs []itml.Pair, opts Options) (*M
 	if opts.MaxIterations < 0 {
 		return nil, fmt.Errorf("%w: the iterations must be positive, not %d", ErrOption, opts.MaxIterations)
 	}
-	if opts.maxPairs() < 2 {
-		return nil, fmt.Errorf("%w: the limit on pairs must be at least 2, not %d", ErrOption, opts.MaxPairs)
-	}
 	n, d := x.Dims()
-	if pairs, err = itml.LimitPairs(pairs, n, opts.maxPairs(), opts.Seed); err != nil {
+	if pairs, err = limitPairs(pairs, n, opts.maxPairs(), opts.Seed); err != nil {
 		return nil, err
 	}
 	if most := min(n-1, d); opts.Rank < 0 || opts.Rank > most {
@@ -119,7 +101,7 @@ func fit(ctx context.Context, x mat.Matrix, pairs []itml.Pair, opts Options) (*M
 		if err != nil {
 			return err
 		}
-		l, err := newLoss(w.Kernels(), span.Coords, factor, pairs)
+		l, err := newLoss(w.Kernels(), span.coords, factor, pairs)
 		if err != nil {
 			return err
 		}
@@ -137,8 +119,7 @@ func fit(ctx context.Context, x mat.Matrix, pairs []itml.Pair, opts Options) (*M
 			return err
 		}
 		m.report.Loss = l.at(factor)
-		lifted := span.Lift(w.Kernels(), factor)
-		m.centre, m.factor = lifted.Centre, lifted.Factor
+		m.centre, m.factor = span.centre, span.lift(w.Kernels(), factor)
 		return nil
 	})
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/linalg"
@@ -20,7 +19,7 @@ func TestBatchGradientsMatchFiniteDifferences(t *testing.T) {
 	rng, w := testmat.Rand(1), must(linalg.NewWorkspace(nil))
 	x, labels := hidden(rng, 15, d)
 	u, rr := mat.DenseCopyOf(qf(testmat.Dense(rng, d, r)).T()), testmat.Dense(rng, r, r)
-	l := must(newLoss(w.Kernels(), x, u, itml.LabelPairs(labels, 1000, 0)))
+	l := must(newLoss(w.Kernels(), x, u, labelPairs(labels, 1000, 0)))
 	for _, p := range []point{flatPoint{u}, newPolarPoint(w, u, rr, 0.3)} {
 		l.at(p.factor())
 		g := p.gradient(l.derivative())
@@ -44,8 +43,8 @@ func TestFitFindsWhatPCAMisses(t *testing.T) {
 			rng := testmat.Rand(2)
 			x, labels := hidden(rng, 60, d)
 			probes, truth := hidden(rng, 150, d)
-			pca := must(itml.PCA(t.Context(), x, 3, nil))
-			if a := accuracy(t, must(NewMetric(pca.Centre, pca.Factor, nil)), x, labels, probes, truth); !(a <= 0.6) {
+			pca := must(PCA(t.Context(), x, 3, nil))
+			if a := accuracy(t, pca, x, labels, probes, truth); !(a <= 0.6) {
 				t.Fatalf("PCA alone gets %.2f", a)
 			}
 			for _, online := range []bool{false, true} {
@@ -97,7 +96,7 @@ func TestFitIgnoresUnitsOriginAndWorkers(t *testing.T) {
 
 func TestBatchLambdaFreezesOnePart(t *testing.T) {
 	x, labels := hidden(testmat.Rand(4), 24, 40)
-	projector := full(must(itml.PCA(t.Context(), x, 3, nil)).Factor)
+	projector := full(must(PCA(t.Context(), x, 3, nil)).Factor())
 	still := must(Fit(t.Context(), x, labels, Options{Rank: 3, Geometry: Polar, Lambda: new(0.0)}))
 	closeTo(t, "subspace", mul(still.Factor(), projector), still.Factor(), 1e-10)
 	rigid := must(Fit(t.Context(), x, labels, Options{Rank: 3, Geometry: Polar, Lambda: new(1.0)}))
@@ -131,7 +130,7 @@ func TestSketchedStartMatchesPCA(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	closeTo(t, "projector", full(span.Lift(w.Kernels(), start).Factor), full(must(itml.PCA(t.Context(), x, 4, nil)).Factor), 1e-8)
+	closeTo(t, "projector", full(span.lift(w.Kernels(), start)), full(must(PCA(t.Context(), x, 4, nil)).Factor()), 1e-8)
 	thin := mul(x.Slice(0, 50, 0, 2), x.Slice(0, 2, 0, 70))
 	if _, _, err := principalStart(t.Context(), w, thin, Options{Rank: 4}, 10); !errors.Is(err, ErrRank) {
 		t.Errorf("rank 4 of data that spans 2: %v", err)

@@ -3,7 +3,6 @@ package fixedrank
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 )
@@ -13,13 +12,13 @@ import (
 type loss struct {
 	w         *kernels.Workspace
 	z         kernels.Matrix // the items
-	pairs     []itml.Pair
+	pairs     []Pair
 	near, far float64
 	y, slope  kernels.Matrix // Z·Fᵀ, and the derivative by it
 }
 
 // newLoss takes its targets from the distances under start.
-func newLoss(w *kernels.Workspace, z, start *mat.Dense, pairs []itml.Pair) (*loss, error) {
+func newLoss(w *kernels.Workspace, z, start *mat.Dense, pairs []Pair) (*loss, error) {
 	l := &loss{w: w, z: kernels.ViewOf(z), pairs: pairs}
 	l.y = kernels.ViewOf(mats.Product(w, l.z, kernels.ViewOf(start).T()))
 	l.slope = kernels.ViewOf(copyOf(w, l.y))
@@ -28,11 +27,11 @@ func newLoss(w *kernels.Workspace, z, start *mat.Dense, pairs []itml.Pair) (*los
 		sqDists[i] = w.SqDistance(l.y.Row(p.I), l.y.Row(p.J))
 	}
 	var err error
-	l.near, l.far, err = itml.Bounds(sqDists)
+	l.near, l.far, err = targets(sqDists)
 	return l, err
 }
 
-func (l *loss) target(p itml.Pair) (Relation, float64) {
+func (l *loss) target(p Pair) (Relation, float64) {
 	if p.Same {
 		return AtMost, l.near
 	}

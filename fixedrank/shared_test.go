@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/internal/shareddata/research"
 )
 
@@ -36,11 +35,11 @@ func TestLearningTheSubspaceBeatsReducingFirst(t *testing.T) {
 		for _, split := range splits {
 			x, labels := part(split, true)
 			probes, truth := part(split, false)
-			pca := must(itml.PCA(t.Context(), x, rank, nil))
-			reduced := must(itml.Fit(t.Context(), x, labels, itml.Options{Rank: rank}))
+			pca := must(PCA(t.Context(), x, rank, nil))
+			reduced := must(FitITML(t.Context(), x, labels, ITMLOptions{Rank: rank}))
 			for method, m := range map[string]*Metric{
-				"pca":          must(NewMetric(pca.Centre, pca.Factor, nil)),
-				"itml":         must(NewMetric(reduced.Centre, reduced.Factor, nil)),
+				"pca":          pca,
+				"itml":         reduced,
 				"flat":         must(Fit(t.Context(), x, labels, Options{Rank: rank})),
 				"polar":        must(Fit(t.Context(), x, labels, Options{Rank: rank, Geometry: Polar})),
 				"online flat":  must(Fit(t.Context(), x, labels, Options{Rank: rank, Online: true})),

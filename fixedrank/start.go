@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/itml"
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -27,19 +26,19 @@ const (
 // directions in them as orthonormal rows. Every gradient lies in the span of
 // the data, so a basis of that span loses nothing. If min(n, d) exceeds exact,
 // finding one would cost more than it saves.
-func principalStart(ctx context.Context, w *linalg.Workspace, x mat.Matrix, opts Options, exact int) (*itml.Span, *mat.Dense, error) {
-	span, err := itml.Centred(w.Kernels(), x)
+func principalStart(ctx context.Context, w *linalg.Workspace, x mat.Matrix, opts Options, exact int) (*span, *mat.Dense, error) {
+	whole, err := centredSpan(w.Kernels(), x)
 	if err != nil {
 		return nil, nil, err
 	}
 	rank := cmp.Or(opts.Rank, defaultRank)
 	var directions *mat.Dense
-	if min(span.Coords.Dims()) > exact {
-		directions, err = sketch(ctx, w, span.Coords, rank, opts.Seed)
-	} else if span, err = span.Principal(w, 0); err == nil {
-		n, k := span.Coords.Dims()
+	if min(whole.coords.Dims()) > exact {
+		directions, err = sketch(ctx, w, whole.coords, rank, opts.Seed)
+	} else if whole, err = whole.principal(w, 0); err == nil {
+		n, k := whole.coords.Dims()
 		if n >= whitenFrom*k {
-			span.Whiten()
+			whole.whiten()
 		}
 		directions = mats.Eye(min(rank, k), k)
 	}
@@ -49,7 +48,7 @@ func principalStart(ctx context.Context, w *linalg.Workspace, x mat.Matrix, opts
 	if found, _ := directions.Dims(); found < opts.Rank {
 		return nil, nil, fmt.Errorf("%w: the data spans %d dimensions, not %d", ErrRank, found, opts.Rank)
 	}
-	return span, directions, nil
+	return whole, directions, nil
 }
 
 // sketch approximates up to rank principal directions of the centred rows of z
@@ -68,11 +67,11 @@ func sketch(ctx context.Context, w *linalg.Workspace, z *mat.Dense, rank int, se
 			return nil, err
 		}
 	}
-	within, err := (&itml.Span{Coords: mats.Product(k, view, kernels.ViewOf(q))}).Principal(w, 0)
+	within, err := (&span{coords: mats.Product(k, view, kernels.ViewOf(q))}).principal(w, 0)
 	if err != nil {
 		return nil, err
 	}
-	_, found := within.Coords.Dims()
-	leading := within.Lift(k, mats.Eye(min(rank, found), found)).Factor
+	_, found := within.coords.Dims()
+	leading := within.lift(k, mats.Eye(min(rank, found), found))
 	return mats.Product(k, kernels.ViewOf(leading), kernels.ViewOf(q).T()), nil
 }

@@ -3,13 +3,12 @@ package leml
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/pairs"
+	"github.com/spdkit/spdkit/internal/neighbors"
+	"github.com/spdkit/spdkit/leml/internal/pairsum"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -18,8 +17,9 @@ import (
 // them. It is immutable and safe for concurrent use.
 type Classifier struct {
 	metric  *Metric
-	gallery *pairs.Gallery
-	labels  []int
+	gallery *pairsum.Gallery
+	size    int
+	rule    *neighbors.Rule
 }
 
 // NewClassifier prepares a gallery of one or more labelled logarithms. It keeps
@@ -31,9 +31,10 @@ func NewClassifier(ctx context.Context, m *Metric, gallery linalg.Collection, la
 	if len(labels) == 0 {
 		return nil, fmt.Errorf("%w: the gallery is empty", ErrLabels)
 	}
-	c := &Classifier{metric: m, labels: slices.Clone(labels)}
+	c := &Classifier{metric: m, size: len(labels)}
+	c.rule, _ = neighbors.New(labels, 1)
 	err := m.with(func(w *linalg.Workspace) (err error) {
-		c.gallery, err = pairs.NewGallery(ctx, w, m.q.Matrix, m.root, gallery)
+		c.gallery, err = pairsum.NewGallery(ctx, w, m.q.Matrix, m.root, gallery)
 		return err
 	}, gallery)
 	if err != nil {
@@ -48,28 +49,14 @@ func (c *Classifier) SqDistances(ctx context.Context, dst *mat.Dense, probes lin
 	if argument.Len(probes) == 0 {
 		return nil
 	}
-	out := result(dst, probes.Len(), len(c.labels))
+	out := result(dst, probes.Len(), c.size)
 	return c.metric.with(func(w *linalg.Workspace) error { return c.gallery.SqDistances(ctx, w, out, probes) }, probes)
 }
 
 // Predict returns the label of each probe's nearest gallery item, the first of them
 // in a tie.
 func (c *Classifier) Predict(ctx context.Context, probes linalg.Collection) ([]int, error) {
-	labels := make([]int, argument.Len(probes))
-	step := max(1, distanceElements/len(c.labels))
-	var dist mat.Dense
-	for lo := 0; lo < len(labels); lo += step {
-		some := probes.Range(lo, min(lo+step, len(labels)))
-		dist.Reset()
-		if err := c.SqDistances(ctx, &dist, some); err != nil {
-			return nil, fromSpan(err, lo)
-		}
-		for i := range some.Len() {
-			labels[lo+i] = c.labels[floats.MinIdx(dist.RawRowView(i))]
-		}
-	}
-	return labels, nil
+	return c.rule.Predict(ctx, nil, argument.Len(probes), func(dst *mat.Dense, lo, hi int) error {
+		return fromSpan(c.SqDistances(ctx, dst, probes.Range(lo, hi)), lo)
+	})
 }
-
-// distanceElements bounds the distances that Predict holds at a time: 32 MB.
-var distanceElements = 1 << 22

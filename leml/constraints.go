@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/spdkit/spdkit/internal/pairing"
-	"github.com/spdkit/spdkit/internal/pairs"
+	"github.com/spdkit/spdkit/leml/internal/pairsum"
 )
 
 // Pair is two items, by index from 0, and whether they are of the same class.
@@ -16,17 +16,17 @@ type Pair = struct {
 
 // labelPairs returns all pairs of items in index order, or a sample of limit of them.
 func labelPairs(labels []int, limit int, rng *rand.Rand) []Pair {
-	return pairing.As[Pair](pairing.Draw(labels, limit, pairing.Floyd(rng)))
+	return pairing.Draw(labels, limit, pairing.Floyd(rng))
 }
 
 // indices checks that the pairs name items below n, and returns them bare.
-func indices(list []Pair, n int) ([]pairs.Pair, error) {
-	bare := make([]pairs.Pair, len(list))
+func indices(list []Pair, n int) ([]pairsum.Pair, error) {
+	bare := make([]pairsum.Pair, len(list))
 	for c, p := range list {
 		if min(p.I, p.J) < 0 || max(p.I, p.J) >= n {
 			return nil, fmt.Errorf("%w: pair %d names items %d and %d, but the items run from 0 to %d", ErrPairs, c, p.I, p.J, n-1)
 		}
-		bare[c] = pairs.Pair{I: p.I, J: p.J}
+		bare[c] = pairsum.Pair{I: p.I, J: p.J}
 	}
 	return bare, nil
 }

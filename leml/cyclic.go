@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/spdkit/spdkit/internal/pairs"
+	"github.com/spdkit/spdkit/leml/internal/pairsum"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -22,7 +22,7 @@ func (s *search) sweep(ctx context.Context, p *problem, logs linalg.Collection, 
 			order, slacks[c] = append(order, c), p.target(c)
 		}
 	}
-	q, stepper := newSquare(logs.Dim()), pairs.NewStepper(s.w)
+	q, stepper := newSquare(logs.Dim()), pairsum.NewStepper(s.w)
 	copy(q.flat, s.ambient(s.q).flat)
 	if s.hasPrior {
 		s.k.InvertLower(s.whiten.Matrix, s.prior.T())
@@ -40,7 +40,7 @@ func (s *search) sweep(ctx context.Context, p *problem, logs linalg.Collection, 
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			stepper.Step(q.Matrix, logs, pairs.Pair{I: s.list[c].I, J: s.list[c].J}, func(d float64) float64 {
+			stepper.Step(q.Matrix, logs, pairsum.Pair{I: s.list[c].I, J: s.list[c].J}, func(d float64) float64 {
 				return paperStep(p.eta, p.sign[c], d, &duals[c], &slacks[c])
 			})
 		}

@@ -1,16 +1,20 @@
 package leml
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/pairs"
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/leml/internal/pairsum"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -42,7 +46,7 @@ func newMetric(w *linalg.Workspace, q mat.Symmetric, e *kernels.Engine) (*Metric
 	m := &Metric{engine: e, q: newSquare(q.SymmetricDim()), root: root}
 	m.q.sym().CopySym(q)
 	w.Kernels().Mirror(m.q.Matrix)
-	m.frame = sync.OnceValues(func() (*mat.Dense, error) { return pairs.Frame(e, m.Q()) })
+	m.frame = sync.OnceValues(func() (*mat.Dense, error) { return frameOf(e, m.Q()) })
 	return m, nil
 }
 
@@ -95,7 +99,7 @@ func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b linalg.Co
 			if same {
 				probes = a.Range(0, hi)
 			}
-			g, err := pairs.NewGallery(ctx, w, m.q.Matrix, m.root, b.Range(lo, hi))
+			g, err := pairsum.NewGallery(ctx, w, m.q.Matrix, m.root, b.Range(lo, hi))
 			if err != nil {
 				return fromSpan(err, lo)
 			}
@@ -110,21 +114,12 @@ func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b linalg.Co
 	}, a, b)
 }
 
-// fromSpan gives an error about a matrix of a span its index in the whole.
 func fromSpan(err error, lo int) error {
-	if bad, ok := err.(*linalg.MatrixError); ok {
-		return bad.Renumbered(func(i int) int { return lo + i })
-	}
-	return err
+	return linalg.Renumber(err, func(i int) int { return lo + i })
 }
 
 func result(dst *mat.Dense, rows, cols int) kernels.Matrix {
-	if dst.IsEmpty() {
-		dst.ReuseAs(rows, cols)
-	}
-	if r, c := dst.Dims(); r != rows || c != cols {
-		panic(mat.ErrShape)
-	}
+	mats.Resize(dst, rows, cols)
 	return kernels.ViewOf(dst)
 }
 
@@ -139,7 +134,7 @@ func (m *Metric) PairSqDistances(ctx context.Context, dst []float64, logs linalg
 		return err
 	}
 	return m.with(func(w *linalg.Workspace) error {
-		op, err := pairs.New(ctx, w, logs, bare)
+		op, err := pairsum.New(ctx, w, logs, bare)
 		if err != nil {
 			return err
 		}
@@ -150,33 +145,41 @@ func (m *Metric) PairSqDistances(ctx context.Context, dst []float64, logs linalg
 	}, logs)
 }
 
-// Transform maps each logarithm T to Wᵀ·T·W, the logarithm of a point on the manifold
-// of rank×rank SPD matrices. W = V·Λ^¼ holds the rank largest eigenpairs of Q, in
+// Map returns the map whose W = V·Λ^¼ holds the rank largest eigenpairs of Q, in
 // descending order, each vector with its largest entry positive. Rank 0 means all.
 //
-// Frobenius distances between the results are tr(Q^½·Δ·Q^½·Δ) at full rank, which is
+// Frobenius distances between its results are tr(Q^½·Δ·Q^½·Δ) at full rank, which is
 // the metric's distance only where Q and Δ commute.
-func (m *Metric) Transform(ctx context.Context, logs linalg.Collection, rank int) (mapped *linalg.Batch, err error) {
+func (m *Metric) Map(rank int) (*Map, error) {
 	d := m.q.order()
 	if rank < 0 || rank > d {
 		return nil, fmt.Errorf("%w: the rank must be from 1 to %d, the order of the matrices, not %d", ErrOption, d, rank)
-	}
-	if rank == 0 {
-		rank = d
-	}
-	if argument.Len(logs) == 0 {
-		return linalg.MakeBatch(0, rank), nil
 	}
 	frame, err := m.frame()
 	if err != nil {
 		return nil, err
 	}
-	err = m.with(func(w *linalg.Workspace) error {
-		mapped, err = pairs.Congruences(ctx, w, frame.Slice(0, rank, 0, d).(*mat.Dense), logs)
-		return err
-	}, logs)
+	return &Map{engine: m.engine, rows: frame.Slice(0, cmp.Or(rank, d), 0, d).(*mat.Dense)}, nil
+}
+
+// Transform is [Map.Transform] for the metric's Map of the given rank.
+func (m *Metric) Transform(ctx context.Context, logs linalg.Collection, rank int) (*linalg.Batch, error) {
+	to, err := m.Map(rank)
 	if err != nil {
 		return nil, err
 	}
-	return mapped, nil
+	return to.Transform(ctx, logs)
+}
+
+// frameOf returns Λ^¼·Vᵀ for the eigenpairs of Q, in descending order.
+func frameOf(e *kernels.Engine, q *mat.SymDense) (frame *mat.Dense, err error) {
+	err = linalg.With(e, func(w *linalg.Workspace) (err error) {
+		var values []float64
+		values, frame, err = mats.Spectrum(w, mat.DenseCopyOf(q))
+		for i, value := range values {
+			floats.Scale(math.Sqrt(math.Sqrt(value)), frame.RawRowView(i))
+		}
+		return err
+	})
+	return frame, err
 }

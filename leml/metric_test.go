@@ -16,8 +16,8 @@ import (
 
 func TestDistancesMatchTheDefinition(t *testing.T) {
 	const n, d = 7, 9
-	defer func(a, b int) { galleryElements, distanceElements = a, b }(galleryElements, distanceElements)
-	galleryElements, distanceElements = 3*d*(d+1)/2, 3*n
+	defer func(usual int) { galleryElements = usual }(galleryElements)
+	galleryElements = 3 * d * (d + 1) / 2
 	rng := testmat.Rand(1)
 	low, labels := sampleLogs(rng, n, 3, d)
 	q, want, list := testmat.SPD(rng, d), mat.NewDense(n, n, nil), allPairs(labels)

@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/pairs"
 	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/leml/internal/pairsum"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -36,7 +36,7 @@ type OnlineOptions struct {
 type Online struct {
 	opts    OnlineOptions
 	w       *linalg.Workspace
-	stepper *pairs.Stepper
+	stepper *pairsum.Stepper
 	q       square
 	dense   *linalg.Batch
 	plain   *mat.Dense
@@ -58,7 +58,7 @@ func NewOnline(d int, opts OnlineOptions) (*Online, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &Online{opts: opts, w: w, stepper: pairs.NewStepper(w), q: identity(d), plain: mat.NewDense(1, 1, nil)}
+	o := &Online{opts: opts, w: w, stepper: pairsum.NewStepper(w), q: identity(d), plain: mat.NewDense(1, 1, nil)}
 	if opts.Prior != nil {
 		if opts.Prior.SymmetricDim() != d {
 			panic(mat.ErrShape)
@@ -90,7 +90,7 @@ func (o *Online) Update(a, b mat.Symmetric, same bool) (sqDistance float64, err 
 	if same {
 		sign, target = 1, near
 	}
-	o.stepper.Step(o.q.Matrix, both, pairs.Pair{I: 0, J: 1}, func(d float64) float64 {
+	o.stepper.Step(o.q.Matrix, both, pairsum.Pair{I: 0, J: 1}, func(d float64) float64 {
 		if sqDistance = d; !(d > 0x1p-500 && d < 0x1p500) {
 			return 0
 		}

@@ -109,7 +109,7 @@ type Report struct {
 
 // Step is the state of a fit at one time.
 type Step struct {
-	Seconds   float64 // since the solver started
-	Objective float64
-	Gap       float64
+	Seconds   float64 `json:"seconds"` // since the solver started
+	Objective float64 `json:"objective"`
+	Gap       float64 `json:"gap"`
 }

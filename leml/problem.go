@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/pairs"
 	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/leml/internal/pairsum"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -19,7 +19,7 @@ import (
 type space struct {
 	w          *linalg.Workspace
 	k          *kernels.Workspace
-	op         *pairs.Operator
+	op         *pairsum.Operator
 	list       []Pair
 	start      []float64      // the distances under the prior; 0 for identical items
 	prior      kernels.Matrix // R₀
@@ -43,7 +43,7 @@ func newSpace(ctx context.Context, w *linalg.Workspace, logs linalg.Collection, 
 		}
 		s.temp = newSquare(d)
 	}
-	if s.op, err = pairs.New(ctx, w, logs, bare); err != nil {
+	if s.op, err = pairsum.New(ctx, w, logs, bare); err != nil {
 		return nil, err
 	}
 	if s.start = s.op.Plain(); s.hasPrior {

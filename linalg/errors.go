@@ -72,6 +72,15 @@ func (e *MatrixError) Renumbered(whole func(i int) int) *MatrixError {
 	return &moved
 }
 
+// Renumber is [MatrixError.Renumbered] for an error that gives items by index. It returns any
+// other error as it is.
+func Renumber(err error, whole func(i int) int) error {
+	if m, ok := errors.AsType[*MatrixError](err); ok && m.Index >= 0 {
+		return m.Renumbered(whole)
+	}
+	return err
+}
+
 // flaw is why one matrix failed; nil means that it did not. It is a constant or
 // belongs to a workspace, until that finds another, so failing allocates nothing.
 type flaw struct {

@@ -51,6 +51,14 @@ func invertInLanes(g *group, b *job) laneSet {
 	for i, r := range g.r {
 		g.e[i], g.d[i] = -r, r*r
 	}
+	// A pivot that is its own diagonal entry needs no root, so a diagonal matrix is inverted exactly.
+	for i := range n {
+		for lane, entry := range g.a[i*(n+1)*lanes:][:lanes] {
+			if d := &g.d[i*lanes+lane]; entry**d < 1+0x1p-50 {
+				*d = 1 / entry
+			}
+		}
+	}
 	setIdentity(v, n, lanes)
 	for i := 1; i < n; i++ {
 		g.set.LaneRow(i, i, v[i*n*lanes:], g.e, g.z[i*lanes:], n, v, n)

@@ -6,24 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/spdkit/spdkit/classify"
-	"github.com/spdkit/spdkit/fixedrank"
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/internal/format/npy"
-	"github.com/spdkit/spdkit/internal/kernelfit"
-	"github.com/spdkit/spdkit/internal/kernelfit/fitted"
-	"github.com/spdkit/spdkit/internal/method"
-	"github.com/spdkit/spdkit/internal/method/learner"
 	"github.com/spdkit/spdkit/kernels"
-	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/linalg"
-	"github.com/spdkit/spdkit/spd"
+	"github.com/spdkit/spdkit/pipeline"
 )
 
 // LoadOptions configure Load and Read. The zero value is the default.
@@ -61,125 +51,64 @@ func Read(ctx context.Context, src io.ReaderAt, size int64, opts LoadOptions) (*
 	}
 	archive, err := npy.OpenArchive(src, size)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %v", ErrFormat, err)
+		return nil, damaged("%v", err)
 	}
-	r := &reader{ctx, archive}
-	var m *Model
-	err = r.run(func() {
-		head := r.meta()
-		m = &Model{about: head.description, learner: r.learner(head, opts.Engine)}
-	})
-	return m, err
-}
-
-func (r *reader) meta() (head meta) {
-	r.require(r.has("meta"), `it has no "meta", so it may be data and not a model`)
-	text := r.read("meta").Text
-	r.require(len(text) == 1, `"meta" is not one string`)
-	// A newer version may give the other fields other types, so it is told first.
-	err := json.Unmarshal([]byte(text[0]), &head)
-	if head.Version > formatVersion {
-		panic(refusal{fmt.Errorf("%w: it has format version %d, and this spdkit reads version %d; upgrade spdkit", ErrVersion, head.Version, formatVersion)})
+	about, text, err := readMeta(archive)
+	if err != nil {
+		return nil, err
 	}
-	r.check("meta", err)
-	r.require(head.Version == formatVersion, "meta has no valid format version")
-	r.require(head.Dim >= 1 && head.Dim < array.MaxValues, "meta gives a size of %d", head.Dim)
-	r.require(len(head.Classes) == len(head.Labels), "meta has %d class names for %d labels", len(head.Classes), len(head.Labels))
-	r.check("meta", head.checkPreprocessing())
-	return head
-}
-
-// count returns a parameter that is a whole number from 0 to most.
-func (r *reader) count(head meta, name string, most int) int {
-	v := head.Parameters[name]
-	r.require(v >= 0 && v <= float64(most) && v == math.Trunc(v), "meta gives %v for %s, which can be at most %d", v, name, most)
-	return int(v)
-}
-
-func (r *reader) learner(head meta, e *kernels.Engine) *learner.Learner {
-	spec, ok := learner.Find(head.Method)
-	r.require(ok, "its method %q is unknown; a newer spdkit may have it", head.Method)
-	r.require(slices.Contains(spec.Kinds(), kinds[head.Kind]), "%s does not take data of kind %q", spec.Name, head.Kind)
-	l := spec.New(e, method.Params{})
-	l.Classes = len(head.Classes)
-	fromPairs := head.Classifier == nil && spec.Rule == learner.LDA
-	size := r.maps(l, head, fromPairs)
-	switch {
-	case spec.Rule != "" && !fromPairs:
-		r.classifier(l, head.Classifier, size)
-	case l.Classes > 0:
-		l.Labels = r.ints("gallery_labels", anySize)
-		classes, _ := kernelfit.Classes(l.Labels)
-		r.checkClasses(classes, l.Classes)
-		l.Neighbors = max(1, r.count(head, "neighbors", len(l.Labels)))
-		if spec.Input == learner.Vectors || fromPairs {
-			l.Gallery.Points = r.matrix("gallery", len(l.Labels), size)
-			break
+	arrays := map[string]pipeline.Array{}
+	for _, v := range archive.Variables() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-		l.Gallery.Matrices = r.collection("gallery", len(l.Labels), size)
-		if spec.Input == learner.Matrices {
-			r.check("gallery", spd.Validate(context.WithoutCancel(r.ctx), l.Gallery.Matrices, spd.Options{Engine: e}))
+		if a, err := archive.Read(v.Name); err != nil {
+			return nil, damaged("%q %v", v.Name, err)
+		} else if a.Text == nil {
+			arrays[v.Name] = pipeline.Array{Shape: a.Shape, Values: a.Floats()}
 		}
 	}
-	return l
-}
-
-// maps reads the learned maps, and returns the order or length of what they give.
-func (r *reader) maps(l *learner.Learner, head meta, fromPairs bool) (size int) {
-	order := head.Dim
-	if head.Kind == Sets {
-		order++
-	}
-	size = order
-	var err error
-	if l.Input == learner.Vectors && (l.Name != "euclid" || head.Parameters["rank"] != 0) {
-		factor := r.matrix("factor", anySize, order)
-		l.Linear, err = fixedrank.NewMetric(r.vector("centre", order), factor, l.Engine)
-		r.check("factor", err)
-		size, _ = factor.Dims()
-	}
-	if l.UsesLEML {
-		q, err := linalg.BatchOf(r.matrix("Q", order, order))
-		r.check("Q", err)
-		l.LEML, err = leml.NewMetric(q.At(0), l.Engine)
-		r.check("Q", err)
-		if l.Rank = r.count(head, "rank", order); l.Rule != "" {
-			size = cmp.Or(l.Rank, order)
-			l.Map = mat.DenseCopyOf(r.matrix("W", order, size).T())
+	if about.Version == 1 {
+		if err := migrate(ctx, &about, text, arrays, opts.Engine); err != nil {
+			return nil, cmp.Or(ctx.Err(), damaged("%v", err))
 		}
 	}
-	if fromPairs {
-		l.Basis = r.collection("training", anySize, order)
-		l.Kernel.Offset = r.vector("offset", anySize)
-		size = len(l.Kernel.Offset)
-		l.Kernel.Coef = r.matrix("coef", l.Basis.Len(), size)
+	shape := pipeline.Shape{Kind: about.Kind, Dim: about.Dim, Units: about.Units, Width: about.Preprocessing.Width}
+	if err := about.Preprocessing.check(shape); err != nil {
+		return nil, damaged("meta: %v", err)
 	}
-	return size
+	fitted, err := pipeline.Restore(ctx, about.Steps, shape, len(about.Classes), arrays, opts.Engine)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{about, fitted}, nil
 }
 
-func (r *reader) classifier(l *learner.Learner, head *classifierMeta, order int) {
-	r.require(head != nil && head.Kind == l.Rule && head.Logs == (l.Input == learner.Logs), "meta has no classifier that suits %s", l.Name)
-	s := fitted.State{
-		Params:   head.Params,
-		Labels:   r.ints("classifier_labels", anySize),
-		Matrices: r.collection("classifier_matrices", anySize, order),
-		Arrays:   map[string]*mat.Dense{},
-	}
-	for _, name := range head.Arrays {
-		r.require(s.Arrays[name] == nil, "meta lists the array %q twice", name)
-		s.Arrays[name] = r.matrix("classifier_"+name, anySize, anySize)
-	}
-	restored, err := fitted.Restore(s, l.Engine)
-	r.check("classifier", err)
-	l.Classifier = restored.(classify.Classifier)
-	r.checkClasses(l.Classifier.Classes(), l.Classes)
-	if l.Input == learner.Matrices {
-		l.Metric, err = spd.ParseMetric(head.Metric)
-		r.check("classifier", err)
-	}
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrFormat, fmt.Sprintf(format, args...))
 }
 
-// checkClasses requires the distinct, ascending classes to be 0 to n−1.
-func (r *reader) checkClasses(classes []int, n int) {
-	r.require(n >= 2 && len(classes) == n && classes[0] == 0 && classes[n-1] == n-1, "its labels do not match its %d class names", n)
+// readMeta returns the meta of a file, and its JSON.
+func readMeta(archive *npy.Archive) (about meta, text []byte, err error) {
+	if !slices.ContainsFunc(archive.Variables(), func(v array.Info) bool { return v.Name == "meta" }) {
+		return about, nil, damaged(`it has no "meta", so it may be data and not a model`)
+	}
+	a, err := archive.Read("meta")
+	if err != nil {
+		return about, nil, damaged(`"meta" %v`, err)
+	} else if len(a.Text) != 1 {
+		return about, nil, damaged(`"meta" is not one string`)
+	}
+	text = []byte(a.Text[0])
+	switch err = json.Unmarshal(text, &about); {
+	case about.Version > formatVersion: // It may give the other fields other types, so it is told first.
+		err = fmt.Errorf("%w: it has format version %d, and this spdkit reads up to version %d; upgrade spdkit", ErrVersion, about.Version, formatVersion)
+	case err != nil:
+		err = damaged("meta: %v", err)
+	case about.Version < 1:
+		err = damaged("meta has no valid format version")
+	case len(about.Classes) != len(about.Labels):
+		err = damaged("meta has %d class names for %d labels", len(about.Classes), len(about.Labels))
+	}
+	return about, text, err
 }

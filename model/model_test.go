@@ -3,6 +3,7 @@ package model_test
 import (
 	"bytes"
 	"errors"
+	"image"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -180,5 +181,23 @@ func TestRefusals(t *testing.T) {
 		if !errors.Is(c[0], c[1]) || !strings.Contains(c[0].Error(), text) {
 			t.Errorf("got %v, want %v with %q", c[0], c[1], text)
 		}
+	}
+}
+
+func TestPreprocessingOfImages(t *testing.T) {
+	p := model.Preprocessing{Height: 1, Width: 3, Equalize: true, Mirror: true, Scale: 255}
+	picture := &image.Gray{Pix: []uint8{10, 20, 20}, Stride: 3, Rect: image.Rect(0, 0, 3, 1)}
+	data, err := p.Images([]image.Image{picture, image.NewRGBA(image.Rect(0, 0, 9, 5))})
+	must(t, err)
+	if got := data.Sets.Set(nil, 0); !slices.Equal(got, []float64{0, 1, 1, 0, 0, 0, 1, 1, 0, 0, 0, 0}) {
+		t.Errorf("got %v", got)
+	}
+	raw := mat.NewDense(1, 3, []float64{0.5, 1, 2})
+	if _, err := p.Apply(model.Data{Sets: spd.SetsOf(raw)}); !errors.Is(err, model.ErrData) {
+		t.Errorf("equalising fractions: %v", err)
+	}
+	data, err = model.Preprocessing{Scale: 2}.Apply(model.Data{Vectors: raw})
+	if must(t, err); data.Vectors.At(0, 2) != 1 || raw.At(0, 2) != 2 {
+		t.Errorf("got %v from %v", data.Vectors, raw)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -117,8 +118,28 @@ func Metrics() []Metric {
 	return all
 }
 
-// TakesSingular reports whether m is defined on semidefinite matrices.
-func (m Metric) TakesSingular() bool {
+// HasMean reports whether [Mean] takes m.
+func (m Metric) HasMean() bool {
 	g, err := m.geometry()
-	return err == nil && g.singular
+	return err == nil && g.mean != nil
+}
+
+// HasTangentSpace reports whether [NewTangentSpace] takes m.
+func (m Metric) HasTangentSpace() bool {
+	g, err := m.geometry()
+	return err == nil && g.tangent != nil
+}
+
+// Check returns the error that lists the matrices of x on which m is not defined. e may be nil.
+func (m Metric) Check(ctx context.Context, x linalg.Collection, e *kernels.Engine) error {
+	g, err := m.geometry()
+	if err != nil {
+		return err
+	}
+	return linalg.With(e, func(w *linalg.Workspace) error {
+		if g.singular {
+			return w.Check(ctx, linalg.Sqrt, x)
+		}
+		return w.Check(ctx, linalg.Log, x)
+	})
 }

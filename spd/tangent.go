@@ -56,6 +56,15 @@ func NewTangentSpace(m Metric, base mat.Symmetric, e *kernels.Engine) (*TangentS
 	return t, nil
 }
 
+// TangentSpaceAtMean returns the tangent space at the [Mean] of x.
+func TangentSpaceAtMean(ctx context.Context, m Metric, x linalg.Collection, e *kernels.Engine) (*TangentSpace, error) {
+	var mean mat.SymDense
+	if _, err := Mean(ctx, &mean, m, x, MeanOptions{Engine: e}); err != nil {
+		return nil, err
+	}
+	return NewTangentSpace(m, &mean, e)
+}
+
 // Base returns a copy of the base point.
 func (t *TangentSpace) Base() *mat.SymDense { return linalg.Select(t.base, []int{0}).At(0) }
 

@@ -30,14 +30,19 @@ var wassersteinTangent = tangentMaps{
 }
 
 func wassersteinGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.SymDense, error) {
-	u, _, err := factorOf(w, a)
+	u, order, err := factorOf(w, a)
 	if err != nil {
 		return nil, err
 	}
-	z, err := alignBySVD(w, u, b)
+	end, err := linalg.BatchOf(b)
 	if err != nil {
 		return nil, err
 	}
+	factors, err := align(context.Background(), w, u, order, end)
+	if err != nil {
+		return nil, err
+	}
+	z := mat.NewDense(end.Dim(), end.Dim(), factors.RawRowView(0))
 	z.Scale(t, z)
 	w.Kernels().AddScaled(z.RawMatrix().Data, 1-t, u.RawMatrix().Data)
 	return gramOf(w, z), nil

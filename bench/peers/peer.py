@@ -6,6 +6,7 @@ remote.go.
 """
 import json
 import multiprocessing
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -14,6 +15,8 @@ from typing import Any
 import numpy as np
 import pyriemann
 import threadpoolctl
+from pyriemann.classification import MDM
+from pyriemann.estimation import Covariances, ERPCovariances, TimeDelayCovariances, XdawnCovariances
 from pyriemann.geometry import base
 from pyriemann.geometry.base import logm
 from pyriemann.geometry.covariance import covariances
@@ -21,7 +24,14 @@ from pyriemann.geometry.distance import distance_functions, pairwise_distance
 from pyriemann.geometry.geodesic import geodesic_functions
 from pyriemann.geometry.mean import mean_functions
 from pyriemann.geometry.tangentspace import tangent_space
+from pyriemann.spatialfilters import CSP
+from pyriemann.tangentspace import FGDA, TangentSpace
+from pyriemann.transfer import TLCenter, encode_domains
 from scipy.linalg import blas, lapack
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 
 Work = Callable[[], Any]
 METRICS = {"stein": "logdet", "kl": "kullback", "jeffreys": "kullback_sym"}
@@ -134,6 +144,29 @@ def one_geodesic(x: np.ndarray, metric: str) -> Work:
 
 def tangents(x: np.ndarray, metric: str) -> Work:
     return lambda: tangent_space(x, x[0], metric=metric)
+
+
+def pipeline(x: np.ndarray, option: str) -> Work:
+    """The option is the number of classes, then the steps."""
+    classes, *names = re.sub(r"(?<=[a-z]) cov", "-cov", option).split()
+    twins = {
+        "cov": Covariances("oas"), "erp-cov": ERPCovariances(estimator="oas"),
+        "xdawn-cov": XdawnCovariances(2, estimator="oas"), "delay-cov": TimeDelayCovariances(4, estimator="oas"),
+        "fgda": FGDA(), "csp": CSP(6), "tangent": TangentSpace(), "mdm": MDM(), "lda": LinearDiscriminantAnalysis(),
+        "svm": SVC(kernel="linear"), "rbf": SVC(), "logistic": LogisticRegression(),
+        "balanced": LogisticRegression(class_weight="balanced"),
+    }
+    x, n = np.ascontiguousarray(x.transpose(0, 2, 1)), len(x)
+    y, groups, cut = np.arange(n) % int(classes), 5 * np.arange(n) // n, (4 * n + 4) // 5
+
+    def run() -> int:
+        data, rest = x, names
+        if "recenter" in names:
+            data, rest = twins[names[0]].fit(x[:cut], y[:cut]).transform(x), names[2:]
+            data = TLCenter("4").fit_transform(*encode_domains(data, y, groups))
+        return len(make_pipeline(*(twins[name] for name in rest)).fit(data[:cut], y[:cut]).predict(data[cut:]))
+
+    return run
 
 
 def flat_steps(x):

@@ -3,13 +3,15 @@ package main
 import (
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
-	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/method"
 	"github.com/spdkit/spdkit/internal/synth"
+	"github.com/spdkit/spdkit/model"
 	"github.com/spdkit/spdkit/spd"
 )
 
@@ -46,15 +48,15 @@ func (demoCmd) Run(a *app) error {
 		return err
 	}
 	opts := a.experimentOptions("lem", "leml")
-	opts.Params = method.Params{Eta: demoEta, Zeta: demoZeta, Seed: a.Seed}
-	evaluation, err := experiment.Eval(a.ctx, &method.Data{Sets: spd.SetsOf(images...), Engine: a.engine}, sets.Labels(), splits, opts)
+	opts.Model = model.Options{Engine: a.engine, Eta: demoEta, Zeta: demoZeta, Seed: a.Seed, Preprocessing: model.Preprocessing{EightBit: true}}
+	evaluation, err := experiment.Eval(a.ctx, &method.Data{Items: model.Data{Sets: spd.SetsOf(images...)}, Options: opts.Model.Fitting()}, sets.Labels(), splits, opts)
 	if err != nil {
 		return err
 	}
 	plain, learned := evaluation.Results[0], evaluation.Results[1]
 	stages := []stage{{"rendering the images", rendering}}
 	for _, piece := range evaluation.Shared {
-		stages = append(stages, stage{piece.Name, piece.Seconds})
+		stages = append(stages, stage{strings.Replace(piece.Name, "gaussian | log", "logarithms", 1), piece.Seconds})
 	}
 	stages = append(stages, stage{"learning the metric, each split", learned.FitSeconds}, stage{"classifying with it, each split", learned.PredictSeconds})
 

@@ -35,12 +35,14 @@ func (f embedFlags) options(a *app) (spd.EmbedOptions, error) {
 	return opts, err
 }
 
+const unlikeUnits = "note: the features are in unlike units, so each is regularised by its own variance; --one-unit treats them alike"
+
 // withUnits settles the units of the sets in d. Pixels share one.
 func (a *app) withUnits(opts spd.EmbedOptions, d *dataset.Data) spd.EmbedOptions {
 	if p := d.Preprocessing; d.Kind != dataset.Sets || p.EightBit || p.Height > 0 {
 		opts.Units = []float64{1}
-	} else if opts.Units, _ = spd.Units(setsOf{d}, opts); len(opts.Units) > 1 { // Embed repeats any error.
-		a.note("note: the features are in unlike units, so each is regularised by its own variance; --one-unit treats them alike")
+	} else if opts.Units, _ = spd.Units(d.Sets(), opts); len(opts.Units) > 1 { // Embed repeats any error.
+		a.note(unlikeUnits)
 	}
 	return opts
 }

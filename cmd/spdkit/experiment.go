@@ -2,45 +2,57 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/chart"
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
-	"github.com/spdkit/spdkit/internal/chart"
-	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/method"
+	"github.com/spdkit/spdkit/model"
 )
 
 // experimentFlags are what eval and verify have in common.
 type experimentFlags struct {
-	Method      []string `default:"leml" placeholder:"M" choices:"all, ${methods}" help:"all, or any of ${methods}. The default is leml."`
+	Method   []string `placeholder:"M" choices:"all, ${methods}" help:"all, or any of ${methods}. The default is leml."`
+	Pipeline []string `sep:"none" placeholder:"STEPS" help:"Steps joined by |, which spdkit steps lists. It may be repeated, and given beside --method."`
+	groupsFlag
 	methodFlags `group:"Parameters of the methods:"`
 	sourceFlags
 }
 
 // prepare checks the flags and the plot's path, and then loads the data.
-func (f *experimentFlags) prepare(a *app, path, plot string, load dataset.Options) (d *dataset.Data, data *method.Data, opts experiment.Options, err error) {
+func (f *experimentFlags) prepare(a *app, path, plot string, pairs bool) (d *dataset.Data, data *method.Data, opts experiment.Options, err error) {
 	for i, name := range f.Method {
 		f.Method[i] = strings.ToLower(strings.TrimSpace(name))
 	}
-	embedding, err := f.embedFlags.options(a)
-	if err = cmp.Or(experiment.CheckNames(f.Method), err, checkPlot(plot)); err != nil {
-		return nil, nil, opts, err
+	if f.Method == nil && f.Pipeline == nil {
+		f.Method = model.Methods()[:1]
+	}
+	if slices.Contains(f.Pipeline, "") {
+		return nil, nil, opts, errors.New("--pipeline is empty; spdkit steps lists the steps")
 	}
 	opts = a.experimentOptions(f.Method...)
-	if opts.Params, err = f.params(a, f.Method); err != nil {
+	opts.Pipelines = f.Pipeline
+	if opts.Model, err = f.methodFlags.options(a, f.Method); err != nil {
 		return nil, nil, opts, err
 	}
-	load.Prefer = dataset.Kind(experiment.Prefer(f.Method))
-	if d, err = a.load(path, f.dataFlags, f.imageFlags, load); err != nil {
+	embedding, badEmbedding := f.embedFlags.options(a)
+	prefer, err := opts.Check(pairs)
+	if err = cmp.Or(err, badEmbedding, checkPlot(plot)); err != nil {
 		return nil, nil, opts, err
 	}
-	if d.Kind != dataset.Sets {
-		a.ignore(path+" holds no sets", embedFlagNames...)
+	if d, err = a.load(path, f.dataFlags, f.imageFlags, f.with(dataset.Options{Prefer: prefer, NeedLabels: !pairs, SkipLabels: pairs})); err != nil {
+		return nil, nil, opts, err
 	}
+	opts.Model.Embedding, opts.Model.Preprocessing = embedding, d.Preprocessing
+	embedding.Plain = checkEmbedding(a, path, d, f.Method, f.Pipeline) || embedding.Plain
+	a.withUnits(embedding, d) // For its note.
 	items, err := itemsOf(path, d)
-	return d, &method.Data{Sets: items.Sets, SPD: items.SPD, Vectors: items.Vectors, Embedding: a.withUnits(embedding, d), Engine: a.engine}, opts, err
+	return d, &method.Data{Items: items, Options: opts.Model.Fitting()}, opts, err
 }
 
 func (a *app) experimentOptions(methods ...string) experiment.Options {

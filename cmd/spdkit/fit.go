@@ -9,43 +9,57 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/chart"
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
-	"github.com/spdkit/spdkit/internal/chart"
-	"github.com/spdkit/spdkit/internal/method"
-	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/pipeline"
 )
 
 type fitCmd struct {
-	Data        string `arg:"" help:"Labelled sets, SPD matrices or vectors: a folder or a file."`
-	Output      string `short:"o" required:"" placeholder:"MODEL.npz" help:"Where to save the model."`
-	Method      string `default:"leml" placeholder:"M" choices:"${models}" help:"One of ${models}. The default is leml."`
-	Pairs       string `placeholder:"FILE" help:"Learn from a table of a,b,same instead of from the labels."`
-	Plot        string `placeholder:"FILE" help:"LEML: draw the solver's convergence, as .png or .svg."`
+	Data     string `arg:"" help:"Labelled sets, SPD matrices or vectors: a folder or a file."`
+	Output   string `short:"o" required:"" placeholder:"MODEL.npz" help:"Where to save the model."`
+	Method   string `placeholder:"M" choices:"${models}" help:"One of ${models}. The default is leml."`
+	Pipeline string `placeholder:"STEPS" help:"In place of a method: steps joined by |, which spdkit steps lists."`
+	Pairs    string `placeholder:"FILE" help:"Learn from a table of a,b,same instead of from the labels."`
+	Plot     string `placeholder:"FILE" help:"LEML: draw the solver's convergence, as .png or .svg."`
+	groupsFlag
 	methodFlags `group:"Parameters of the methods:"`
 	dataFlags   `group:"Reading data:"`
 	imageFlags  `group:"Images:"`
+	embedFlags  `group:"From sets to matrices:"`
 }
 
 func (fitCmd) Help() string {
-	return examples("fit objects/ -o model.npz", "fit genes.mat --method fixedrank-polar --rank 5 --neighbors 3 -o model.npz")
+	return examples("fit objects/ -o model.npz", "fit genes.mat --method fixedrank-polar --rank 5 --neighbors 3 -o model.npz",
+		"fit trials.npz --pipeline 'cov(estimator=oas)|csp(filters=6)|lda' -o model.npz")
 }
 
 func (c *fitCmd) Run(a *app) error {
-	opts, err := c.options(a)
+	opts, steps, err := c.options(a)
 	if err != nil {
 		return err
 	}
-	d, err := a.load(c.Data, c.dataFlags, c.imageFlags, dataset.Options{
-		Prefer: dataset.Kind(experiment.Prefer([]string{c.Method})), NeedLabels: c.Pairs == "",
-	})
+	pairs, load := c.Pairs != "", c.with(dataset.Options{})
+	load.NeedLabels = !pairs && steps.NeedsLabels()
+	load.SkipLabels = !steps.NeedsLabels()
+	load.Prefer = experiment.OnlyKind(func(kind dataset.Kind) bool { _, err := opts.Steps(kind, false); return err == nil })
+	d, err := a.load(c.Data, c.dataFlags, c.imageFlags, load)
 	if err != nil {
 		return err
 	}
-	if err := experiment.CheckKind([]string{c.Method}, method.Kind(d.Kind), c.Pairs != ""); err != nil {
+	methods, pipelines := []string{opts.Method}, []string(nil)
+	if _, err = opts.Steps(d.Kind, pairs); c.Pipeline != "" {
+		methods, pipelines = nil, []string{c.Pipeline}
+	} else if err != nil {
+		err = experiment.Refusal(opts.Method, err, d.Kind, pairs)
+	}
+	if err != nil {
 		return blame(c.Data, d, err)
 	}
+	embedding := opts.Embedding
+	embedding.Plain = checkEmbedding(a, c.Data, d, methods, pipelines) || embedding.Plain
+	a.withUnits(embedding, d) // For its note.
 	start := time.Now()
 	m, err := c.fit(a, d, opts)
 	if err != nil {
@@ -61,14 +75,18 @@ func (c *fitCmd) Run(a *app) error {
 	result := struct {
 		Output     string             `json:"output"`
 		Method     string             `json:"method"`
+		Steps      string             `json:"steps"`
 		Items      int                `json:"items"`
 		Classes    []string           `json:"classes"`
 		Parameters map[string]float64 `json:"parameters"`
 		FitSeconds float64            `json:"fit_seconds"`
 		Warnings   []string           `json:"warnings,omitempty"`
-	}{c.Output, m.Method(), d.N, m.Classes(), experiment.Printable(m.Parameters()), seconds, m.Report().Warnings}
+	}{c.Output, m.Method(), m.Steps(), d.N, m.Classes(), m.Parameters(), seconds, m.Report().Warnings}
 	err = a.print(result, func(w io.Writer) {
 		fmt.Fprintf(w, "Fitted %s to %s in %s, and saved it as %s.\n", m.Method(), describe(d), duration(seconds), c.Output)
+		if m.Steps() != m.Method() {
+			fmt.Fprintln(w, "Its steps:", m.Steps())
+		}
 		if len(result.Parameters) > 0 {
 			fmt.Fprintln(w, spellParameters(result.Parameters))
 		}
@@ -84,29 +102,33 @@ func (c *fitCmd) Run(a *app) error {
 }
 
 // options checks everything that can be checked before the data is read.
-func (c *fitCmd) options(a *app) (model.Options, error) {
-	c.Method = strings.ToLower(c.Method)
-	switch err := model.CheckMethod(c.Method); {
+func (c *fitCmd) options(a *app) (opts model.Options, steps *pipeline.Pipeline, err error) {
+	var methods []string
+	if c.Method = strings.ToLower(c.Method); c.Pipeline == "" {
+		c.Method = cmp.Or(c.Method, model.Methods()[0])
+		methods = []string{c.Method}
+	}
+	if opts, err = c.methodFlags.options(a, methods); err != nil {
+		return opts, nil, err
+	}
+	opts.Method, opts.Pipeline, opts.Progress = c.Method, c.Pipeline, a.bar.track(cmp.Or(c.Method, "fitting"))
+	if opts.Embedding, err = c.embedFlags.options(a); err == nil {
+		steps, err = opts.Steps("", false)
+	}
+	switch {
+	case err != nil && c.Pipeline == "" && slices.Contains(experiment.Names(), c.Method) && model.CheckMethod(c.Method) != nil:
+		err = fmt.Errorf("%s is for comparison only and has no saved model; choose from %s", c.Method, strings.Join(model.Methods(), ", "))
 	case err != nil:
-		return model.Options{}, err
 	case !strings.EqualFold(filepath.Ext(c.Output), ".npz"):
-		return model.Options{}, fmt.Errorf("cannot write %s: the name of a model must end in .npz", c.Output)
-	case c.Plot != "" && !slices.Contains(lemlMethods, c.Method):
-		return model.Options{}, fmt.Errorf("--plot draws the convergence of LEML, which %s does not use", c.Method)
+		err = fmt.Errorf("cannot write %s: the name of a model must end in .npz", c.Output)
+	case c.Plot != "" && !steps.Has("leml"):
+		err = fmt.Errorf("--plot draws the convergence of LEML, which %s does not use", cmp.Or(c.Method, "the pipeline"))
 	}
-	p, err := c.params(a, []string{c.Method})
-	opts := model.Options{
-		Engine: a.engine, Method: c.Method, Eta: p.Eta, Zeta: p.Zeta, Tol: p.Tol, Sweeps: p.Sweeps,
-		Rank: p.Rank, Neighbors: p.Neighbors, Metric: p.Metric, Seed: p.Seed, Progress: a.bar.track(c.Method),
-	}
-	if p.Cyclic {
-		opts.Solver = leml.Cyclic
-	}
-	return opts, cmp.Or(err, dataset.CheckOutput(c.Output, 1), checkPlot(c.Plot))
+	return opts, steps, cmp.Or(err, dataset.CheckOutput(c.Output, 1), checkPlot(c.Plot))
 }
 
 func (c *fitCmd) fit(a *app, d *dataset.Data, opts model.Options) (*model.Model, error) {
-	opts.Classes, opts.Preprocessing = d.Classes, model.Preprocessing(d.Preprocessing)
+	opts.Classes, opts.Preprocessing = d.Classes, d.Preprocessing
 	items, err := itemsOf(c.Data, d)
 	if err != nil {
 		return nil, err
@@ -115,13 +137,9 @@ func (c *fitCmd) fit(a *app, d *dataset.Data, opts model.Options) (*model.Model,
 		m, err := model.Fit(a.ctx, items, d.Labels, opts)
 		return m, blame(c.Data, d, err)
 	}
-	listed, _, err := dataset.ReadPairs(a.ctx, c.Pairs, d.N)
+	pairs, _, err := dataset.ReadPairs(a.ctx, c.Pairs, d.N)
 	if err != nil {
 		return nil, err
-	}
-	pairs := make([]model.Pair, len(listed))
-	for i, p := range listed {
-		pairs[i] = model.Pair{I: p.A, J: p.B, Same: p.Same}
 	}
 	m, err := model.FitPairs(a.ctx, items, pairs, d.Labels, opts)
 	return m, blame(c.Data+" with "+c.Pairs, d, err)

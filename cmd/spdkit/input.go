@@ -22,6 +22,17 @@ type dataFlags struct {
 	Scale    *float64     `placeholder:"S" help:"Divide the values by S. The default is 255 for 8-bit images, and otherwise 1."`
 }
 
+// groupsFlag belongs to the commands that learn, or use what was learned.
+type groupsFlag struct {
+	Groups string `placeholder:"NAME|FILE" help:"Each item's subject or session: an array, a column or a file. The default is one named groups; none ignores that."`
+}
+
+// with returns opts that ask for the groups.
+func (f groupsFlag) with(opts dataset.Options) dataset.Options {
+	opts.Groups, opts.WantGroups = f.Groups, true
+	return opts
+}
+
 // imageFlags say how to prepare images. A model carries its own.
 type imageFlags struct {
 	Size     string `placeholder:"HxW" help:"Resize images (folders: 20x20 by default), or give flat pixel vectors their shape."`
@@ -93,13 +104,6 @@ func matricesOf(d *dataset.Data) (*linalg.Batch, error) {
 	return batch, err
 }
 
-// setsOf presents sets that were loaded to package spd.
-type setsOf struct{ *dataset.Data }
-
-func (s setsOf) Len() int { return s.N }
-
-func (s setsOf) Dims(i int) (samples, features int) { return s.SetSize(i), s.Dim }
-
 // itemsOf returns data of any kind in the form that the learners take.
 func itemsOf(path string, d *dataset.Data) (model.Data, error) {
 	switch d.Kind {
@@ -107,15 +111,15 @@ func itemsOf(path string, d *dataset.Data) (model.Data, error) {
 		if i := slices.IndexFunc(d.Values, func(v float64) bool { return math.Abs(v) > maxValue }); i >= 0 {
 			return model.Data{}, fmt.Errorf("%s: %s holds %g, beyond the limit of %g; divide the data with --scale", path, itemName(d, i/d.Dim), d.Values[i], maxValue)
 		}
-		return model.Data{Vectors: mat.NewDense(d.N, d.Dim, d.Values)}, nil
+		return model.Data{Vectors: mat.NewDense(d.N, d.Dim, d.Values), Groups: d.Groups}, nil
 	case dataset.Sets:
 		if d.Dim > maxFeatures {
 			return model.Data{}, fmt.Errorf("%s: holds %s, beyond the limit of %d pixels or features; shrink images with --size", path, describe(d), maxFeatures)
 		}
-		return model.Data{Sets: setsOf{d}}, nil
+		return model.Data{Sets: d.Sets(), Groups: d.Groups}, nil
 	}
 	batch, err := batchOf(path, d)
-	return model.Data{SPD: batch}, err
+	return model.Data{SPD: batch, Groups: d.Groups}, err
 }
 
 // maxValue bounds the values of vectors, so that sums of their squares are finite.
@@ -130,7 +134,7 @@ func describe(d *dataset.Data) string {
 }
 
 // itemSize spells the size of an item, as in "of 20×20 images".
-func itemSize(kind dataset.Kind, dim int, p dataset.Preprocessing) string {
+func itemSize(kind dataset.Kind, dim int, p model.Preprocessing) string {
 	switch {
 	case kind == dataset.SPD:
 		return fmt.Sprintf("of %d×%d", dim, dim)

@@ -67,11 +67,6 @@ func TestAllMethodsRunOrSayWhyNot(t *testing.T) {
 	if got := slices.Sorted(maps.Keys(ran)); !slices.Equal(got, slices.Sorted(slices.Values(experiment.Names()))) {
 		t.Errorf("ran only %v", got)
 	}
-	for flag, users := range usersOf {
-		if err := experiment.CheckNames(users); err != nil {
-			t.Errorf("--%s: %v", flag, err)
-		}
-	}
 }
 
 func TestVerify(t *testing.T) {
@@ -93,7 +88,7 @@ func TestEveryModelPredictsItsTrainingData(t *testing.T) {
 	inFixtures(t)
 	for _, name := range model.Methods() {
 		data := "spd.npz"
-		if slices.Contains(vectorMethods, name) {
+		if _, err := (model.Options{Method: name}).Steps(model.Vectors, false); err == nil {
 			data = "vectors.npz"
 		}
 		succeed(t, "fit -o m.npz --method "+name, data)

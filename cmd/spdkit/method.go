@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
-	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/leml"
+	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/pipeline"
 	"github.com/spdkit/spdkit/spd"
 )
 
@@ -27,61 +29,66 @@ type methodFlags struct {
 	Metric    string   `placeholder:"NAME" choices:"${metrics}" help:"The geometry of mdm and tangent-lr. The default is riemann."`
 }
 
-var (
-	cdlMethods     = []string{"leml-cdl-lda", "leml-cdl-pls"}
-	lemlMethods    = append([]string{"leml"}, cdlMethods...)
-	vectorLearners = []string{"itml", "fixedrank-flat", "fixedrank-polar"}
-	vectorMethods  = append([]string{"euclid"}, vectorLearners...)
-)
+var methodFlagNames = []string{"eta", "zeta", "tol", "solver", "sweeps", "rank", "neighbors", "metric"}
 
-// usersOf lists the methods that read each flag.
-var usersOf = map[string][]string{
-	"eta":       lemlMethods,
-	"zeta":      lemlMethods,
-	"tol":       lemlMethods,
-	"solver":    lemlMethods,
-	"sweeps":    slices.Concat(lemlMethods, vectorLearners),
-	"rank":      slices.Concat(lemlMethods, vectorMethods),
-	"neighbors": slices.Concat([]string{"leml", "lem", "aim", "stein"}, vectorMethods),
-	"metric":    {"mdm", "tangent-lr"},
-}
-
-// params checks the flags, and warns of those that none of the methods reads.
-func (f methodFlags) params(a *app, methods []string) (method.Params, error) {
+// options checks the flags, and warns of those that none of the methods reads.
+func (f methodFlags) options(a *app, methods []string) (model.Options, error) {
 	metric, err := spd.ParseMetric(cmp.Or(f.Metric, "riemann"))
 	err = cmp.Or(err, positive("eta", f.Eta), positive("tol", f.Tol), positive("sweeps", f.Sweeps), positive("rank", f.Rank), positive("neighbors", f.Neighbors))
-	p := method.Params{
-		Eta: valueOf(f.Eta), Zeta: valueOf(f.Zeta), Tol: valueOf(f.Tol), Cyclic: f.Solver == "cyclic", Sweeps: valueOf(f.Sweeps),
+	opts := model.Options{
+		Engine: a.engine, Eta: valueOf(f.Eta), Zeta: valueOf(f.Zeta), Tol: valueOf(f.Tol), Sweeps: valueOf(f.Sweeps),
 		Rank: valueOf(f.Rank), Neighbors: valueOf(f.Neighbors), Metric: metric, Seed: a.Seed,
+	}
+	if f.Solver == "cyclic" {
+		opts.Solver = leml.Cyclic
 	}
 	switch {
 	case err != nil:
-		return p, err
-	case !(p.Zeta >= 0) || math.IsInf(p.Zeta, 0):
-		return p, fmt.Errorf("--zeta %v: give 0 or a positive number", p.Zeta)
-	case p.Tol >= 1:
-		return p, errors.New("--tol is a relative gap; give a number between 0 and 1")
-	case f.Zeta != nil && p.Zeta == 0:
-		p.Zeta = experiment.Zero
+		return opts, err
+	case !(opts.Zeta >= 0) || math.IsInf(opts.Zeta, 0):
+		return opts, fmt.Errorf("--zeta %v: give 0 or a positive number", opts.Zeta)
+	case opts.Tol >= 1:
+		return opts, errors.New("--tol is a relative gap; give a number between 0 and 1")
+	case f.Zeta != nil && opts.Zeta == 0:
+		opts.Zeta = math.SmallestNonzeroFloat64
 	}
-	warnUnused(a, methods, p.Cyclic)
-	return p, nil
+	warnUnused(a, methods, opts.Solver == leml.Cyclic)
+	return opts, nil
 }
 
 func warnUnused(a *app, methods []string, cyclic bool) {
-	runs := func(some []string) bool {
-		return slices.ContainsFunc(methods, func(m string) bool { return m == "all" || slices.Contains(some, m) })
+	if len(methods) == 0 {
+		a.ignore("a pipeline takes its options in its own text", methodFlagNames...)
+		return
 	}
-	for _, flag := range slices.Sorted(maps.Keys(usersOf)) {
+	for _, flag := range methodFlagNames {
+		users := model.MethodsWith(flag)
+		running := slices.DeleteFunc(slices.Clone(users), func(m string) bool { return !slices.Contains(methods, m) && !slices.Contains(methods, "all") })
 		switch {
-		case !runs(usersOf[flag]):
-			a.ignore("it applies only to "+strings.Join(usersOf[flag], ", "), flag)
-		case flag == "sweeps" && !cyclic && !runs(vectorLearners):
+		case len(running) == 0:
+			a.ignore("it applies only to "+strings.Join(users, ", "), flag)
+		case flag == "sweeps" && !cyclic && !slices.ContainsFunc(running, func(m string) bool { return !slices.Contains(model.MethodsWith("solver"), m) }):
 			a.ignore("LEML sweeps only with --solver cyclic", flag)
-		case flag == "rank" && !runs(slices.Concat(cdlMethods, vectorMethods)) && a.parsed.Selected().Name != "fit":
+		case flag == "rank" && slices.Equal(running, []string{"leml"}) && a.parsed.Selected().Name != "fit":
 			a.ignore("leml measures distances at full rank; it reduces for leml-cdl-lda and leml-cdl-pls", flag)
 		}
 	}
+}
+
+// checkEmbedding warns of embedding flags that have no effect, since the data holds no sets or every
+// pipeline embeds them by itself. It reports whether any has a plain covariance.
+func checkEmbedding(a *app, path string, d *dataset.Data, methods, pipelines []string) (plain bool) {
+	used := len(methods) > 0
+	for _, text := range pipelines {
+		p, _ := pipeline.Parse(text) // It has been checked.
+		plain, used = plain || p.Has("cov"), used || !p.Has("cov") && !p.Has("gaussian")
+	}
+	if d.Kind != dataset.Sets {
+		a.ignore(path+" holds no sets", embedFlagNames...)
+	} else if !used {
+		a.ignore("the pipeline has its own step for that", "estimator", "amount", "plain")
+	}
+	return plain
 }
 
 // spellParameters lists parameters by name, as in "eta 10, zeta 0.5".

@@ -30,10 +30,10 @@ func (a *app) loadModel(path string, images imageFlags) (*model.Model, error) {
 
 // loadFor reads data and prepares it as the training data of m was.
 func (a *app) loadFor(m *model.Model, path string, flags dataFlags, opts dataset.Options) (*dataset.Data, model.Data, error) {
-	fitted := dataset.Preprocessing(m.Preprocessing())
-	opts.Fitted = &fitted
-	if err := opts.Prefer.UnmarshalText([]byte(m.Kind())); err != nil {
-		return nil, model.Data{}, err
+	fitted := m.Preprocessing()
+	opts.Fitted, opts.Prefer = &fitted, m.Kind()
+	if opts.WantGroups = m.UsesGroups(); !opts.WantGroups {
+		a.ignore("the model has no step that uses groups", "groups")
 	}
 	d, err := a.load(path, flags, imageFlags{}, opts)
 	if err != nil {

@@ -1,16 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/format/atomicfile"
+	"github.com/spdkit/spdkit/internal/format/table"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -75,10 +80,11 @@ func fits(shape ...int) error {
 
 // written is the JSON result of a command that makes arrays.
 type written struct {
-	Output string  `json:"output,omitempty"`
-	Shape  []int   `json:"shape"`
-	Values numbers `json:"values,omitempty"` // Row-major; only without -o.
-	Failed []int   `json:"failed,omitempty"`
+	Output  string  `json:"output,omitempty"`
+	Shape   []int   `json:"shape"`
+	Values  numbers `json:"values,omitempty"`  // Row-major; only without -o.
+	Indices []int   `json:"indices,omitempty"` // Likewise, for dist --top.
+	Failed  []int   `json:"failed,omitempty"`
 }
 
 // numbers is a JSON array in which NaN is null.
@@ -134,4 +140,35 @@ func (a *app) saveMatrices(path string, d *dataset.Data, matrices linalg.Collect
 		}
 		return a.save(path, withLabels(perItem("X", d, batch.Data(), side, side), d)...)
 	})
+}
+
+// checkTable finds out before the work whether saveTable could write what it names to path.
+func checkTable(path, what string) error {
+	if path != "" && !dataset.HoldsSeveral(path) && !strings.EqualFold(filepath.Ext(path), ".csv") {
+		return fmt.Errorf("cannot write %s: the result is %s; use .csv, .npz or .mat", path, what)
+	}
+	return outputFlag{path}.check()
+}
+
+// saveTable writes n rows under a header as CSV, to path or without --json to standard output. A path
+// that holds several arrays gets those instead.
+func (a *app) saveTable(path string, header []string, n int, row func(i int) ([]string, []float64), arrays ...dataset.Output) error {
+	write := func(w io.Writer) error {
+		t := table.NewWriter(w)
+		err := t.Row(header, nil)
+		for i := 0; i < n && err == nil; i++ {
+			err = t.Row(row(i))
+		}
+		return cmp.Or(err, t.Flush())
+	}
+	switch {
+	case dataset.HoldsSeveral(path):
+		return dataset.Save(a.ctx, path, arrays...)
+	case path != "":
+		return atomicfile.Write(a.ctx, path, write)
+	case a.JSON:
+		return nil
+	}
+	a.bar.clear()
+	return write(a.stdout)
 }

@@ -3,10 +3,7 @@ package main
 import (
 	"fmt"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/spdkit/spdkit/model"
-	"github.com/spdkit/spdkit/spd"
 )
 
 // A part is large enough to repay a pass over the model's gallery, and to keep many
@@ -17,16 +14,17 @@ const (
 )
 
 // inParts calls f for successive parts of the n items, and shows the progress.
-// first is the index of a part's first item. Errors count items in the whole.
+// first is the index of a part's first item. Errors count items in the whole. Items with groups
+// are one part.
 func (a *app) inParts(label string, items model.Data, n int, f func(first int, part model.Data) error) error {
 	parts := min(n/leastPart, mostParts)
-	if parts < 2 {
+	if parts < 2 || items.Groups != nil {
 		return a.bar.spin(label, func() error { return f(0, items) })
 	}
 	progress := a.bar.track(label)
 	for p := range parts {
 		first, end := p*n/parts, (p+1)*n/parts
-		err := f(first, partOf(items, first, end))
+		err := f(first, items.Range(first, end))
 		switch e := itemFault(err); {
 		case e != nil:
 			return e.Renumbered(func(i int) int { return first + i })
@@ -40,29 +38,3 @@ func (a *app) inParts(label string, items model.Data, n int, f func(first int, p
 	}
 	return nil
 }
-
-// partOf returns a view of the items from first up to end.
-func partOf(items model.Data, first, end int) model.Data {
-	switch {
-	case items.Sets != nil:
-		indices := make([]int, end)
-		for i := range indices {
-			indices[i] = i
-		}
-		return model.Data{Sets: someSets{items.Sets, indices[first:]}}
-	case items.SPD != nil:
-		return model.Data{SPD: items.SPD.Range(first, end)}
-	}
-	return model.Data{Vectors: items.Vectors.Slice(first, end, 0, items.Vectors.RawMatrix().Cols).(*mat.Dense)}
-}
-
-type someSets struct {
-	all     spd.Sets
-	indices []int
-}
-
-func (s someSets) Len() int { return len(s.indices) }
-
-func (s someSets) Dims(i int) (samples, features int) { return s.all.Dims(s.indices[i]) }
-
-func (s someSets) Set(dst []float64, i int) []float64 { return s.all.Set(dst, s.indices[i]) }

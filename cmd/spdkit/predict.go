@@ -3,20 +3,17 @@ package main
 import (
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
-	"github.com/spdkit/spdkit/internal/format/atomicfile"
-	"github.com/spdkit/spdkit/internal/format/table"
 	"github.com/spdkit/spdkit/model"
 )
 
 type predictCmd struct {
-	Model      string `arg:"" help:"A model saved by fit."`
-	Data       string `arg:"" help:"Items like those that it was fitted to. A folder may also be one set, or hold sets."`
-	Output     string `short:"o" placeholder:"FILE" help:"Write to a .csv, .npz or .mat file. The default is CSV on standard output."`
+	Model  string `arg:"" help:"A model saved by fit."`
+	Data   string `arg:"" help:"Items like those that it was fitted to. A folder may also be one set, or hold sets."`
+	Output string `short:"o" placeholder:"FILE" help:"Write to a .csv, .npz or .mat file. The default is CSV on standard output."`
+	groupsFlag
 	dataFlags  `group:"Reading data:"`
 	imageFlags `group:"Images (the model's settings apply):"`
 }
@@ -41,17 +38,14 @@ type prediction struct {
 }
 
 func (c *predictCmd) Run(a *app) error {
-	if c.Output != "" && !dataset.HoldsSeveral(c.Output) && !strings.EqualFold(filepath.Ext(c.Output), ".csv") {
-		return fmt.Errorf("cannot write %s: predictions are labels and scores; use .csv, .npz or .mat", c.Output)
-	}
-	if err := (outputFlag{c.Output}).check(); err != nil {
+	if err := checkTable(c.Output, "labels and scores"); err != nil {
 		return err
 	}
 	m, err := a.loadModel(c.Model, c.imageFlags)
 	if err != nil {
 		return err
 	}
-	d, items, err := a.loadFor(m, c.Data, c.dataFlags, dataset.Options{SpareLabels: true})
+	d, items, err := a.loadFor(m, c.Data, c.dataFlags, c.with(dataset.Options{SpareLabels: true}))
 	if err != nil {
 		return err
 	}
@@ -95,37 +89,16 @@ func (p *predictions) check(a *app, d *dataset.Data) {
 }
 
 func (c *predictCmd) write(a *app, result predictions) error {
-	switch {
-	case dataset.HoldsSeveral(c.Output):
-		var items, labels []string
-		var scores []float64
-		for _, row := range result.Predictions {
-			items, labels, scores = append(items, row.Item), append(labels, row.Label), append(scores, row.Scores...)
-		}
-		return dataset.Save(a.ctx, c.Output, dataset.Strings("item", items), dataset.Strings("label", labels),
-			dataset.Numbers("scores", scores, len(items), len(result.Classes)), dataset.Strings("classes", result.Classes))
-	case c.Output != "":
-		return atomicfile.Write(a.ctx, c.Output, result.writeCSV)
-	case a.JSON:
-		return nil
+	var items, labels []string
+	var scores []float64
+	for _, row := range result.Predictions {
+		items, labels, scores = append(items, row.Item), append(labels, row.Label), append(scores, row.Scores...)
 	}
-	a.bar.clear()
-	return result.writeCSV(a.stdout)
-}
-
-func (p predictions) writeCSV(w io.Writer) error {
 	header := []string{"item", "label"}
-	for _, class := range p.Classes {
+	for _, class := range result.Classes {
 		header = append(header, "score_"+class)
 	}
-	t := table.NewWriter(w)
-	if err := t.Row(header, nil); err != nil {
-		return err
-	}
-	for _, row := range p.Predictions {
-		if err := t.Row([]string{row.Item, row.Label}, row.Scores); err != nil {
-			return err
-		}
-	}
-	return t.Flush()
+	return a.saveTable(c.Output, header, len(items), func(i int) ([]string, []float64) { return []string{items[i], labels[i]}, result.Predictions[i].Scores },
+		dataset.Strings("item", items), dataset.Strings("label", labels),
+		dataset.Numbers("scores", scores, len(items), len(result.Classes)), dataset.Strings("classes", result.Classes))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/model"
 	"github.com/spdkit/spdkit/spd"
 )
 
@@ -96,7 +97,7 @@ func (c *tangentCmd) load(a *app) (matrices func(items []int) (linalg.Collection
 		_, err = itemsOf(c.Input, d)
 		embedding = a.withUnits(embedding, d)
 		matrices = func(items []int) (linalg.Collection, error) {
-			return spd.Embed(a.ctx, someSets{setsOf{d}, items}, embedding)
+			return spd.Embed(a.ctx, model.Data{Sets: d.Sets()}.Select(items).Sets, embedding)
 		}
 	} else if err = checkSquare(c.Input, d); err == nil {
 		a.ignore(c.Input+" holds no sets", embedFlagNames...)

@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
@@ -14,6 +16,7 @@ type transformCmd struct {
 	Rank  *int   `placeholder:"K" help:"LEML: map to K×K matrices. The default is the rank of the fit, or else their own size."`
 	Log   bool   `help:"LEML: write the logarithms of the mapped matrices."`
 	outputFlag
+	groupsFlag
 	dataFlags  `group:"Reading data:"`
 	imageFlags `group:"Images (the model's settings apply):"`
 }
@@ -30,16 +33,16 @@ func (c *transformCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	d, items, err := a.loadFor(m, c.Data, c.dataFlags, c.labelOptions(a))
+	d, items, err := a.loadFor(m, c.Data, c.dataFlags, c.with(c.labelOptions(a)))
 	if err != nil {
 		return err
 	}
-	if side := min(cmp.Or(valueOf(c.Rank), d.Dim), d.Dim); items.Sets != nil {
+	if side := min(cmp.Or(valueOf(c.Rank), d.Dim), d.Dim); items.Sets != nil && strings.Contains(m.Steps(), "leml") {
 		if err := fits(d.N, side, side); err != nil {
 			return err
 		}
 	}
-	if !slices.Contains(lemlMethods, m.Method()) {
+	if !strings.Contains(m.Steps(), "leml") {
 		a.ignore("only LEML maps to matrices", "log")
 	}
 	var values []float64
@@ -51,7 +54,13 @@ func (c *transformCmd) Run(a *app) error {
 		}
 		var results []float64
 		var n int
-		if batch, ok := mapped.SPD.(*linalg.Batch); ok {
+		if mapped.Sets != nil {
+			return fmt.Errorf("%w: the steps end in sets, which cannot be written; add cov or gaussian", model.ErrMethod)
+		} else if mapped.SPD != nil {
+			var batch *linalg.Batch
+			if err := linalg.With(a.engine, func(w *linalg.Workspace) (err error) { batch, err = w.Dense(a.ctx, mapped.SPD); return err }); err != nil {
+				return err
+			}
 			results, n, shape = batch.Data(), batch.Len(), []int{batch.Dim(), batch.Dim()}
 		} else {
 			raw := mapped.Vectors.RawMatrix()

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/chart"
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
-	"github.com/spdkit/spdkit/internal/chart"
 )
 
 type verifyCmd struct {
@@ -22,15 +22,15 @@ func (verifyCmd) Help() string {
 
 func (c *verifyCmd) Run(a *app) error {
 	a.ignore("verify learns from the pairs alone", "labels")
-	d, data, opts, err := c.prepare(a, c.Data, c.Plot, dataset.Options{SkipLabels: true})
+	d, data, opts, err := c.prepare(a, c.Data, c.Plot, true)
 	if err != nil {
 		return err
 	}
-	pairs, _, err := dataset.ReadPairs(a.ctx, c.Pairs, d.N)
+	pairs, folds, err := dataset.ReadPairs(a.ctx, c.Pairs, d.N)
 	if err != nil {
 		return err
 	}
-	verification, err := experiment.Verify(a.ctx, data, pairs, opts)
+	verification, err := experiment.Verify(a.ctx, data, pairs, folds, opts)
 	if err != nil {
 		return blame(c.Data+" with "+c.Pairs, d, err)
 	}

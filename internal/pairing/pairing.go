@@ -8,22 +8,54 @@ import (
 	"sort"
 )
 
-// Pair says whether items I and J are of the same class.
-type Pair struct {
+// Pair says whether items I and J are of the same class. The public packages' Pair is this type.
+type Pair = struct {
 	I, J int
 	Same bool
 }
 
-// As converts pairs to a public package's own type.
-func As[P ~struct {
-	I, J int
-	Same bool
-}](pairs []Pair) []P {
-	converted := make([]P, len(pairs))
-	for i, p := range pairs {
-		converted[i] = P(p)
+// Compact returns the distinct items that pairs mention, in order of appearance,
+// and the same pairs as indices into that list.
+func Compact(pairs []Pair) (items []int, local []Pair) {
+	places := map[int]int{}
+	place := func(item int) int {
+		at, seen := places[item]
+		if !seen {
+			at, places[item] = len(items), len(items)
+			items = append(items, item)
+		}
+		return at
 	}
-	return converted
+	local = make([]Pair, len(pairs))
+	for k, p := range pairs {
+		local[k] = Pair{I: place(p.I), J: place(p.J), Same: p.Same}
+	}
+	return items, local
+}
+
+// Ends returns the two items of each pair.
+func Ends(pairs []Pair) [][2]int {
+	ends := make([][2]int, len(pairs))
+	for k, p := range pairs {
+		ends[k] = [2]int{p.I, p.J}
+	}
+	return ends
+}
+
+// Mixed says whether there are pairs of both kinds.
+func Mixed(pairs []Pair) bool {
+	return slices.ContainsFunc(pairs, func(p Pair) bool { return p.Same != pairs[0].Same })
+}
+
+// Deal spreads the pairs of each kind evenly over n folds.
+func Deal(pairs []Pair, n int, seed uint64) [][]Pair {
+	folds, next := make([][]Pair, n), map[bool]int{}
+	for _, k := range rand.New(rand.NewPCG(seed, 2)).Perm(len(pairs)) {
+		p := pairs[k]
+		folds[next[p.Same]%n] = append(folds[next[p.Same]%n], p)
+		next[p.Same]++
+	}
+	return folds
 }
 
 // All returns every pair of the labelled items, in index order.

@@ -91,7 +91,7 @@ func (j Job) Time(runs int) float64 {
 // Rows returns the rows that have targets. eth80 is the path of eth80.npz, for which
 // generated sets of the same shape stand in if it cannot be read.
 func Rows(eth80 string) []Row {
-	return slices.Concat(products(), spectral(), geometry(), learners(eth80))
+	return slices.Concat(products(), spectral(), geometry(), learners(eth80), pipelines())
 }
 
 func must[T any](x T, err error) T {

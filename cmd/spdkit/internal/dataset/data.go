@@ -10,6 +10,8 @@ import (
 
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/spd"
 )
 
 // Data is a non-empty collection of items of one kind. Its values are finite, except
@@ -22,29 +24,20 @@ type Data struct {
 	Single bool // The input was one item rather than a batch.
 
 	// Values holds N×Dim×Dim matrices or N×Dim vectors, row-major. It is nil
-	// for sets, which Set expands.
+	// for sets, which Sets gives.
 	Values []float64
 
 	Precision linalg.Precision // Of the matrices in the file.
 
 	Names   []string // Folder paths or ids. Nil if items have only their index; see Name.
 	Labels  []int    // Each item's index in Classes. Nil if unlabelled.
+	Groups  []int    // Each item's subject or session, from 0. Nil if there are none.
 	Classes []string // In numerical order if all are numbers, else in natural order.
 
-	Preprocessing Preprocessing
+	Preprocessing model.Preprocessing
 
-	sets []*array.Array // Each images × features, neither scaled nor mirrored.
-}
-
-// Preprocessing records what Load did. Passing it as Options.Fitted does the
-// same to other data.
-type Preprocessing struct {
-	Height   int     `json:"height"` // Of the images; 0 if unknown.
-	Width    int     `json:"width"`
-	Equalize bool    `json:"equalize"`
-	Mirror   bool    `json:"mirror"`
-	Scale    float64 `json:"scale"`     // What values are divided by.
-	EightBit bool    `json:"eight_bit"` // The sets held only whole numbers from 0 to 255.
+	sets     rawSets // Each images × features.
+	prepared spd.Sets
 }
 
 // Name returns the name of item i, or its index if it has none.
@@ -55,36 +48,23 @@ func (d *Data) Name(i int) string {
 	return d.Names[i]
 }
 
-// SetSize returns the number of images in set i, mirror images included.
-func (d *Data) SetSize(i int) int {
-	if d.Preprocessing.Mirror {
-		return 2 * d.sets[i].Shape[0]
-	}
-	return d.sets[i].Shape[0]
-}
+// Sets returns the sets, preprocessed.
+func (d *Data) Sets() spd.Sets { return d.prepared }
 
-// Set returns set i as SetSize(i)×Dim scaled values, row-major, with any mirror
-// images after the originals. It overwrites dst if that has the capacity, and
-// allocates otherwise. It is safe for concurrent calls with distinct dst.
-func (d *Data) Set(dst []float64, i int) []float64 {
-	size := d.SetSize(i) * d.Dim
-	dst = slices.Grow(dst[:0], size)[:size]
-	set, p := d.sets[i], d.Preprocessing
-	var levels [256]float64
-	for v := range levels {
-		levels[v] = float64(v) / p.Scale
+// rawSets is sets as they were read.
+type rawSets []*array.Array
+
+func (s rawSets) Len() int { return len(s) }
+
+func (s rawSets) Dims(i int) (samples, features int) { return s[i].Shape[0], s[i].Shape[1] }
+
+func (s rawSets) Set(dst []float64, i int) []float64 {
+	if s[i].Byte == nil {
+		return s[i].Float
 	}
-	for j, v := range set.Byte {
-		dst[j] = levels[v]
-	}
-	for j, v := range set.Float {
-		dst[j] = v / p.Scale
-	}
-	if p.Mirror {
-		copy(dst[size/2:], dst[:size/2])
-		for row := range slices.Chunk(dst[size/2:], p.Width) {
-			slices.Reverse(row)
-		}
+	dst = slices.Grow(dst[:0], len(s[i].Byte))[:len(s[i].Byte)]
+	for j, v := range s[i].Byte {
+		dst[j] = float64(v)
 	}
 	return dst
 }

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,7 +31,12 @@ func (l *loader) readTable() (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	if idColumn == labelColumn {
+	groupsName, _ := l.groupsName()
+	groupColumn := slices.IndexFunc(header, named(cmp.Or(groupsName, "groups")))
+	if groupColumn >= 0 {
+		l.groups = columnOf(body, groupColumn)
+	}
+	if idColumn == labelColumn || idColumn == groupColumn {
 		idColumn = -1
 	}
 	a := &array.Array{}
@@ -43,7 +49,7 @@ func (l *loader) readTable() (*Data, error) {
 			return nil, fmt.Errorf("line %d is a row of totals; remove it", row.Line)
 		}
 		for column := range width {
-			if column == idColumn || column == labelColumn {
+			if column == idColumn || column == labelColumn || column == groupColumn || column < len(header) && named("groups")(header[column]) {
 				continue
 			}
 			v, err := t.Number(row, column)
@@ -117,7 +123,7 @@ func (l *loader) findLabelColumn(header []string) (int, error) {
 	column := -1
 	for i, name := range header {
 		// Beside x, y is a coordinate.
-		if !isLabelName(name) || named("y")(name) && slices.ContainsFunc(header, named("x")) {
+		if !l.isLabel(name) || named("y")(name) && slices.ContainsFunc(header, named("x")) {
 			continue
 		}
 		if column >= 0 {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/pixels"
 )
 
 // Depths at which the folders that hold images can lie.
@@ -43,7 +44,7 @@ type tree struct {
 
 func (l *loader) readFolder() (*Data, error) {
 	switch {
-	case l.Kind != 0 && l.Kind != Sets:
+	case l.Kind != "" && l.Kind != Sets:
 		return nil, fmt.Errorf("is a folder, which can only be image sets; drop --kind %s", l.Kind)
 	case l.checkFitted(Sets) != nil:
 		return nil, l.checkFitted(Sets)
@@ -180,7 +181,7 @@ func (l *loader) decode(albums []album, total int) (*Data, error) {
 		d.sets[i] = &array.Array{Shape: []int{len(a.images), d.Dim}, Byte: make([]uint8, len(a.images)*d.Dim)}
 		for j := 0; j < len(a.images) && !stopped(); j++ {
 			order, name := started, path.Join(a.dir, a.images[j])
-			dst := grey(d.sets[i].Byte[j*d.Dim:][:d.Dim], l.Width)
+			dst := pixels.Grey(d.sets[i].Byte[j*d.Dim:][:d.Dim], l.Width)
 			started++
 			workers.Go(func() error {
 				finish(order, name, readImage(l.ctx, dst, filepath.Join(l.path, name)))

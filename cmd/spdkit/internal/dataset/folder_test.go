@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spdkit/spdkit/model"
 )
 
 func TestFolders(t *testing.T) {
@@ -54,10 +56,10 @@ func TestFolders(t *testing.T) {
 	if d := load(t, filepath.Join(root, "c10"), Options{}); d.Labels != nil || d.Dim != 400 || !slices.Equal(d.Names, []string{"a set"}) {
 		t.Errorf("a folder of sets: %+v", d)
 	}
-	if d := load(t, filepath.Join(root, "c10", "a set"), Options{}); !d.Single || d.SetSize(0) != 2 {
+	if d := load(t, filepath.Join(root, "c10", "a set"), Options{}); !d.Single || d.sets[0].Shape[0] != 2 {
 		t.Errorf("one set: %+v", d)
 	}
-	if got := describeLoad(root, Options{Fitted: &Preprocessing{Scale: 1}}); !strings.Contains(got, "does not know the shape") {
+	if got := describeLoad(root, Options{Fitted: &model.Preprocessing{Scale: 1}}); !strings.Contains(got, "does not know the shape") {
 		t.Errorf("a model without a shape: %s", got)
 	}
 	put("c10/a set/11.jpg", []byte("not a picture"))
@@ -77,7 +79,7 @@ func TestJPEGIsTurnedUpright(t *testing.T) {
 	const exif = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08" +
 		"\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
 	path := written(t, "photo.jpg", b.String()[:2]+exif+b.String()[2:])
-	got := load(t, filepath.Dir(path), Options{Height: 16, Width: 8}).Set(nil, 0)
+	got := load(t, filepath.Dir(path), Options{Height: 16, Width: 8}).Sets().Set(nil, 0)
 	if want := append(slices.Repeat([]float64{1}, 64), make([]float64, 64)...); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
@@ -89,7 +91,7 @@ func TestLossyWebPKeepsItsBrightness(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := load(t, filepath.Dir(written(t, "a.webp", string(raw))), Options{Height: 1, Width: 1, Scale: 1}).Set(nil, 0)
+	got := load(t, filepath.Dir(written(t, "a.webp", string(raw))), Options{Height: 1, Width: 1, Scale: 1}).Sets().Set(nil, 0)
 	if got[0] != 240 {
 		t.Errorf("got %v", got)
 	}

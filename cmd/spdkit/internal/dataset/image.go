@@ -11,12 +11,12 @@ import (
 
 	"github.com/disintegration/imaging"
 	_ "golang.org/x/image/bmp"
-	"golang.org/x/image/draw"
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 
 	"github.com/spdkit/spdkit/internal/format/array"
 	_ "github.com/spdkit/spdkit/internal/format/pnm"
+	"github.com/spdkit/spdkit/internal/pixels"
 )
 
 var imageExtensions = []string{".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".pnm", ".bmp", ".tif", ".tiff", ".webp", ".gif"}
@@ -44,13 +44,7 @@ func readImage(ctx context.Context, dst *image.Gray, path string) error {
 	if format == "webp" {
 		widenLuma(decoded)
 	}
-	// Going grey first makes the result independent of how pixels were stored.
-	src, ok := decoded.(*image.Gray)
-	if !ok {
-		src = image.NewGray(decoded.Bounds())
-		draw.Draw(src, src.Rect, decoded, src.Rect.Min, draw.Src)
-	}
-	resize(dst, src)
+	pixels.Resize(dst, decoded)
 	return nil
 }
 
@@ -67,12 +61,4 @@ func widenLuma(m image.Image) {
 	for i, y := range luma {
 		luma[i] = uint8((min(max(int(y)-16, 0), 219)*255 + 219/2) / 219)
 	}
-}
-
-func resize(dst, src *image.Gray) {
-	if dst.Rect.Size() == src.Rect.Size() {
-		draw.Draw(dst, dst.Rect, src, src.Rect.Min, draw.Src)
-		return
-	}
-	draw.CatmullRom.Scale(dst, dst.Rect, src, src.Rect, draw.Src, nil)
 }

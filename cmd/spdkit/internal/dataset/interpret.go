@@ -40,7 +40,7 @@ func (l *loader) interpretShape(a *array.Array) (*Data, error) {
 		return l.interpretGrid(a)
 	case len(s) == 3:
 		return l.interpretStack(a)
-	case len(s) == 4 && (l.Kind == 0 || l.Kind == Sets):
+	case len(s) == 4 && (l.Kind == "" || l.Kind == Sets):
 		l.upright(a)
 		return setsOf(a, a.Shape[0], a.Shape[2:]), nil
 	case len(s) == 4:

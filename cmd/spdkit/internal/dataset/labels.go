@@ -26,7 +26,7 @@ func (d *Data) setLabels(labels []string, warn warnFunc) error {
 	for class, name := range d.Classes {
 		item := func() string { return d.Name(slices.Index(d.Labels, class)) }
 		switch {
-		case name == "" || named("nan", "#N/A")(name):
+		case isMissing(name):
 			return fmt.Errorf("the label of item %s is missing; fill it in or remove the item", item())
 		case strings.ContainsRune(name, utf8.RuneError):
 			return fmt.Errorf("the label of item %s, %q, is not UTF-8; save it in that encoding", item(), name)
@@ -38,6 +38,8 @@ func (d *Data) setLabels(labels []string, warn warnFunc) error {
 	}
 	return nil
 }
+
+var isMissing = named("", "nan", "#N/A")
 
 // listOf spells out an array that has one number or string for each item.
 func listOf(a *array.Array) ([]string, error) {
@@ -108,7 +110,7 @@ func (l *loader) readLabelVariable() ([]string, error) {
 	}
 	found := vars.infos
 	if len(found) > 1 {
-		found = slices.DeleteFunc(slices.Clone(found), func(v array.Info) bool { return !isLabelName(v.Name) })
+		found = slices.DeleteFunc(slices.Clone(found), func(v array.Info) bool { return !l.isLabel(v.Name) })
 	}
 	if len(found) != 1 {
 		return nil, fmt.Errorf("does not hold just one list of labels; choose with --label-var from [%s]", describe(vars.infos))
@@ -126,7 +128,7 @@ func (l *loader) splitLabelHeader(rows []table.Row, d *Data) (header []string, b
 		return slices.ContainsFunc(rows[i+1:], func(row table.Row) bool { return last(row) == last(rows[i]) })
 	}
 	heading := func(s string) bool {
-		return isLabelName(s) || isIDName(s) || l.LabelVar != "" && named(l.LabelVar)(s)
+		return l.isLabel(s) || isIDName(s) || l.LabelVar != "" && named(l.LabelVar)(s)
 	}
 	width := len(rows[len(rows)-1].Cells)
 	for i, row := range rows[:min(len(rows)-1, mostTitles)] {
@@ -163,7 +165,7 @@ func (l *loader) labelColumns(header []string, body []table.Row) (id, label int,
 	for _, row := range body {
 		width = max(width, len(row.Cells))
 	}
-	id = slices.IndexFunc(header, func(s string) bool { return isIDName(s) || s == "" })
+	id = slices.IndexFunc(header, func(s string) bool { return isIDName(s) && !l.isLabel(s) || s == "" })
 	if label, err = l.findLabelColumn(header); err != nil {
 		return 0, 0, err
 	}

@@ -22,10 +22,12 @@ type loader struct {
 	notFinite error // The first such value. Only a batch of matrices may hold one.
 	floatSize int   // The least of the arrays read; see array.Array.
 
-	labels   []string     // Found with the data, one for each item.
-	lists    []array.Info // Variables beside the data that could be its labels.
-	labelled bool         // Labels come with the data or from --labels.
-	matlab   bool         // Arrays have their axes reversed, and flat images run down the columns.
+	isLabel  func(name string) bool // Knows the heading of what a labels file is read for.
+	labels   []string               // Found with the data, one for each item.
+	groups   []string               // Likewise.
+	lists    []array.Info           // Variables beside the data that could be its labels.
+	labelled bool                   // Labels come with the data or from --labels.
+	matlab   bool                   // Arrays have their axes reversed, and flat images run down the columns.
 }
 
 // Load reads the file or folder at path. If ctx is cancelled, the error matches
@@ -34,7 +36,7 @@ func Load(ctx context.Context, path string, opts Options) (*Data, error) {
 	if err := opts.settle(); err != nil {
 		return nil, err
 	}
-	l := &loader{Options: opts, ctx: ctx, path: path, warn: opts.warner(path), labelled: opts.Labels != ""}
+	l := &loader{Options: opts, ctx: ctx, path: path, warn: opts.warner(path), labelled: opts.Labels != "", isLabel: isLabelName}
 	d, err := l.read()
 	if err == nil {
 		err = l.checkFitted(d.Kind)
@@ -44,8 +46,8 @@ func Load(ctx context.Context, path string, opts Options) (*Data, error) {
 	}
 	if err != nil {
 		err = inFile(path, err)
-	} else {
-		err = l.label(d)
+	} else if err = l.label(d); err == nil && l.WantGroups {
+		err = l.group(d)
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -87,7 +89,7 @@ func (l *loader) read() (*Data, error) {
 
 // checkFitted refuses data of another kind than the model takes.
 func (l *loader) checkFitted(kind Kind) error {
-	if l.Fitted == nil || l.Prefer == 0 || l.Prefer == kind {
+	if l.Fitted == nil || l.Prefer == "" || l.Prefer == kind {
 		return nil
 	}
 	plural := map[Kind]string{SPD: "matrices", Sets: "sets", Vectors: "vectors"}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spdkit/spdkit/model"
 )
 
 func saved(t *testing.T, name string, outputs ...Output) string {
@@ -50,7 +52,7 @@ func describeLoad(path string, opts Options) string {
 	if d.Kind == Sets {
 		var sets [][]float64
 		for i := range d.N {
-			sets = append(sets, d.Set(nil, i))
+			sets = append(sets, d.Sets().Set(nil, i))
 		}
 		values = sets
 	}
@@ -102,7 +104,7 @@ func TestArrays(t *testing.T) {
 	}{
 		{[]Output{x(2, 1, 2, 2), y}, Options{}, "sets 2 of 4: [[0 0.2 0.4 0.6] [0.8 1 0 0]] [1 0] [9 10]"},
 		{[]Output{x(2, 1, 2, 2)}, Options{Scale: 51, Mirror: true}, "[[0 1 2 3 1 0 3 2] [4 5 0 0 5 4 0 0]]"},
-		{[]Output{x(2, 1, 2, 2)}, Options{Fitted: &Preprocessing{2, 2, true, false, 1, true}}, "[[0 85 170 255] [128 255 0 0]]"},
+		{[]Output{x(2, 1, 2, 2)}, Options{Fitted: &model.Preprocessing{Height: 2, Width: 2, Equalize: true, Scale: 1, EightBit: true}}, "[[0 85 170 255] [128 255 0 0]]"},
 		{[]Output{x(2, 1, 2, 2)}, Options{Height: 1, Width: 1}, "sets 2 of 1"},
 		{[]Output{x(2, 2, 2)}, Options{}, "item 0, that is not symmetric"},
 		{[]Output{x(2, 2, 2)}, Options{Kind: Sets}, "sets 2 of 2"},
@@ -112,8 +114,8 @@ func TestArrays(t *testing.T) {
 		{[]Output{x(2, 4), Strings("y", []string{"b10", "B9"})}, Options{}, "[1 0] [B9 b10]"},
 		{[]Output{x(2, 4)}, Options{NeedLabels: true}, "has no labels"},
 		{[]Output{x(2, 4), Numbers("arr_1", []float64{1, 2}, 2)}, Options{NeedLabels: true}, "--label-var from arr_1"},
-		{[]Output{x(2, 1, 2, 2)}, Options{Prefer: SPD, Fitted: &Preprocessing{Scale: 1}}, "spdkit embed"},
-		{[]Output{x(2, 1, 4)}, Options{Fitted: &Preprocessing{Height: 3, Width: 3}}, "the model's 3x3 images"},
+		{[]Output{x(2, 1, 2, 2)}, Options{Prefer: SPD, Fitted: &model.Preprocessing{Scale: 1}}, "spdkit embed"},
+		{[]Output{x(2, 1, 4)}, Options{Fitted: &model.Preprocessing{Height: 3, Width: 3}}, "the model's 3x3 images"},
 		{[]Output{x(8, 1), y}, Options{}, "2 labels for 8 items"},
 		{[]Output{x(8, 1), y}, Options{SkipLabels: true}, "vectors 8 of 1"},
 		{[]Output{x(4, 2), y, Numbers("set", []float64{7, 3, 7, 7}, 4)}, Options{}, "[[0.4 0.6] [0 0.2 0.8 1 0 0]] [1 0]"},

@@ -5,44 +5,30 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/pipeline"
 )
 
-// Kind is what the items of a data set are. The zero Kind is "not stated".
-type Kind int
+// Kind is what the items of a data set are. The empty Kind is "not stated".
+type Kind = pipeline.Kind
 
 // The kinds of data.
 const (
-	SPD     Kind = iota + 1 // Symmetric matrices. Load does not require them to be definite.
-	Sets                    // Sets of images or vectors.
-	Vectors                 // One vector for each item.
+	SPD     = pipeline.SPD // Symmetric matrices. Load does not require them to be definite.
+	Sets    = pipeline.Sets
+	Vectors = pipeline.Vectors
 )
-
-var kindNames = [...]string{"", "spd", "sets", "vectors"}
-
-// String returns the name that --kind takes.
-func (k Kind) String() string { return kindNames[k] }
-
-// MarshalText returns the name that --kind takes.
-func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
-
-// UnmarshalText reads a value of --kind. Empty text gives the zero Kind.
-func (k *Kind) UnmarshalText(text []byte) error {
-	for i, name := range kindNames {
-		if strings.EqualFold(name, string(text)) {
-			*k = Kind(i)
-			return nil
-		}
-	}
-	return fmt.Errorf("unknown kind %q; use spd, sets or vectors", text)
-}
 
 // Options control Load. The zero value takes the one sensible reading.
 type Options struct {
 	Var      string // --var
 	LabelVar string // --label-var: an array, or a column of a table.
 	Labels   string // --labels: the path of a labels file.
+	Groups   string // --groups: an array or column, the path of a file, or "none". "" takes one named groups.
 	Kind     Kind   // --kind: the data is read as this or refused.
 	Triangle string // --triangle: "diagonal" or "strict", for rows that are triangles.
 
@@ -57,8 +43,9 @@ type Options struct {
 
 	// Fitted is a model's preprocessing. It replaces Height, Width, Equalize
 	// and Mirror, and Scale unless that is set.
-	Fitted *Preprocessing
+	Fitted *model.Preprocessing
 
+	WantGroups bool // Groups are read.
 	NeedLabels bool // Unlabelled data is an error.
 	SkipLabels bool // Labels are not wanted, so bad ones are no error.
 	// SpareLabels makes unusable labels a warning, unless a flag named them.
@@ -91,16 +78,19 @@ func (o *Options) settle() error {
 			o.Scale = p.Scale
 		}
 	}
-	if o.Triangle != "" && o.Kind == 0 {
+	o.Kind = Kind(strings.ToLower(string(o.Kind)))
+	if o.Triangle != "" && o.Kind == "" {
 		o.Kind = SPD
 	}
-	if o.Kind != 0 {
+	if o.Kind != "" {
 		o.Prefer = o.Kind
 	}
 	if o.Workers <= 0 {
 		o.Workers = runtime.GOMAXPROCS(0)
 	}
 	switch {
+	case !slices.Contains([]Kind{"", SPD, Sets, Vectors}, o.Kind):
+		return fmt.Errorf("--kind: unknown kind %q; use spd, sets or vectors", o.Kind)
 	case (o.Height != 0 || o.Width != 0) && (min(o.Height, o.Width) < 1 || max(o.Height, o.Width) > maxSide):
 		return fmt.Errorf("--size %dx%d: each side must be from 1 to %d", o.Height, o.Width, maxSide)
 	case !(o.Scale >= 0) || math.IsInf(o.Scale, 0):

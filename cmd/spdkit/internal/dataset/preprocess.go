@@ -3,10 +3,11 @@ package dataset
 import (
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/pixels"
+	"github.com/spdkit/spdkit/model"
 )
 
 // preprocess applies --size, --equalize, --mirror and --scale, and records them.
@@ -32,17 +33,12 @@ func (l *loader) preprocess(d *Data) error {
 	if p.Mirror && p.Width == 0 {
 		return errors.New("holds flat vectors, and --mirror needs the shape of the images; give it with --size")
 	}
-	if p.Equalize {
-		if !p.EightBit {
-			return errors.New("holds values that are not whole numbers from 0 to 255, and --equalize needs 8-bit pixels")
-		}
-		for _, set := range d.sets {
-			for pixels := range slices.Chunk(set.Byte, d.Dim) {
-				equalize(pixels)
-			}
-		}
+	if p.Equalize && !p.EightBit {
+		return errors.New("holds values that are not whole numbers from 0 to 255, and --equalize needs 8-bit pixels")
 	}
-	return nil
+	prepared, err := p.Apply(model.Data{Sets: d.sets})
+	d.prepared = prepared.Sets
+	return err
 }
 
 // scaleValues preprocesses matrices and vectors, which can only be scaled.
@@ -108,7 +104,7 @@ func (l *loader) resizeSets(d *Data) error {
 		}
 		resized := make([]uint8, set.Shape[0]*size)
 		for i := range set.Shape[0] {
-			resize(grey(resized[i*size:][:size], l.Width), grey(set.Byte[i*d.Dim:][:d.Dim], p.Width))
+			pixels.Resize(pixels.Grey(resized[i*size:][:size], l.Width), pixels.Grey(set.Byte[i*d.Dim:][:d.Dim], p.Width))
 		}
 		set.Byte, set.Shape[1] = resized, size
 	}
@@ -121,27 +117,4 @@ func (l *loader) checkPixels(images int) error {
 		return fmt.Errorf("%w; give a smaller --size", err)
 	}
 	return nil
-}
-
-// grey views row-major pixels as an image.
-func grey(pixels []uint8, width int) *image.Gray {
-	return &image.Gray{Pix: pixels, Stride: width, Rect: image.Rect(0, 0, width, len(pixels)/width)}
-}
-
-// equalize maps each level to its share of the cumulative histogram, so that
-// the darkest becomes 0 and the brightest 255. A constant image is unchanged.
-func equalize(pixels []uint8) {
-	var upTo [256]int64
-	for _, v := range pixels {
-		upTo[v]++
-	}
-	for v := 1; v < len(upTo); v++ {
-		upTo[v] += upTo[v-1]
-	}
-	darkest := upTo[slices.Min(pixels)]
-	if span := int64(len(pixels)) - darkest; span > 0 {
-		for i, v := range pixels {
-			pixels[i] = uint8((255*(upTo[v]-darkest) + span/2) / span)
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/model"
 )
 
 // newSets returns n sets, yet to be filled, of images of the given shape:
@@ -11,7 +12,7 @@ import (
 func newSets(n int, image []int) *Data {
 	d := &Data{Kind: Sets, N: n, Dim: image[0], sets: make([]*array.Array, n)}
 	if len(image) == 2 {
-		d.Dim, d.Preprocessing = image[0]*image[1], Preprocessing{Height: image[0], Width: image[1]}
+		d.Dim, d.Preprocessing = image[0]*image[1], model.Preprocessing{Height: image[0], Width: image[1]}
 	}
 	return d
 }
@@ -62,20 +63,22 @@ func (l *loader) groupSets(a *array.Array, ids []string) (*Data, error) {
 			Float: gather(a.Float, images, d.Dim),
 		}
 	}
-	if len(l.labels) != len(ids) || len(ids) == d.N {
-		return d, nil
-	}
-	// There is a label for each image rather than each set.
-	labels := make([]string, d.N)
-	for i, images := range members {
-		labels[i] = l.labels[images[0]]
-		for _, image := range images {
-			if l.labels[image] != labels[i] && !l.SkipLabels {
-				return nil, fmt.Errorf("has images labelled %q and %q in set %s; a set has one label", labels[i], l.labels[image], names[i])
+	// There may be a label or a group for each image rather than each set.
+	for _, list := range []*[]string{&l.labels, &l.groups} {
+		if len(*list) != len(ids) {
+			continue
+		}
+		ofSets := make([]string, d.N)
+		for i, images := range members {
+			ofSets[i] = (*list)[images[0]]
+			for _, image := range images {
+				if other := (*list)[image]; other != ofSets[i] && (list == &l.groups || !l.SkipLabels) {
+					return nil, fmt.Errorf("has images labelled %q and %q in set %s; a set has one label, and one group", ofSets[i], other, names[i])
+				}
 			}
 		}
+		*list = ofSets
 	}
-	l.labels = labels
 	return d, nil
 }
 

@@ -41,9 +41,9 @@ func TestCellsMatchArray(t *testing.T) {
 	}
 	var other []float64
 	for i := range cells.N {
-		set, found := cells.Set(nil, i), false
+		set, found := cells.Sets().Set(nil, i), false
 		for j := 0; j < all.N && !found; j++ {
-			other = all.Set(other, j)
+			other = all.Sets().Set(other, j)
 			found = slices.Equal(set, other)
 		}
 		if !found {

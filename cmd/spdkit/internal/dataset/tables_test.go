@@ -92,11 +92,11 @@ func TestSplits(t *testing.T) {
 }
 
 func TestPairs(t *testing.T) {
-	const want = "[{0 1 true 1} {2 3 false 0}] 2"
+	const want = "[{0 1 true} {2 3 false}] [1 0]"
 	for text, want := range map[string]string{
 		"0,1,1,10\n2,3,0,9\n": want,
 		"Pairs\nId;Fold;A;B;SAME\n1;2;0;1;TRUE\n2;1;2;3;no\n": want,
-		"0,1,1\n":          "[{0 1 true 0}] 0",
+		"0,1,1\n":          "[{0 1 true}] []",
 		"0,4,1\n":          "no item 4",
 		"0,1,2\n":          "use 1 or 0",
 		"0,1,1,0\n0,2,1\n": "no fold",
@@ -117,7 +117,7 @@ func FuzzTables(f *testing.F) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if d, err := Load(t.Context(), path, Options{Prefer: Kind(kind % 4)}); err == nil {
+		if d, err := Load(t.Context(), path, Options{Prefer: []Kind{"", SPD, Sets, Vectors}[kind%4]}); err == nil {
 			if size := map[Kind]int{SPD: d.Dim * d.Dim, Vectors: d.Dim}[d.Kind]; d.N < 1 || len(d.Values) != d.N*size {
 				t.Errorf("inconsistent data %+v", d)
 			}
@@ -128,7 +128,7 @@ func FuzzTables(f *testing.F) {
 		if splits, err := ReadSplits(t.Context(), path, 4); err == nil && len(splits[0]) >= 4 {
 			t.Errorf("split %v of 4 items", splits[0])
 		}
-		if pairs, _, err := ReadPairs(t.Context(), path, 4); err == nil && max(pairs[0].A, pairs[0].B) >= 4 {
+		if pairs, _, err := ReadPairs(t.Context(), path, 4); err == nil && max(pairs[0].I, pairs[0].J) >= 4 {
 			t.Errorf("pair %v of 4 items", pairs[0])
 		}
 	})

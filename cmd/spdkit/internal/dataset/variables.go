@@ -53,6 +53,15 @@ func (l *loader) readVariables() (*Data, error) {
 	if err := l.findLabels(vars, v.Name); err != nil {
 		return nil, err
 	}
+	if name, _ := l.groupsName(); l.WantGroups && name != "" {
+		for _, name := range []string{sibling(v.Name, name), name} {
+			if _, ok := vars.find(name); ok && l.groups == nil {
+				if l.groups, err = vars.list(name); err != nil {
+					return nil, fmt.Errorf("%w; --groups none ignores it", err)
+				}
+			}
+		}
+	}
 	d, err := l.interpretVariable(vars, v)
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", v.Name, err)
@@ -73,7 +82,7 @@ func (l *loader) interpretVariable(vars *variables, v array.Info) (*Data, error)
 	if v.Cell {
 		return l.interpretCells(arrays)
 	}
-	if set, ok := vars.find(sibling(v.Name, "set")); ok && len(v.Shape) > 1 && (l.Kind == 0 || l.Kind == Sets) {
+	if set, ok := vars.find(sibling(v.Name, "set")); ok && len(v.Shape) > 1 && (l.Kind == "" || l.Kind == Sets) {
 		ids, err := vars.list(set.Name)
 		if err != nil {
 			return nil, fmt.Errorf("cannot be grouped: %w", err)

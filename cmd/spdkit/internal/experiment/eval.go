@@ -4,22 +4,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
+	"math"
 	"slices"
 
-	"github.com/spdkit/spdkit/internal/kernelfit"
-	"github.com/spdkit/spdkit/internal/method"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/partition"
 )
 
 // Evaluation is the outcome of Eval.
 type Evaluation struct {
 	Results []Result `json:"results"`
+	// LargestClass is the share of the items that the largest class has, in percent.
+	LargestClass float64 `json:"largest_class"`
+	// Unequal says that the classes differ in size, so that accuracy alone may mislead.
+	Unequal bool `json:"-"`
 	Summary
 }
 
 // Result is how well a method identifies.
 type Result struct {
 	Run
+	// Balanced is the mean over the classes of each one's accuracy, in percent. That of a class is
+	// its mean over the splits that have probes of it.
+	Balanced float64 `json:"balanced_accuracy"`
+	// AUC is the mean over the splits that have probes of both classes, if there are two.
+	AUC *float64 `json:"auc,omitempty"`
 	// Confusion counts probes by true and then predicted label, over all splits.
 	Confusion [][]int `json:"confusion"`
 }
@@ -39,6 +52,7 @@ func Eval(ctx context.Context, d *method.Data, labels []int, splits [][]int, opt
 	}
 	count := slices.Max(labels) + 1
 	for _, e := range r.entries {
+		e.recalls = partition.Recalls{}
 		for range count {
 			e.confusion = append(e.confusion, make([]int, count))
 		}
@@ -46,8 +60,8 @@ func Eval(ctx context.Context, d *method.Data, labels []int, splits [][]int, opt
 	warned, probed := false, make([]bool, count)
 	for s, gallery := range splits {
 		t := r.training()
-		classes, index := kernelfit.Classes(kernelfit.Pick(labels, gallery))
-		t.Items, t.Labels, t.Classes = gallery, index, len(classes)
+		classes, index := partition.Classes(partition.Pick(labels, gallery))
+		t.Items, t.Labels = gallery, index
 		probes := others(gallery, d.Len())
 		for _, probe := range probes {
 			probed[labels[probe]] = true
@@ -64,12 +78,14 @@ func Eval(ctx context.Context, d *method.Data, labels []int, splits [][]int, opt
 		err := r.each(ctx, s, func(e *entry, progress func(done, total int)) (float64, error) {
 			var classifier method.Classifier
 			var predicted []int
+			var scores *mat.Dense
 			err := r.measure(ctx, e, t, progress,
 				func(ctx context.Context) (err error) { classifier, err = e.method.Train(ctx, t); return err },
-				func(ctx context.Context) (err error) { predicted, err = classifier(ctx, probes); return err })
+				func(ctx context.Context) (err error) { predicted, scores, err = classifier(ctx, probes); return err })
 			if err != nil {
 				return 0, err
 			}
+			e.count(partition.Pick(labels, probes), partition.Pick(classes, predicted), scores)
 			right := 0
 			for i, probe := range probes {
 				label := classes[predicted[i]]
@@ -87,11 +103,33 @@ func Eval(ctx context.Context, d *method.Data, labels []int, splits [][]int, opt
 	if item := slices.IndexFunc(labels, func(label int) bool { return !probed[label] }); item >= 0 {
 		r.warn(fmt.Sprintf("no split has a probe of the class of item %d, so the accuracy says nothing about that class", item))
 	}
-	var results []Result
+	result := &Evaluation{}
 	for _, e := range r.finish() {
-		results = append(results, Result{e.Run, e.confusion})
+		next := Result{Run: e.Run, Balanced: 100 * e.recalls.Balanced(), Confusion: e.confusion}
+		if e.areas != nil {
+			next.AUC = new(stat.Mean(e.areas, nil))
+		}
+		result.Results = append(result.Results, next)
 	}
-	return &Evaluation{results, r.Summary}, nil
+	members := partition.Members(labels)
+	for _, items := range members {
+		result.LargestClass = max(result.LargestClass, 100*float64(len(items))/float64(len(labels)))
+		result.Unequal = result.Unequal || len(items) != len(members[0])
+	}
+	result.Summary = r.Summary
+	return result, nil
+}
+
+// count records the recalls of a split and, for two classes, its AUC.
+func (e *entry) count(labels, predicted []int, scores *mat.Dense) {
+	if e.recalls.Add(labels, predicted); len(e.confusion) != 2 {
+		return
+	}
+	margins := mat.Col(nil, 1, scores)
+	floats.Sub(margins, mat.Col(nil, 0, scores))
+	if area := partition.AUC(margins, func(i int) bool { return labels[i] == 1 }); !math.IsNaN(area) {
+		e.areas = append(e.areas, area)
+	}
 }
 
 // others returns the items below n that gallery does not list.
@@ -106,42 +144,4 @@ func others(gallery []int, n int) (probes []int) {
 		}
 	}
 	return probes
-}
-
-const maxRepeats = 100_000
-
-// Splits draws repeats galleries, each with that many items of every class, or
-// with half of each, rounded up, if gallery is 0. classes names the labels.
-func Splits(labels []int, classes []string, gallery, repeats int, seed uint64) ([][]int, error) {
-	members := kernelfit.Members(labels)
-	switch {
-	case len(members) < 2:
-		return nil, errors.New("the data holds a single class; at least two classes are needed")
-	case gallery < 0:
-		return nil, fmt.Errorf("--gallery is %d; it must be positive", gallery)
-	case repeats < 1 || repeats > maxRepeats:
-		return nil, fmt.Errorf("--repeats is %d; it must be from 1 to %d", repeats, maxRepeats)
-	}
-	for _, items := range members {
-		if len(items) < gallery {
-			return nil, fmt.Errorf("class %q has %d items, too few for a gallery of %d; give a smaller --gallery",
-				classes[labels[items[0]]], len(items), gallery)
-		}
-	}
-	rng := rand.New(rand.NewPCG(seed, 1))
-	splits := make([][]int, repeats)
-	for s := range splits {
-		for _, items := range members {
-			k := gallery
-			if k == 0 {
-				k = (len(items) + 1) / 2
-			}
-			splits[s] = append(splits[s], kernelfit.Pick(items, rng.Perm(len(items))[:k])...)
-		}
-		if len(splits[s]) == len(labels) {
-			return nil, errors.New("the gallery takes every item of every class, which leaves no probes; give a smaller --gallery or more data")
-		}
-		slices.Sort(splits[s])
-	}
-	return splits, nil
 }

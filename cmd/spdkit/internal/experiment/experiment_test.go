@@ -9,10 +9,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
-	"github.com/spdkit/spdkit/internal/method"
-	"github.com/spdkit/spdkit/internal/method/learner"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/internal/synth"
+	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/pipeline"
 )
 
 func must(t *testing.T, err error) {
@@ -23,26 +24,21 @@ func must(t *testing.T, err error) {
 }
 
 func TestRegistry(t *testing.T) {
-	entries, _, err := choose([]string{all}, method.Sets, false)
+	entries, _, err := Options{Methods: []string{all}}.choose(pipeline.Sets, false)
 	must(t, err)
 	if !slices.EqualFunc(entries, table1, func(e *entry, name string) bool { return e.Method == name }) || len(table1) != 20 {
 		t.Error("all is not Table 1")
 	}
-	for _, name := range Names() {
-		if _, saved := learner.Find(name); saved == slices.Contains(learner.ComparisonOnly(), name) {
-			t.Errorf("%s must either have a model or be for comparison only", name)
-		}
-	}
-	if entries, _, _ := choose([]string{all}, method.Sets, true); len(entries) != 14 {
+	if entries, _, _ := (Options{Methods: []string{all}}).choose(pipeline.Sets, true); len(entries) != 14 {
 		t.Errorf("%d methods verify; the paper has figures for 14", len(entries))
 	}
-	if _, _, err := choose([]string{"dcc"}, method.SPD, false); err == nil || !strings.Contains(err.Error(), "needs sets") {
+	if _, _, err := (Options{Methods: []string{"dcc"}}).choose(pipeline.SPD, false); err == nil || !strings.Contains(err.Error(), "needs sets") {
 		t.Errorf("dcc on matrices: %v", err)
 	}
 }
 
 func TestEvalByHand(t *testing.T) {
-	d := &method.Data{Vectors: mat.NewDense(4, 1, []float64{0, 6, 10, 11})}
+	d := &method.Data{Items: pipeline.Items{Vectors: mat.NewDense(4, 1, []float64{0, 6, 10, 11})}}
 	got, err := Eval(t.Context(), d, []int{0, 0, 1, 1}, [][]int{{0, 2}, {1, 3}}, Options{Methods: []string{"euclid"}})
 	must(t, err)
 	r := got.Results[0]
@@ -55,8 +51,8 @@ func TestSharingChangesNoResult(t *testing.T) {
 	sets := synth.New(synth.Config{Classes: 3, SetsPerClass: 4, Images: 4, Height: 6, Width: 6})
 	splits, err := Splits(sets.Labels(), []string{"a", "b", "c"}, 2, 3, 0)
 	must(t, err)
-	opts := Options{Methods: []string{"lem", "aim", "stein", "leml", "leml-cdl-lda", "leml-cdl-pls"}, Params: method.Params{Eta: 1, Zeta: 0.1}}
-	together, err := Eval(t.Context(), &method.Data{Sets: sets}, sets.Labels(), splits, opts)
+	opts := Options{Methods: []string{"lem", "aim", "stein", "leml", "leml-cdl-lda", "leml-cdl-pls"}, Model: model.Options{Eta: 1, Zeta: 0.1}}
+	together, err := Eval(t.Context(), &method.Data{Items: pipeline.Items{Sets: sets}}, sets.Labels(), splits, opts)
 	must(t, err)
 	for _, r := range together.Results {
 		if !(r.SharedSeconds >= 0) || !(r.FitSeconds >= 0) {
@@ -64,7 +60,7 @@ func TestSharingChangesNoResult(t *testing.T) {
 		}
 		for s := range splits {
 			opts.Methods = []string{r.Method}
-			alone, err := Eval(t.Context(), &method.Data{Sets: sets}, sets.Labels(), splits[s:s+1], opts)
+			alone, err := Eval(t.Context(), &method.Data{Items: pipeline.Items{Sets: sets}}, sets.Labels(), splits[s:s+1], opts)
 			must(t, err)
 			if got := alone.Results[0].Accuracy; got != r.Splits[s] {
 				t.Errorf("%s, split %d: %v alone, %v together", r.Method, s, got, r.Splits[s])
@@ -75,9 +71,9 @@ func TestSharingChangesNoResult(t *testing.T) {
 
 func TestThresholdComesFromTheOtherFolds(t *testing.T) {
 	// Each fold is separable, but at distances that the other does not prepare for.
-	d := &method.Data{Vectors: mat.NewDense(5, 1, []float64{0, 1, 2, 10, 20})}
-	pairs := []dataset.Pair{{B: 1, Same: true}, {B: 2}, {B: 3, Same: true, Fold: 1}, {B: 4, Fold: 1}}
-	got, err := Verify(t.Context(), d, pairs, Options{Methods: []string{"euclid"}})
+	d := &method.Data{Items: pipeline.Items{Vectors: mat.NewDense(5, 1, []float64{0, 1, 2, 10, 20})}}
+	pairs := []pairing.Pair{{J: 1, Same: true}, {J: 2}, {J: 3, Same: true}, {J: 4}}
+	got, err := Verify(t.Context(), d, pairs, []int{0, 0, 1, 1}, Options{Methods: []string{"euclid"}})
 	must(t, err)
 	if r := got.Results[0]; r.Accuracy != 50 || r.AUC != 1 || r.EER != 0 {
 		t.Errorf("got %+v", r)
@@ -89,7 +85,7 @@ func TestCurvesWithTies(t *testing.T) {
 	var curves []curve
 	var total float64
 	for n := 2; n < 40; n++ {
-		scores, pairs := make([]float64, n), make([]method.Pair, n)
+		scores, pairs := make([]float64, n), make([]pairing.Pair, n)
 		for i := range n {
 			scores[i], pairs[i].Same = float64(rng.IntN(4)), i%3 == 0
 		}
@@ -110,7 +106,16 @@ func TestCurvesWithTies(t *testing.T) {
 	if got, want := meanCurve(curves).area(), total/float64(len(curves)); !(math.Abs(got-want) <= 1e-12) {
 		t.Errorf("the mean curve has area %v, want %v", got, want)
 	}
-	if got := newCurve([]float64{1, 1, 1}, []method.Pair{{Same: true}, {}, {}}).equalError(); got != 0.5 {
+	if got := newCurve([]float64{1, 1, 1}, []pairing.Pair{{Same: true}, {}, {}}).equalError(); got != 0.5 {
 		t.Errorf("equal scores have an EER of %v", got)
 	}
+}
+
+// area is the chance that a same-class pair scores under a different-class one,
+// with a tie counting half.
+func (c curve) area() (area float64) {
+	for i, p := range c[1:] {
+		area += (p.FPR - c[i].FPR) * (p.TPR + c[i].TPR) / 2
+	}
+	return area
 }

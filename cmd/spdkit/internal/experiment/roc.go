@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/pairing"
 )
 
 // Point is the shares of different-class and of same-class pairs that a threshold accepts.
@@ -25,7 +25,7 @@ type cut struct {
 }
 
 // cuts returns one cut that accepts nothing, then one after each distinct score.
-func cuts(scores []float64, pairs []method.Pair) []cut {
+func cuts(scores []float64, pairs []pairing.Pair) []cut {
 	order := make([]int, len(scores))
 	for i := range order {
 		order[i] = i
@@ -52,29 +52,20 @@ func cuts(scores []float64, pairs []method.Pair) []cut {
 }
 
 // threshold returns the lowest of the thresholds that get the most pairs right.
-func threshold(scores []float64, pairs []method.Pair) float64 {
+func threshold(scores []float64, pairs []pairing.Pair) float64 {
 	return slices.MaxFunc(cuts(scores, pairs), func(a, b cut) int {
 		return (a.same - a.different) - (b.same - b.different)
 	}).threshold
 }
 
 // newCurve returns the ROC curve of pairs of both kinds.
-func newCurve(scores []float64, pairs []method.Pair) (c curve) {
+func newCurve(scores []float64, pairs []pairing.Pair) (c curve) {
 	list := cuts(scores, pairs)
 	total := list[len(list)-1]
 	for _, at := range list {
 		c = append(c, Point{float64(at.different) / float64(total.different), float64(at.same) / float64(total.same)})
 	}
 	return c
-}
-
-// area is the chance that a same-class pair scores under a different-class one,
-// with a tie counting half.
-func (c curve) area() (area float64) {
-	for i, p := range c[1:] {
-		area += (p.FPR - c[i].FPR) * (p.TPR + c[i].TPR) / 2
-	}
-	return area
 }
 
 // equalError returns the FPR at which the curve crosses FPR = 1 − TPR.

@@ -4,40 +4,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/partition"
+	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/pipeline"
 )
 
 // Options configure an experiment.
 type Options struct {
-	// Methods holds names, or "all". None means leml. A named method that does not
+	// Methods holds names, or "all". A named method that does not
 	// apply or fails is an error; one that "all" brought in is only left out.
 	Methods []string
-	method.Params
+	// Pipelines run after them.
+	Pipelines []string
+	// Model holds the parameters of the methods.
+	Model model.Options
 	// Warn, if set, is told each distinct warning once.
 	Warn func(message string)
 	// Progress, if set, is told the running method and how far the whole run is.
 	Progress func(method string, done, total int)
-}
-
-// Zero stands for 0 in a parameter whose 0 would ask for it to be chosen.
-const Zero = math.SmallestNonzeroFloat64
-
-// Printable returns a copy of parameters with 0 in place of Zero.
-func Printable(parameters map[string]float64) map[string]float64 {
-	parameters = maps.Clone(parameters)
-	for name, value := range parameters {
-		if value == Zero {
-			parameters[name] = 0
-		}
-	}
-	return parameters
 }
 
 // Run is how one method did over the splits or folds.
@@ -53,7 +44,8 @@ type Run struct {
 	SharedSeconds  float64 `json:"shared_seconds"`
 
 	Parameters []map[string]float64 `json:"parameters,omitempty"` // For each split.
-	History    []method.Step        `json:"history,omitempty"`    // Of the first split.
+	Chosen     []string             `json:"chosen,omitempty"`     // For each split, the steps that were taken from lists.
+	History    []leml.Step          `json:"history,omitempty"`    // Of the first split.
 	Warnings   []string             `json:"warnings,omitempty"`
 }
 
@@ -76,6 +68,8 @@ type entry struct {
 	shared []method.Piece
 
 	confusion [][]int
+	recalls   partition.Recalls
+	areas     []float64 // The AUC of each split or fold that has one.
 	curves    []curve
 }
 
@@ -91,19 +85,16 @@ type runner struct {
 }
 
 func newRunner(d *method.Data, splits int, pairs bool, opts Options) (r *runner, err error) {
-	if err := opts.Check(); err != nil {
-		return nil, err
-	}
 	r = &runner{Options: opts, Summary: Summary{Timing: timing}, data: d, splits: splits, unit: "split"}
 	if pairs {
 		r.unit = "fold"
 	}
-	r.entries, r.Omitted, err = choose(opts.Methods, d.Kind(), pairs)
+	r.entries, r.Omitted, err = opts.choose(d.Kind(), pairs)
 	return r, err
 }
 
 func (r *runner) training() *method.Training {
-	return &method.Training{Data: r.data, Params: r.Params, Splits: r.splits}
+	return &method.Training{Data: r.data, Splits: r.splits}
 }
 
 func (r *runner) warn(message string) {
@@ -148,7 +139,7 @@ func (r *runner) each(ctx context.Context, split int, f func(e *entry, progress 
 
 // measure runs fit and then predict, and records their times and t's report.
 func (r *runner) measure(ctx context.Context, e *entry, t *method.Training, progress func(done, total int), fit, predict func(context.Context) error) error {
-	t.Report, t.Progress = method.Report{}, progress
+	t.Report, t.Steps, t.Progress = pipeline.Report{}, "", progress
 	fitCost, err := method.Measure(ctx, fit)
 	if err != nil {
 		return err
@@ -160,8 +151,11 @@ func (r *runner) measure(ctx context.Context, e *entry, t *method.Training, prog
 	e.FitSeconds += fitCost.Own.Seconds() / float64(r.splits)
 	e.PredictSeconds += predictCost.Own.Seconds() / float64(r.splits)
 	e.shared = method.Merge(method.Merge(e.shared, fitCost.Shared), predictCost.Shared)
-	if t.Report.Chosen != nil {
-		e.Parameters = append(e.Parameters, Printable(t.Report.Chosen))
+	if t.Steps != "" {
+		e.Chosen = append(e.Chosen, t.Steps)
+	}
+	if len(t.Report.Parameters) > 0 {
+		e.Parameters = append(e.Parameters, t.Report.Parameters)
 	}
 	if len(e.Splits) == 0 {
 		e.History = t.Report.History

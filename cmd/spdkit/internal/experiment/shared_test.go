@@ -5,14 +5,10 @@ import (
 	"testing"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
-	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/method"
 	"github.com/spdkit/spdkit/internal/shareddata"
+	"github.com/spdkit/spdkit/pipeline"
 )
-
-type loadedSets struct{ *dataset.Data }
-
-func (s loadedSets) Len() int              { return s.N }
-func (s loadedSets) Dims(i int) (int, int) { return s.SetSize(i), s.Dim }
 
 // The figures are an independent NumPy prototype's, whose PLS had 7 components.
 func TestETH80(t *testing.T) {
@@ -23,7 +19,7 @@ func TestETH80(t *testing.T) {
 	must(t, err)
 	splits, err := dataset.ReadSplits(t.Context(), shareddata.Path(t, "data/eth80/splits.csv"), d.N)
 	must(t, err)
-	got, err := Eval(t.Context(), &method.Data{Sets: loadedSets{d}}, d.Labels, splits,
+	got, err := Eval(t.Context(), &method.Data{Items: pipeline.Items{Sets: d.Sets()}}, d.Labels, splits,
 		Options{Methods: []string{"lem", "stein", "aim", "cdl-lda", "cdl-pls"}})
 	must(t, err)
 	for i, want := range []struct{ accuracy, within float64 }{{87.75, 0}, {82, 0}, {86.25, 0}, {93.25, 0}, {93, 2}} {

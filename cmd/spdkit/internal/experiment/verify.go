@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
-	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
-	"github.com/spdkit/spdkit/internal/kernelfit"
-	"github.com/spdkit/spdkit/internal/method"
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/pairing"
+	"github.com/spdkit/spdkit/internal/partition"
 )
 
 // Verification is the outcome of Verify.
@@ -30,10 +29,10 @@ type PairResult struct {
 }
 
 // Verify tests each fold after learning from the pairs of the others, on which the
-// threshold is also set. No labels are used. Pairs that are all in one fold are
-// dealt at random to as many as ten.
-func Verify(ctx context.Context, d *method.Data, pairs []dataset.Pair, opts Options) (*Verification, error) {
-	folds, dealt, err := foldsOf(pairs, opts.Seed)
+// threshold is also set. No labels are used. Pairs that are all in one fold, or have no
+// foldOf, are dealt at random to as many as ten.
+func Verify(ctx context.Context, d *method.Data, pairs []pairing.Pair, foldOf []int, opts Options) (*Verification, error) {
+	folds, dealt, err := foldsOf(pairs, foldOf, d.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -48,13 +47,13 @@ func Verify(ctx context.Context, d *method.Data, pairs []dataset.Pair, opts Opti
 		// Starting after the test fold makes each fold the one held out in its turn.
 		rest := slices.Concat(folds[f+1:], folds[:f])
 		training := slices.Concat(rest...)
-		if !mixed(training) {
+		if !pairing.Mixed(training) {
 			return nil, fmt.Errorf("the pairs outside fold %d are all of one kind; both same and different pairs are needed", f)
 		}
 		whole := r.training()
 		whole.SetPairs(training)
 		part, held := whole, training
-		if kept, out := holdOut(rest); mixed(kept) && mixed(out) {
+		if kept, out := holdOut(rest); pairing.Mixed(kept) && pairing.Mixed(out) {
 			part, held = r.training(), out
 			part.SetPairs(kept)
 		}
@@ -71,19 +70,17 @@ func Verify(ctx context.Context, d *method.Data, pairs []dataset.Pair, opts Opti
 	var results []PairResult
 	for _, e := range r.finish() {
 		result := PairResult{Run: e.Run, ROC: meanCurve(e.curves)}
-		var areas []float64
 		for _, c := range e.curves {
-			areas = append(areas, c.area())
 			result.EER += 100 * c.equalError() / float64(len(e.curves))
 		}
-		result.AUC, result.AUCStd = meanStd(areas)
+		result.AUC, result.AUCStd = meanStd(e.areas)
 		results = append(results, result)
 	}
 	return &Verification{results, r.Summary}, nil
 }
 
 // verify learns from t, sets the threshold on calibration, and returns the accuracy on test.
-func (r *runner) verify(ctx context.Context, e *entry, t *method.Training, calibration, test []method.Pair, progress func(done, total int)) (float64, error) {
+func (r *runner) verify(ctx context.Context, e *entry, t *method.Training, calibration, test []pairing.Pair, progress func(done, total int)) (float64, error) {
 	var verifier method.Verifier
 	var limit float64
 	var scores []float64
@@ -102,8 +99,9 @@ func (r *runner) verify(ctx context.Context, e *entry, t *method.Training, calib
 	if err != nil {
 		return 0, err
 	}
-	if mixed(test) {
+	if pairing.Mixed(test) {
 		e.curves = append(e.curves, newCurve(scores, test))
+		e.areas = append(e.areas, partition.AUC(scores, func(k int) bool { return !test[k].Same }))
 	}
 	right := 0
 	for k, p := range test {
@@ -115,10 +113,10 @@ func (r *runner) verify(ctx context.Context, e *entry, t *method.Training, calib
 }
 
 // score runs the verifier without showing it the answers.
-func score(ctx context.Context, v method.Verifier, pairs []method.Pair) ([]float64, error) {
-	blind := make([]method.Pair, len(pairs))
+func score(ctx context.Context, v method.Verifier, pairs []pairing.Pair) ([]float64, error) {
+	blind := make([]pairing.Pair, len(pairs))
 	for k, p := range pairs {
-		blind[k] = method.Pair{I: p.I, J: p.J}
+		blind[k] = pairing.Pair{I: p.I, J: p.J}
 	}
 	scores, err := v(ctx, blind)
 	if k := slices.IndexFunc(scores, func(s float64) bool { return math.IsNaN(s) || math.IsInf(s, 0) }); err == nil && k >= 0 {
@@ -127,24 +125,18 @@ func score(ctx context.Context, v method.Verifier, pairs []method.Pair) ([]float
 	return scores, err
 }
 
-// mixed says whether there are pairs of both kinds.
-func mixed(pairs []method.Pair) bool {
-	return slices.ContainsFunc(pairs, func(p method.Pair) bool { return p.Same != pairs[0].Same })
-}
-
 // holdOut keeps back the first fold, or a quarter of the only one.
-func holdOut(folds [][]method.Pair) (kept, out []method.Pair) {
+func holdOut(folds [][]pairing.Pair) (kept, out []pairing.Pair) {
 	if len(folds) == 1 {
-		folds = deal(folds[0], 4, 0)
+		folds = pairing.Deal(folds[0], 4, 0)
 	}
 	return slices.Concat(folds[1:]...), folds[0]
 }
 
 // foldsOf groups the pairs by fold, and says whether it had to make the folds up.
-func foldsOf(pairs []dataset.Pair, seed uint64) (folds [][]method.Pair, dealt bool, err error) {
-	list, names, same := make([]method.Pair, len(pairs)), make([]int, len(pairs)), 0
-	for k, p := range pairs {
-		list[k], names[k] = method.Pair{I: p.A, J: p.B, Same: p.Same}, p.Fold
+func foldsOf(pairs []pairing.Pair, foldOf []int, seed uint64) (folds [][]pairing.Pair, dealt bool, err error) {
+	same := 0
+	for _, p := range pairs {
 		if p.Same {
 			same++
 		}
@@ -153,25 +145,14 @@ func foldsOf(pairs []dataset.Pair, seed uint64) (folds [][]method.Pair, dealt bo
 	if fewer < 2 {
 		return nil, false, fmt.Errorf("there are %d same and %d different pairs; at least two of each are needed", same, len(pairs)-same)
 	}
-	for _, members := range kernelfit.Members(names) {
-		folds = append(folds, kernelfit.Pick(list, members))
+	for _, members := range partition.Members(foldOf) {
+		folds = append(folds, partition.Pick(pairs, members))
 	}
-	if len(folds) == 1 {
-		return deal(list, min(10, fewer), seed), true, nil
+	if len(folds) <= 1 {
+		return pairing.Deal(pairs, min(10, fewer), seed), true, nil
 	}
-	if !slices.ContainsFunc(folds, mixed) {
+	if !slices.ContainsFunc(folds, pairing.Mixed) {
 		return nil, false, errors.New("no fold holds both same and different pairs")
 	}
 	return folds, false, nil
-}
-
-// deal spreads the pairs of each kind evenly over n folds.
-func deal(pairs []method.Pair, n int, seed uint64) [][]method.Pair {
-	folds, next := make([][]method.Pair, n), map[bool]int{}
-	for _, k := range rand.New(rand.NewPCG(seed, 2)).Perm(len(pairs)) {
-		p := pairs[k]
-		folds[next[p.Same]%n] = append(folds[next[p.Same]%n], p)
-		next[p.Same]++
-	}
-	return folds
 }

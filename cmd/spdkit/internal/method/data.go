@@ -1,0 +1,102 @@
+package method
+
+import (
+	"context"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/pipeline"
+	"github.com/spdkit/spdkit/spd"
+)
+
+// Data is items without labels, and the work on them that is done at most once,
+// when it is first asked for. It is safe for concurrent use. Nobody may modify
+// what its methods return.
+type Data struct {
+	pipeline.Items
+	pipeline.Options
+
+	slots sync.Map // From name to *slot.
+	pairs sync.Map // From name to *pairTable.
+}
+
+// prepare returns the items after the first steps of p that need no training, the name of
+// those steps, and the rest of p.
+func (d *Data) prepare(ctx context.Context, p *pipeline.Pipeline, pairs bool) (x pipeline.Items, name string, rest *pipeline.Pipeline, err error) {
+	head, rest, err := p.Split(d.Items, pairs, d.Options)
+	if err != nil || head.Name() == "" {
+		return d.Items, "", rest, err
+	}
+	x, err = Shared(ctx, d, head.Name(), func(ctx context.Context) (pipeline.Items, error) {
+		return head.Transform(ctx, d.Items, pipeline.TransformOptions{Log: true})
+	})
+	return x, head.Name(), rest, err
+}
+
+// before returns the matrices as a step gets them.
+func (d *Data) before(ctx context.Context, step string) (linalg.Collection, error) {
+	p, err := pipeline.Parse(step)
+	if err != nil {
+		return nil, err
+	}
+	x, _, _, err := d.prepare(ctx, p, false)
+	return x.SPD, err
+}
+
+// Matrices returns the SPD matrix of every item: its embedding, if it is a set.
+func (d *Data) Matrices(ctx context.Context) (linalg.Collection, error) {
+	if d.Kind() == pipeline.Sets {
+		return d.before(ctx, "mdm")
+	}
+	// Checked here, so that an error gives the index in the data and not in a split.
+	return Shared(ctx, d, "check of the matrices", func(ctx context.Context) (linalg.Collection, error) {
+		return d.SPD, spd.Validate(ctx, d.SPD, spd.Options{Engine: d.Engine})
+	})
+}
+
+// Logs returns the logarithms of [Data.Matrices], in the same form.
+func (d *Data) Logs(ctx context.Context) (linalg.Collection, error) { return d.before(ctx, "log") }
+
+// Gram returns tr(log Xᵢ·log Xⱼ) for all pairs of items.
+func (d *Data) Gram(ctx context.Context) (*mat.Dense, error) {
+	return d.ofLogs(ctx, "inner products of logarithms", (*linalg.Workspace).Gram)
+}
+
+// SqDistances returns the squared distances between all pairs of items. For
+// spd.Stein that is the Stein divergence.
+func (d *Data) SqDistances(ctx context.Context, m spd.Metric) (*mat.Dense, error) {
+	name := m.String() + " distances"
+	if m == spd.LogEuclid {
+		return d.ofLogs(ctx, name, (*linalg.Workspace).SqDistances)
+	}
+	return Shared(ctx, d, name, func(ctx context.Context) (*mat.Dense, error) {
+		x, err := d.Matrices(ctx)
+		if err != nil {
+			return nil, err
+		}
+		dst := mat.NewDense(x.Len(), x.Len(), nil)
+		return dst, spd.SqDistances(ctx, dst, m, x, nil, spd.Options{Engine: d.Engine})
+	})
+}
+
+// ofLogs shares a table over all pairs of logarithms.
+func (d *Data) ofLogs(ctx context.Context, name string,
+	fill func(w *linalg.Workspace, ctx context.Context, dst *mat.Dense, a, b linalg.Collection) error,
+) (*mat.Dense, error) {
+	return Shared(ctx, d, name, func(ctx context.Context) (*mat.Dense, error) {
+		logs, err := d.Logs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		dst := mat.NewDense(logs.Len(), logs.Len(), nil)
+		return dst, linalg.With(d.Engine, func(w *linalg.Workspace) error { return fill(w, ctx, dst, logs, nil) })
+	})
+}
+
+// Renumber makes an error about an item of a selection name it by its index in
+// the data, where items is the selection.
+func Renumber(err error, items []int) error {
+	return linalg.Renumber(err, func(i int) int { return items[i] })
+}
