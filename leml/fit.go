@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spdkit/spdkit/internal/argument"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -54,6 +55,9 @@ func fit(ctx context.Context, logs linalg.Collection, list []Pair, labels []int,
 				return err
 			}
 		}
+		if err := checkMemory(logs, opts); err != nil {
+			return err
+		}
 		s, err := newSpace(ctx, w, logs, list, opts.Prior)
 		if err != nil {
 			return err
@@ -79,6 +83,18 @@ func fit(ctx context.Context, logs linalg.Collection, list []Pair, labels []int,
 		return nil
 	})
 	return m, err
+}
+
+// checkMemory refuses a fit whose d×d matrices cannot be held.
+func checkMemory(logs linalg.Collection, opts Options) error {
+	matrices := 25
+	if opts.Eta == 0 || opts.Zeta == 0 {
+		matrices *= folds
+	}
+	if err := memory.Check(fmt.Sprintf("learning a %d×%[1]d metric", logs.Dim()), matrices, logs.Dim(), logs.Dim()); err != nil {
+		return fmt.Errorf("%w; use smaller images or fewer features", err)
+	}
+	return nil
 }
 
 // fitting is a fit in progress.

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // Batch is n symmetric d×d matrices in one row-major n×d×d array, as in NumPy.
@@ -21,6 +22,7 @@ type Batch struct {
 // MakeBatch returns n zero matrices of order d ≥ 1, to serve as a destination.
 func MakeBatch(n, d int) *Batch {
 	need(n >= 0 && d > 0)
+	memory.Must("a batch of matrices", n, d, d)
 	return &Batch{n: n, d: d, data: make([]float64, n*d*d)}
 }
 

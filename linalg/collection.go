@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // Collection is symmetric matrices of one order, in either form: a [*Batch] or
@@ -92,6 +94,9 @@ func (w *Workspace) Dense(ctx context.Context, c Collection) (*Batch, error) {
 	low, ok := c.(LowRanks)
 	if !ok {
 		return c.(*Batch), nil
+	}
+	if err := memory.Check("expanding the matrices", len(low), low.Dim(), low.Dim()); err != nil {
+		return nil, err
 	}
 	dst := MakeBatch(len(low), low.Dim())
 	dst.logged = low.Logged()

@@ -80,7 +80,7 @@ func (p Pow) domain() domain {
 
 func (p Pow) eval(_ *micro.Set, x []float64) {
 	for i, v := range x {
-		x[i] = math.Pow(v, float64(p))
+		x[i] = realPower(v, float64(p))
 	}
 }
 
@@ -98,4 +98,14 @@ func (w *Workspace) mapValues(values []float64, f Func) *flaw {
 		return overflow
 	}
 	return nil
+}
+
+// realPower is math.Pow without the error of rounding p·log v, which is large far from 1.
+func realPower(v, p float64) float64 {
+	if !(v > 0) || p == math.Trunc(p) || math.Abs(p) > 512 {
+		return math.Pow(v, p)
+	}
+	fraction, exponent := math.Frexp(v)
+	whole := math.Round(p * float64(exponent))
+	return math.Ldexp(math.Pow(fraction, p)*math.Exp(math.Ln2*math.FMA(p, float64(exponent), -whole)), int(whole))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -21,7 +22,16 @@ var poleFuncs = []struct {
 	{Pow(0.01), power(0.01)}, {Pow(-0.3), power(-0.3)}, {Pow(0.9), power(0.9)}, {Pow(-0.99), power(-0.99)}, {Pow(1.5), power(1.5)},
 }
 
-func power(p float64) func(float64) float64 { return func(x float64) float64 { return math.Pow(x, p) } }
+// power corrects math.Pow, which loses digits far from 1, by a power of two whose exponent is exact.
+func power(p float64) func(float64) float64 {
+	return func(x float64) float64 {
+		fraction, exponent := math.Frexp(x)
+		exact := new(big.Float).SetPrec(100).SetFloat64(p)
+		whole, _ := exact.Mul(exact, big.NewFloat(float64(exponent))).Int64()
+		rest, _ := exact.Sub(exact, big.NewFloat(float64(whole))).Float64()
+		return math.Ldexp(math.Pow(fraction, p)*math.Pow(2, rest), int(whole))
+	}
+}
 
 // definiteCases are hard for a sum of inverses. They reach the limit of definiteness.
 func definiteCases(rng *rand.Rand, n int) []hardCase {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spdkit/spdkit/internal/partition"
@@ -37,6 +38,8 @@ type Options struct {
 	Neighbors int
 	// Metric is that of mdm and tangent-lr.
 	Metric spd.Metric
+	// Columns names the features, if they came from the columns of a table. They are kept with the model.
+	Columns []string
 	// Classes[i] is the name of label i. If it is nil, labels are their own names.
 	Classes []string
 	// Preprocessing is kept with the model. Fit takes data to which it has been applied.
@@ -73,7 +76,7 @@ func fit(ctx context.Context, data Data, pairs []Pair, labels []int, opts Option
 		return nil, err
 	}
 	about := meta{Version: formatVersion, Method: cmp.Or(opts.Pipeline, opts.Method, presets[0].name), Kind: shape.Kind, Dim: shape.Dim,
-		Preprocessing: opts.Preprocessing, Classes: []string{}, Labels: []int{}} // Never null in the file.
+		Columns: slices.Clone(opts.Columns), Preprocessing: opts.Preprocessing, Classes: []string{}, Labels: []int{}} // Never null in the file.
 	about.Preprocessing.Scale = cmp.Or(opts.Preprocessing.Scale, 1)
 	if err := about.Preprocessing.check(shape); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrOption, err)

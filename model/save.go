@@ -23,6 +23,7 @@ type meta struct {
 	Kind          Kind               `json:"kind"`
 	Dim           int                `json:"dim"`
 	Units         []float64          `json:"units,omitempty"` // Of the features of sets, if they are unlike.
+	Columns       []string           `json:"columns,omitempty"`
 	Parameters    map[string]float64 `json:"parameters"`
 	Preprocessing Preprocessing      `json:"preprocessing"`
 	Classes       []string           `json:"classes"`

@@ -1,12 +1,14 @@
 package spd
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -22,6 +24,10 @@ type descent struct {
 	x       *linalg.Batch // the matrices, whitened by the start
 	moved   *linalg.Batch // for Riemann, their logarithms at the latest estimate
 	weights []float64
+
+	// In place of x, matrices that come in parts, and the whitener of the start.
+	parts *parted
+	frame *mat.Dense
 }
 
 // costFunc returns the cost at the identity for the whitened matrices Y, and its downhill.
@@ -63,22 +69,22 @@ func newDescent(ctx context.Context, w *linalg.Workspace, cost costFunc, a linal
 	if err != nil {
 		return nil, named("the result", err)
 	}
-	p := &descent{cost, u, borrow(x.Len(), x.Dim()), borrow(x.Len(), x.Dim()), weights}
+	p := &descent{cost: cost, start: u, x: borrow(x.Len(), x.Dim()), moved: borrow(x.Len(), x.Dim()), weights: weights}
 	return p, w.CongruenceBatch(ctx, p.x, whitener, x)
 }
 
 // origin returns the estimate at the start.
 func (p *descent) origin(ctx context.Context, w *linalg.Workspace) (estimate, error) {
-	identity := mat.NewDense(p.x.Dim(), p.x.Dim(), nil)
-	scaleAndShift(w.Kernels(), kernels.ViewOf(identity), 0, 1)
-	e, err := p.evaluate(ctx, w, identity, p.x)
+	e, err := p.evaluate(ctx, w, mats.Eye(p.start.Dims()), p.x)
 	return e, relative("the others", err)
 }
 
 // finish ends the descent. It sets dst to the estimate, which is (WᵀW)⁻¹ in the frame of the start.
 func (p *descent) finish(w *linalg.Workspace, dst *mat.SymDense, e estimate) error {
-	giveBack(p.x, nil)
-	giveBack(p.moved, nil)
+	if p.parts == nil {
+		giveBack(p.x, nil)
+		giveBack(p.moved, nil)
+	}
 	c, err := apply(w, linalg.Inv, gramOf(w, e.whitener))
 	if err == nil {
 		err = w.Congruence(c, p.start.T(), c)
@@ -100,8 +106,8 @@ func (p *descent) mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDen
 	step := past.direction(k, here.downhill)
 	for !it.done(here.slope) {
 		next, err := p.move(ctx, w, here, step)
-		if ctx.Err() != nil {
-			return ctx.Err()
+		if ctx.Err() != nil || p.parts != nil && p.parts.err != nil {
+			return cmp.Or(ctx.Err(), err)
 		}
 		if err != nil || !next.improves(k, here, step) {
 			k.Scale(step, 0.3, step)
@@ -121,21 +127,29 @@ func (e estimate) improves(k *kernels.Workspace, last estimate, step []float64) 
 }
 
 func (p *descent) move(ctx context.Context, w *linalg.Workspace, from estimate, step []float64) (estimate, error) {
-	half := mat.NewSymDense(p.x.Dim(), nil)
+	half := mat.NewSymDense(p.start.RawMatrix().Rows, nil)
 	w.Kernels().Scale(half.RawSymmetric().Data, -0.5, step)
 	if err := w.Apply(half, linalg.Exp, half); err != nil {
 		return estimate{}, err
 	}
 	whitener := product(w, symView(half), kernels.ViewOf(from.whitener))
-	if err := w.CongruenceBatch(ctx, p.moved, whitener, p.x); err != nil {
-		return estimate{}, err
+	if p.parts == nil {
+		if err := w.CongruenceBatch(ctx, p.moved, whitener, p.x); err != nil {
+			return estimate{}, err
+		}
 	}
 	return p.evaluate(ctx, w, whitener, p.moved)
 }
 
-func (p *descent) evaluate(ctx context.Context, w *linalg.Workspace, whitener *mat.Dense, y *linalg.Batch) (estimate, error) {
-	cost, downhill, err := p.cost(ctx, w, p, y)
-	return estimate{whitener, cost, downhill, math.Sqrt(w.Kernels().Dot(downhill, downhill))}, err
+// evaluate returns the estimate of a whitener, given the matrices y after it unless they come in parts.
+func (p *descent) evaluate(ctx context.Context, w *linalg.Workspace, whitener *mat.Dense, y *linalg.Batch) (e estimate, err error) {
+	if e.whitener = whitener; p.parts == nil {
+		e.cost, e.downhill, err = p.cost(ctx, w, p, y)
+	} else {
+		e.cost, e.downhill, err = p.costOfParts(ctx, w, whitener)
+	}
+	e.slope = math.Sqrt(w.Kernels().Dot(e.downhill, e.downhill))
+	return e, err
 }
 
 // history is the last few steps, each with the change of gradient that it made.

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -244,6 +245,9 @@ func (e *embedding) normalize(low *linalg.LowRank, logDet float64) (*linalg.LowR
 const badUnit = "its Gaussian embedding is singular to working precision; rescale the data to values near 1, or use the plain covariance"
 
 func (e *embedding) batch(ctx context.Context, w *linalg.Workspace) (linalg.Collection, error) {
+	if err := memory.Check(fmt.Sprintf("embedding the sets as %d×%[1]d matrices", e.dim), e.sets.Len()+4, e.dim, e.dim); err != nil {
+		return nil, err
+	}
 	b := linalg.MakeBatch(e.sets.Len(), e.dim)
 	w.Progress = phase(e.Progress, 0, 2)
 	err := each(ctx, w, b.Len(), func(w *linalg.Workspace, s *stack, i int) error {

@@ -23,7 +23,7 @@ var jeffreys = geometry{
 	prepare: withLogDets, table: (*operands).divergences, row: densePairs.spectralRow, pair: divergencePair,
 	// The term is convex in ℓ², so the sum is least with equal log-ratios.
 	bound: &bound{images: whitenedLogs, least: func(gap, d float64) float64 { return d * jeffreysTerm(gap/math.Sqrt(d)) }, cheapTable: true},
-	mean:  jeffreysMean,
+	mean:  jeffreysMean, ofParts: jeffreysOfParts,
 }
 
 func klTerm(l float64) float64 {
@@ -165,15 +165,28 @@ func jeffreysMean(ctx context.Context, w *linalg.Workspace, _ *geometry, dst *ma
 // midpointOfMeans returns the C with C·H·C = M, for the mean M of the matrices and the
 // mean H of their inverses. It also checks the matrices.
 func midpointOfMeans(ctx context.Context, w *linalg.Workspace, a linalg.Collection, weights []float64) (*mat.SymDense, error) {
+	both, err := bothMeans(ctx, w, a, weights)
+	if err != nil {
+		return nil, err
+	}
+	return jeffreysPoint(w, a.Dim(), both)
+}
+
+// bothMeans returns H and then M.
+func bothMeans(ctx context.Context, w *linalg.Workspace, a linalg.Collection, weights []float64) ([]float64, error) {
 	inverses, err := applyAll(ctx, w, linalg.Inv, a)
 	defer giveBack(inverses, a)
 	if err != nil {
 		return nil, err
 	}
-	harmonic := weightedSum(w, inverses, weights).At(0)
+	return append(weightedSum(w, inverses, weights).Data(), weightedSum(w, a, weights).Data()...), nil
+}
+
+func jeffreysPoint(w *linalg.Workspace, d int, both []float64) (*mat.SymDense, error) {
+	harmonic := mat.NewSymDense(d, both[:d*d])
 	if err := w.Apply(harmonic, linalg.Inv, harmonic); err != nil {
 		return nil, named("the harmonic mean", err)
 	}
-	c, err := riemannGeodesic(w, harmonic, weightedSum(w, a, weights).At(0), 0.5)
+	c, err := riemannGeodesic(w, harmonic, mat.NewSymDense(d, both[d*d:]), 0.5)
 	return c, named("the result", err)
 }

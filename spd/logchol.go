@@ -17,21 +17,20 @@ func logFactors(ctx context.Context, w *linalg.Workspace, dst, src *linalg.Batch
 	if err := w.CholeskyBatch(ctx, dst, src); err != nil {
 		return err
 	}
-	s := stacks.Get().(*stack)
-	defer stacks.Put(s)
-	defer s.Release(0)
 	set, d := vectorKernels(w), dst.Dim()
-	diagonal := s.Take(d)
 	for i := range dst.Len() {
+		// The last row lies below the triangle but for its end, so it can lend its room to the diagonal.
 		u := item(dst, i)
+		diagonal := u[(d-1)*d:]
 		for p := range diagonal {
 			diagonal[p] = u[p*d+p]
 		}
 		set.Log(diagonal)
-		set.Scale(u, 1/math.Sqrt2, u)
+		set.Scale(u[:(d-1)*d], 1/math.Sqrt2, u)
 		for p, l := range diagonal {
 			u[p*d+p] = l
 		}
+		clear(diagonal[:d-1])
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package spd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -85,6 +87,7 @@ func iterate(m Metric, a linalg.Collection, what string, opts MeanOptions, f fun
 		err = badOption("the iteration limit is %d; it must be positive", it.limit)
 	default:
 		it.weights, err = normalized(opts.Weights, a.Len())
+		err = cmp.Or(err, memory.Check(fmt.Sprintf("a %s of order %d", what, a.Dim()), 6, a.Dim(), a.Dim()))
 	}
 	if err == nil {
 		err = linalg.With(opts.Engine, func(w *linalg.Workspace) error { return f(w, it) })

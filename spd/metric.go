@@ -69,6 +69,7 @@ type geometry struct {
 
 	mean, median meanFunc
 	geodesic     geodesicFunc
+	ofParts      partsFunc // the mean of matrices in parts, unless it is the mean of the parts' means
 	tangent      *tangentMaps
 }
 

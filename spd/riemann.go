@@ -15,7 +15,7 @@ var riemann = geometry{
 	name: "riemann", ratios: &ratios{term: squared},
 	prepare: checked, table: (*operands).riemannTable, row: densePairs.spectralRow, pair: riemannPair,
 	bound: &bound{images: whitenedLogs, least: func(gap, _ float64) float64 { return gap }},
-	mean:  descentMean(riemannCost), median: riemannMedian, geodesic: checkedGeodesic(riemannGeodesic),
+	mean:  descentMean(riemannCost), ofParts: descentOfParts(riemannCost), median: riemannMedian, geodesic: checkedGeodesic(riemannGeodesic),
 	tangent: &tangentMaps{start: riemannStart, log: riemannLog, exp: riemannExp, transport: riemannTransport},
 }
 

@@ -14,7 +14,7 @@ var stein = geometry{
 	prepare: withLogDets, table: (*operands).byRows, row: densePairs.steinRow, pair: steinPair,
 	// The term is concave in ℓ², so the sum is least with one log-ratio.
 	bound: &bound{images: whitenedLogs, least: func(gap, _ float64) float64 { return math.Sqrt(logCoshOfHalf(gap)) }},
-	mean:  descentMean(steinCost),
+	mean:  descentMean(steinCost), ofParts: descentOfParts(steinCost),
 }
 
 func logCoshOfHalf(l float64) float64 {

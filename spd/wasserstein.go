@@ -22,7 +22,7 @@ var wasserstein = geometry{
 		return withRanks(ctx, w, c)
 	},
 	bound: &bound{images: rootImages, least: func(gap, _ float64) float64 { return gap / math.Sqrt2 }},
-	mean:  wassersteinMean, geodesic: checkedGeodesic(wassersteinGeodesic), tangent: &wassersteinTangent,
+	mean:  wassersteinMean, ofParts: wassersteinOfParts, geodesic: checkedGeodesic(wassersteinGeodesic), tangent: &wassersteinTangent,
 }
 
 // withRanks returns semidefinite matrices in dense form, with the rank of each. The
@@ -238,18 +238,32 @@ func wassersteinMean(ctx context.Context, w *linalg.Workspace, _ *geometry, dst 
 	if err != nil {
 		return err
 	}
-	k, d := w.Kernels(), x.Dim()
-	mean, next := weightedSum(w, x, it.weights).At(0), make([]float64, d*d)
-	for {
+	return wassersteinIteration(w, dst, weightedSum(w, x, it.weights).At(0), it, func(u *mat.Dense, order []int) ([]float64, error) {
+		return meanFactor(ctx, w, u, order, x, it.weights)
+	})
+}
+
+// meanFactor returns Σ wᵢ·Zᵢ.
+func meanFactor(ctx context.Context, w *linalg.Workspace, u *mat.Dense, order []int, x *linalg.Batch, weights []float64) ([]float64, error) {
+	factors, err := align(ctx, w, u, order, x)
+	if err != nil {
+		return nil, err
+	}
+	sum := make([]float64, x.Dim()*x.Dim())
+	w.Kernels().MulVec(sum, kernels.ViewOf(factors).T(), weights)
+	return sum, nil
+}
+
+func wassersteinIteration(w *linalg.Workspace, dst, mean *mat.SymDense, it *iteration, step func(u *mat.Dense, order []int) ([]float64, error)) error {
+	for d := mean.SymmetricDim(); ; {
 		u, order, err := factorOf(w, mean)
 		if err != nil {
 			return named("the result", err)
 		}
-		factors, err := align(ctx, w, u, order, x)
+		next, err := step(u, order)
 		if err != nil {
 			return err
 		}
-		k.MulVec(next, kernels.ViewOf(factors).T(), it.weights)
 		mean = gramOf(w, mat.NewDense(d, d, next))
 		// Each column of the step is measured in its own unit, if it has one.
 		residual, size := 0.0, mean.Trace()

@@ -2,12 +2,14 @@ package kernel
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -23,6 +25,9 @@ type Projection struct {
 // gallery. A dense gallery is folded into one matrix Σᵢ Coefᵢⱼ·Tᵢ for each output, which is
 // smaller and quicker. A low-rank one would lose its form, so it is kept.
 func Learn(ctx context.Context, w *linalg.Workspace, gallery linalg.Collection, learn func(w *linalg.Workspace, gram *mat.Dense) (Map, error)) (Projection, error) {
+	if err := checkMemory(gallery.Len()); err != nil {
+		return Projection{}, err
+	}
 	var gram mat.Dense
 	if err := w.Gram(ctx, &gram, gallery, nil); err != nil {
 		return Projection{}, err
@@ -45,6 +50,10 @@ func Learn(ctx context.Context, w *linalg.Workspace, gallery linalg.Collection, 
 	return Projection{Map{Offset: m.Offset}, folded}, nil
 }
 
+func checkMemory(n int) error {
+	return memory.Check(fmt.Sprintf("learning from the inner products of %d items", n), 4, n, n)
+}
+
 // Apply returns a row of outputs for each matrix of x.
 func (p Projection) Apply(ctx context.Context, w *linalg.Workspace, x linalg.Collection) (*mat.Dense, error) {
 	products := new(mat.Dense)
@@ -63,6 +72,9 @@ func (p Projection) Apply(ctx context.Context, w *linalg.Workspace, x linalg.Col
 // LearnLinear is Learn for the rows of x. Its Map takes vectors themselves, not inner products.
 func LearnLinear(w *linalg.Workspace, x *mat.Dense, learn func(w *linalg.Workspace, gram *mat.Dense) (Map, error)) (Map, error) {
 	k, n := w.Kernels(), x.RawMatrix().Rows
+	if err := checkMemory(n); err != nil {
+		return Map{}, err
+	}
 	z, gram := kernels.ViewOf(mat.DenseCopyOf(x)), mat.NewDense(n, n, nil)
 	mean := mats.Centre(k, z)
 	k.Gram(kernels.ViewOf(gram), z)

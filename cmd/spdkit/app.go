@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -23,7 +25,8 @@ type app struct {
 	parsed         *kong.Context
 	stdout, stderr io.Writer
 	bar            *bar
-	failed         []int // The items that --keep-going passed over.
+	failed         []int    // The items that --keep-going passed over.
+	inputs         []string // How each file of data was read.
 }
 
 func newApp(ctx context.Context, flags globalFlags, parsed *kong.Context, stdout, stderr io.Writer) (*app, error) {
@@ -34,7 +37,7 @@ func newApp(ctx context.Context, flags globalFlags, parsed *kong.Context, stdout
 	if flags.Quiet {
 		stderr = io.Discard
 	}
-	return &app{flags, ctx, engine, parsed, stdout, stderr, newBar(stderr), nil}, nil
+	return &app{flags, ctx, engine, parsed, stdout, stderr, newBar(stderr), nil, nil}, nil
 }
 
 // given reports whether the command line has the named flag.
@@ -64,22 +67,32 @@ func (a *app) ignore(reason string, flags ...string) {
 func (a *app) print(value any, text func(w io.Writer)) error {
 	a.bar.clear()
 	if a.JSON {
-		encoder := json.NewEncoder(a.stdout)
+		var text bytes.Buffer
+		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false)
-		return encoder.Encode(value)
+		if a.inputs != nil { // The two objects become one.
+			_ = encoder.Encode(map[string]string{"input": strings.Join(a.inputs, ". ")}) // Text always encodes.
+		}
+		if err := encoder.Encode(value); err != nil {
+			return err
+		}
+		_, err := a.stdout.Write(bytes.Replace(text.Bytes(), []byte("}\n{"), []byte(","), 1))
+		return err
 	}
 	w := tabwriter.NewWriter(a.stdout, 0, 0, 3, ' ', 0)
 	text(w)
 	return w.Flush()
 }
 
-// compute lends f a workspace that reports its progress under the given label.
-func (a *app) compute(label string, f func(w *linalg.Workspace) error) error {
+// compute lends f a workspace that reports its progress under the given label, unless d comes in parts.
+func (a *app) compute(label string, d *dataset.Data, f func(w *linalg.Workspace) error) error {
 	w, err := linalg.NewWorkspace(a.engine)
 	if err != nil {
 		return err
 	}
-	w.Progress = a.bar.track(label)
+	if !d.OnDisk() {
+		w.Progress = a.bar.track(label)
+	}
 	return f(w)
 }
 

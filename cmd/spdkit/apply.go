@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -29,16 +30,20 @@ func (c *applyCmd) Run(a *app) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	batch, failed, err := a.loadFallible(c.Input, c.dataFlags, c.labelOptions(a), c.keepGoingFlag)
+	failed, err := a.loadFallible(c.Input, c.dataFlags, c.labelOptions(a), c.keepGoingFlag)
 	if err != nil {
 		return err
 	}
-	err = a.compute(c.Function, func(w *linalg.Workspace) error { return w.ApplyBatch(a.ctx, batch, f, batch) })
-	if err := failed.settle(a, err); err != nil {
-		return err
-	}
 	d := failed.data
-	return a.save(c.Output, withLabels(perItem("X", d, batch.Data(), d.Dim, d.Dim), d)...)
+	return a.compute(c.Function, d, func(w *linalg.Workspace) error {
+		return a.saveParts(c.Output, d, []dataset.Output{perItem("X", d, nil, d.Dim, d.Dim)}, func(lo, hi int) ([][]float64, error) {
+			batch, err := failed.batch(lo, hi)
+			if err != nil {
+				return nil, err
+			}
+			return [][]float64{batch.Data()}, failed.add(w.ApplyBatch(a.ctx, batch, f, batch), from(lo))
+		}, func() error { return failed.settle(a) })
+	})
 }
 
 func (c *applyCmd) function() (linalg.Func, error) {

@@ -16,8 +16,8 @@ var nouns = map[dataset.Kind]string{dataset.SPD: "matrix", dataset.Sets: "set", 
 // blame puts the file before an error about its data. Items that the error gives by
 // index are called what the user calls them.
 func blame(path string, d *dataset.Data, err error) error {
-	if err == nil {
-		return nil
+	if _, named := errors.AsType[readError](err); err == nil || named {
+		return err
 	}
 	e := itemFault(err)
 	if e == nil || e.Index >= d.N {
@@ -30,6 +30,11 @@ func blame(path string, d *dataset.Data, err error) error {
 	text := named.Describe(func(i int) string { return itemID(d, i) })
 	return fmt.Errorf("%s: %s", path, strings.Replace(err.Error(), e.Error(), text, 1))
 }
+
+// readError is one that names its file already.
+type readError struct{ error }
+
+func (e readError) Unwrap() error { return e.error }
 
 // itemFault returns the part of err that gives an item by index, or nil.
 func itemFault(err error) *linalg.MatrixError {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -52,53 +53,85 @@ func (c *distCmd) Run(a *app) error {
 	return c.byMetric(a)
 }
 
-// table writes all the distances, which measure finds.
-func (c *distCmd) table(a *app, rows, columns *dataset.Data, measure func(dst *mat.Dense) error) error {
-	if err := fits(rows.N, columns.N); err != nil {
-		return err
-	}
-	var distances mat.Dense
-	if err := measure(&distances); err != nil {
-		return err
-	}
-	return a.save(c.Output, dataset.Numbers("X", flat(&distances), rows.N, columns.N))
-}
-
 func (c *distCmd) byMetric(a *app) error {
 	metric, err := spd.ParseMetric(cmp.Or(c.Metric, "riemann"))
 	if err != nil {
 		return err
 	}
-	rowData, rows, err := a.loadMatrices(c.A, c.sourceFlags, dataset.Options{SkipLabels: true})
+	rows, err := a.loadSource(c.A, c.sourceFlags, dataset.Options{SkipLabels: true}, nil)
 	if err != nil {
 		return err
 	}
-	columnData, columns := rowData, linalg.Collection(nil)
+	columns := rows
 	if c.B != "" {
-		if columnData, columns, err = a.loadMatrices(c.B, c.flagsOfB(), dataset.Options{SkipLabels: true}); err != nil {
+		if columns, err = a.loadSource(c.B, c.flagsOfB(), dataset.Options{SkipLabels: true, Columns: rows.data.Columns}, nil); err != nil {
 			return err
 		}
-		if rows.Dim() != columns.Dim() {
-			return fmt.Errorf("%s holds %s and %s holds %s; distances need matrices of one size", c.A, describe(rowData), c.B, describe(columnData))
+		if rows.side() != columns.side() {
+			return fmt.Errorf("%s holds %s and %s holds %s; distances need matrices of one size", c.A, describe(rows.data), c.B, describe(columns.data))
 		}
-		if p, q := rowData.Preprocessing.Scale, columnData.Preprocessing.Scale; p != q && rowData.Kind == columnData.Kind {
-			return fmt.Errorf("%s would be divided by %g and %s by %g, as only one holds 8-bit pixels; choose with --scale", c.A, p, c.B, q)
+		if p, q := rows.data.Preprocessing, columns.data.Preprocessing; p.Scale != q.Scale && rows.data.Kind == columns.data.Kind && !(p.Height > 0 && q.Height > 0 && min(p.Scale, q.Scale) > 1) {
+			return fmt.Errorf("%s would be divided by %g and %s by %g, as only one holds 8-bit pixels; choose with --scale", c.A, p.Scale, c.B, q.Scale)
 		}
+	}
+	for _, s := range []*source{rows, columns} {
+		if !s.data.OnDisk() { // It is embedded once.
+			if _, _, err := s.part(0, s.data.N); err != nil {
+				return err
+			}
+		}
+	}
+	// An error about matrices is found again in each file, where it has its place.
+	blame := func(err error) error {
+		if _, named := errors.AsType[readError](err); err == nil || named {
+			return err
+		}
+		for _, s := range []*source{rows, columns} {
+			if itemFault(err) != nil || err == errFailed {
+				if err := cmp.Or(s.check(metric), s.settle(a)); err != nil {
+					return err
+				}
+			}
+		}
+		return fmt.Errorf("%s: %w", strings.TrimSuffix(c.A+" against "+c.B, " against "), err)
+	}
+	part := func(s *source, lo, hi int) (linalg.Collection, error) {
+		matrices, _, err := s.part(lo, hi)
+		if s.first != nil {
+			err = errFailed
+		}
+		return matrices, err
 	}
 	measure, opts := spd.Distances, spd.Options{Engine: a.engine, Progress: a.bar.track("distances")}
 	if c.Squared {
 		measure = spd.SqDistances
 	}
-	blame := func(err error) error {
-		return c.blame(rowData, columnData, err, func(i int) error { return metric.Check(a.ctx, rows.Range(i, i+1), a.engine) })
-	}
 	if c.Top == nil {
-		return c.table(a, rowData, columnData, func(dst *mat.Dense) error { return blame(measure(a.ctx, dst, metric, rows, columns, opts)) })
+		return c.table(a, rows.data, columns.data, c.B == "" && metric != spd.KL, func(dst *mat.Dense, lo, hi, left, right int) error {
+			var y linalg.Collection
+			x, err := part(rows, lo, hi)
+			if err == nil && (c.B != "" || lo != left || hi != right) {
+				y, err = part(columns, left, right)
+			}
+			if err == nil {
+				err = measure(a.ctx, dst, metric, x, y, opts)
+			}
+			return blame(err)
+		})
 	}
-	return c.nearest(a, rowData, columnData, func(ids []int, distances []float64) error {
-		index, err := spd.NewIndex(a.ctx, metric, cmp.Or(columns, rows), opts)
+	return c.nearest(a, rows.data, columns.data, func(ids []int, distances []float64) error {
+		var index *spd.Index
+		gallery, err := part(columns, 0, columns.data.N)
 		if err == nil {
-			err = a.bar.spin("searching", func() error { return index.NearestAll(a.ctx, ids, distances, rows) })
+			index, err = spd.NewIndex(a.ctx, metric, gallery, opts)
+		}
+		for lo, hi := range rows.spans() {
+			var queries linalg.Collection
+			if k := *c.Top; err == nil {
+				if queries, err = part(rows, lo, hi); err == nil {
+					err = a.bar.spin("searching", func() error { return index.NearestAll(a.ctx, ids[lo*k:hi*k], distances[lo*k:hi*k], queries) })
+				}
+			}
 		}
 		return blame(err)
 	})
@@ -113,33 +146,45 @@ func (c *distCmd) byModel(a *app) error {
 	if err != nil {
 		return err
 	}
-	rowData, rows, err := a.loadFor(m, c.A, c.dataFlags, c.with(dataset.Options{SkipLabels: true}))
+	load := func(path string, flags dataFlags) (d *dataset.Data, items model.Data, err error) {
+		if d, err = a.loadFor(m, path, flags, c.with(dataset.Options{SkipLabels: true})); err == nil {
+			items, err = itemsOf(path, d)
+		}
+		return d, items, err
+	}
+	rowData, rows, err := load(c.A, c.dataFlags)
+	columnData, columns := rowData, rows
+	if c.B != "" && err == nil {
+		columnData, columns, err = load(c.B, c.flagsOfB().dataFlags)
+	}
 	if err != nil {
 		return err
-	}
-	columnData, columns := rowData, model.Data{}
-	if c.B != "" {
-		if columnData, columns, err = a.loadFor(m, c.B, c.flagsOfB().dataFlags, c.with(dataset.Options{SkipLabels: true})); err != nil {
-			return err
-		}
 	}
 	measure := m.Distances
 	if c.Squared && c.Top == nil {
 		measure = m.SqDistances
 	}
 	// Each call embeds and maps every column, so they are few.
-	between := func(dst *mat.Dense, lo, hi int, columns model.Data) error {
-		err := a.bar.spin("distances", func() error { return measure(a.ctx, dst, rows.Range(lo, hi), columns) })
-		if lo > 0 {
-			err = linalg.Renumber(err, func(i int) int { return lo + i })
+	between := func(dst *mat.Dense, lo, hi, left, right int) error {
+		var some model.Data
+		if c.B != "" || lo != left || hi != right {
+			some = columns.Range(left, right)
 		}
-		return c.blame(rowData, columnData, err, func(i int) error { return measure(a.ctx, new(mat.Dense), rows.Range(i, i+1), model.Data{}) })
+		err := a.bar.spin("distances", func() error { return measure(a.ctx, dst, rows.Range(lo, hi), some) })
+		// If the error gives an index that both have, the row is tried alone.
+		switch e := itemFault(err); {
+		case err == nil || c.B == "" && e == nil:
+			return blame(c.A, rowData, err)
+		case e == nil || errors.Is(e, linalg.ErrOverflow): // It may take an item of each.
+			return fmt.Errorf("%s against %s: %w", c.A, cmp.Or(c.B, c.A), err)
+		case some.Kind() == "" || lo+e.Index < hi && measure(a.ctx, new(mat.Dense), rows.Range(lo+e.Index, lo+e.Index+1), model.Data{}) != nil:
+			return blame(c.A, rowData, e.Renumbered(from(lo)))
+		default:
+			return blame(cmp.Or(c.B, c.A), columnData, e.Renumbered(from(left)))
+		}
 	}
 	if c.Top == nil {
-		return c.table(a, rowData, columnData, func(dst *mat.Dense) error { return between(dst, 0, rowData.N, columns) })
-	}
-	if c.B == "" {
-		columns = rows
+		return c.table(a, rowData, columnData, c.B == "" && !strings.Contains(m.Steps(), "metric=kl"), between)
 	}
 	return c.nearest(a, rowData, columnData, func(ids []int, distances []float64) error {
 		k, height := *c.Top, max(1, 1<<24/columnData.N)
@@ -149,7 +194,7 @@ func (c *distCmd) byModel(a *app) error {
 		var block mat.Dense
 		for lo := 0; lo < rowData.N; lo += height {
 			block.Reset()
-			if err := between(&block, lo, min(lo+height, rowData.N), columns); err != nil {
+			if err := between(&block, lo, min(lo+height, rowData.N), 0, columnData.N); err != nil {
 				return err
 			}
 			for i := lo; i < min(lo+height, rowData.N); i++ {
@@ -168,19 +213,4 @@ func (c *distCmd) flagsOfB() sourceFlags {
 		flags.Var = *c.VarB
 	}
 	return flags
-}
-
-// blame names the file that an error is about. If it gives an index that both files
-// have, the item of A is tried alone.
-func (c *distCmd) blame(rows, columns *dataset.Data, err error, alone func(row int) error) error {
-	switch e := itemFault(err); {
-	case err == nil || c.B == "":
-		return blame(c.A, rows, err)
-	case e == nil || errors.Is(e, linalg.ErrOverflow): // It may take an item of each.
-		return fmt.Errorf("%s against %s: %w", c.A, c.B, err)
-	case e.Index < rows.N && alone(e.Index) != nil:
-		return blame(c.A, rows, e)
-	default:
-		return blame(c.B, columns, e)
-	}
 }

@@ -27,21 +27,26 @@ func (c *eigCmd) Run(a *app) error {
 		return err
 	}
 	a.ignore("eig uses no labels", "labels")
-	batch, failed, err := a.loadFallible(c.Input, c.dataFlags, dataset.Options{SkipLabels: true}, c.keepGoingFlag)
+	failed, err := a.loadFallible(c.Input, c.dataFlags, dataset.Options{SkipLabels: true}, c.keepGoingFlag)
 	if err != nil {
 		return err
 	}
 	d := failed.data
-	values := make([]float64, d.N*d.Dim)
-	arrays := []dataset.Output{perItem("values", d, values, d.Dim)}
-	var vectors []float64
+	arrays := []dataset.Output{perItem("values", d, nil, d.Dim)}
 	if !c.ValuesOnly {
-		vectors = batch.Data() // Each matrix gives way to its vectors.
-		arrays = append(arrays, perItem("vectors", d, vectors, d.Dim, d.Dim))
+		arrays = append(arrays, perItem("vectors", d, nil, d.Dim, d.Dim))
 	}
-	err = a.compute("eig", func(w *linalg.Workspace) error { return w.EigenBatch(a.ctx, values, vectors, batch) })
-	if err := failed.settle(a, err); err != nil {
-		return err
-	}
-	return a.save(c.Output, arrays...)
+	return a.compute("eig", d, func(w *linalg.Workspace) error {
+		return a.saveParts(c.Output, d, arrays, func(lo, hi int) ([][]float64, error) {
+			batch, err := failed.batch(lo, hi)
+			if err != nil {
+				return nil, err
+			}
+			results := [][]float64{make([]float64, (hi-lo)*d.Dim), nil}
+			if !c.ValuesOnly {
+				results[1] = batch.Data() // Each matrix gives way to its vectors.
+			}
+			return results, failed.add(w.EigenBatch(a.ctx, results[0], results[1], batch), from(lo))
+		}, func() error { return failed.settle(a) })
+	})
 }

@@ -54,37 +54,6 @@ type sourceFlags struct {
 	embedFlags `group:"From sets to matrices:"`
 }
 
-// loadMatrices reads SPD matrices, or sets, which it embeds.
-func (a *app) loadMatrices(path string, flags sourceFlags, opts dataset.Options) (*dataset.Data, linalg.Collection, error) {
-	embedding, err := flags.embedFlags.options(a)
-	if err != nil {
-		return nil, nil, err
-	}
-	opts.Prefer = dataset.SPD
-	d, err := a.load(path, flags.dataFlags, flags.imageFlags, opts)
-	if err != nil {
-		return nil, nil, err
-	}
-	if d.Kind != dataset.Sets {
-		batch, err := batchOf(path, d)
-		if err == nil {
-			a.ignore(path+" holds no sets", embedFlagNames...)
-		}
-		return d, batch, err
-	}
-	matrices, err := a.embed(path, d, embedding)
-	return d, matrices, err
-}
-
-func (a *app) embed(path string, d *dataset.Data, opts spd.EmbedOptions) (linalg.Collection, error) {
-	items, err := itemsOf(path, d)
-	if err != nil {
-		return nil, err
-	}
-	matrices, err := spd.Embed(a.ctx, items.Sets, a.withUnits(opts, d))
-	return matrices, blame(path, d, err)
-}
-
 type embedCmd struct {
 	Data string `arg:"" help:"Sets of images or vectors: a folder or a file."`
 	Log  bool   `help:"Write the logarithms of the matrices."`
@@ -102,7 +71,7 @@ func (c *embedCmd) Run(a *app) error {
 		return err
 	}
 	opts := c.labelOptions(a)
-	opts.Prefer, embedding.Log = dataset.Sets, c.Log
+	opts.Prefer, opts.Plain, opts.InParts, embedding.Log = dataset.Sets, c.Plain, true, c.Log
 	d, err := a.load(c.Data, c.dataFlags, c.imageFlags, opts)
 	if err != nil {
 		return err
@@ -110,9 +79,17 @@ func (c *embedCmd) Run(a *app) error {
 	if d.Kind != dataset.Sets {
 		return fmt.Errorf("%s: holds %s, not sets; if they are sets, add --kind sets", c.Data, describe(d))
 	}
-	matrices, err := a.embed(c.Data, d, embedding)
-	if err != nil {
-		return err
-	}
-	return a.saveMatrices(c.Output, d, matrices)
+	s := &source{a: a, failures: &failures{strict: true, path: c.Data, data: d}, embedding: a.withUnits(embedding, d)}
+	return a.compute("expanding", d, func(w *linalg.Workspace) error {
+		return a.saveParts(c.Output, d, []dataset.Output{perItem("X", d, nil, s.side(), s.side())}, func(lo, hi int) ([][]float64, error) {
+			values, err := s.mapped(lo, hi, s.side()*s.side(), func(matrices linalg.Collection) ([]float64, error) {
+				batch, err := w.Dense(a.ctx, matrices)
+				if err != nil {
+					return nil, err
+				}
+				return batch.Data(), nil
+			})
+			return [][]float64{values}, err
+		}, func() error { return s.settle(a) })
+	})
 }

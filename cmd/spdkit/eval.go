@@ -102,7 +102,7 @@ func printAccuracies(w io.Writer, e *experiment.Evaluation) {
 func (c *evalCmd) splits(a *app, d *dataset.Data) (splits [][]int, err error) {
 	switch {
 	case c.Splits != "":
-		if splits, err = dataset.ReadSplits(a.ctx, c.Splits, d.N); err == nil && d.Groups != nil {
+		if splits, err = dataset.ReadSplits(a.ctx, c.Splits, d.N, a.warn); err == nil && d.Groups != nil {
 			warnOfSharedGroups(a, d, splits)
 		}
 		return splits, err

@@ -45,7 +45,7 @@ func (f *experimentFlags) prepare(a *app, path, plot string, pairs bool) (d *dat
 	if err = cmp.Or(err, badEmbedding, checkPlot(plot)); err != nil {
 		return nil, nil, opts, err
 	}
-	if d, err = a.load(path, f.dataFlags, f.imageFlags, f.with(dataset.Options{Prefer: prefer, NeedLabels: !pairs, SkipLabels: pairs})); err != nil {
+	if d, err = a.load(path, f.dataFlags, f.imageFlags, f.with(dataset.Options{Prefer: prefer, Plain: allPlain(f.Plain, f.Method, f.Pipeline), NeedLabels: !pairs, SkipLabels: pairs})); err != nil {
 		return nil, nil, opts, err
 	}
 	opts.Model.Embedding, opts.Model.Preprocessing = embedding, d.Preprocessing

@@ -59,7 +59,7 @@ func TestKeepGoing(t *testing.T) {
 		}
 	}
 	says(t, "tangent x.npy", exitFailure, "(3 failed: 0, 2, 4)")
-	says(t, "mean x.npy", exitFailure, "matrix 2 has a NaN", "(2 failed: 2, 4)")
+	says(t, "mean x.npy", exitFailure, "matrix 0 is not positive", "(3 failed: 0, 2, 4)")
 }
 
 func TestFloat32IsJudgedAsFloat32(t *testing.T) {

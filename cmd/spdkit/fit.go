@@ -44,6 +44,7 @@ func (c *fitCmd) Run(a *app) error {
 	load.NeedLabels = !pairs && steps.NeedsLabels()
 	load.SkipLabels = !steps.NeedsLabels()
 	load.Prefer = experiment.OnlyKind(func(kind dataset.Kind) bool { _, err := opts.Steps(kind, false); return err == nil })
+	load.Plain = steps.Has("cov") || c.Plain && !steps.Has("gaussian")
 	d, err := a.load(c.Data, c.dataFlags, c.imageFlags, load)
 	if err != nil {
 		return err
@@ -128,7 +129,7 @@ func (c *fitCmd) options(a *app) (opts model.Options, steps *pipeline.Pipeline, 
 }
 
 func (c *fitCmd) fit(a *app, d *dataset.Data, opts model.Options) (*model.Model, error) {
-	opts.Classes, opts.Preprocessing = d.Classes, d.Preprocessing
+	opts.Classes, opts.Columns, opts.Preprocessing = d.Classes, d.Columns, d.Preprocessing
 	items, err := itemsOf(c.Data, d)
 	if err != nil {
 		return nil, err

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
 )
@@ -18,7 +20,10 @@ type dataFlags struct {
 	LabelVar string       `placeholder:"NAME" help:"The array or column that holds the labels."`
 	Labels   string       `placeholder:"FILE" help:"A file with a label for each item."`
 	Kind     dataset.Kind `placeholder:"KIND" choices:"spd, sets, vectors" help:"What the items are: spd, sets or vectors."`
-	Triangle string       `placeholder:"FORM" choices:"diagonal, strict" help:"Each row is the upper triangle of a matrix: with its diagonal, or strict."`
+	Triangle string       `placeholder:"FORM" choices:"diagonal, strict, lower, lower-strict" help:"The last axis is a triangle, row by row: the upper with its diagonal, or strict; lower, or lower-strict."`
+	Samples  string       `placeholder:"AXIS" choices:"rows, columns" help:"Where the samples of a set lie: rows or columns. MNE's trials have them in columns."`
+	Keep     []string     `placeholder:"COLUMN" help:"Columns of a table that are features, whatever they look like: by heading, or from 1."`
+	Drop     []string     `placeholder:"COLUMN" help:"Columns to leave out."`
 	Scale    *float64     `placeholder:"S" help:"Divide the values by S. The default is 255 for 8-bit images, and otherwise 1."`
 }
 
@@ -43,6 +48,7 @@ type imageFlags struct {
 // load reads the data at path. opts holds what the command asks of it.
 func (a *app) load(path string, data dataFlags, images imageFlags, opts dataset.Options) (*dataset.Data, error) {
 	opts.Var, opts.LabelVar, opts.Labels, opts.Kind, opts.Triangle = data.Var, data.LabelVar, data.Labels, data.Kind, data.Triangle
+	opts.Samples, opts.Keep, opts.Drop = strings.ToLower(data.Samples), data.Keep, data.Drop
 	opts.Equalize, opts.Mirror = images.Equalize, images.Mirror
 	opts.Workers, opts.Warn, opts.Progress = a.engine.Workers(), a.warn, a.bar.track("reading images")
 	if err := positive("scale", data.Scale); err != nil {
@@ -55,7 +61,14 @@ func (a *app) load(path string, data dataFlags, images imageFlags, opts dataset.
 			return nil, err
 		}
 	}
-	return dataset.Load(a.ctx, path, opts)
+	d, err := dataset.Load(a.ctx, path, opts)
+	if err != nil {
+		return nil, err
+	}
+	line := path + ": " + strings.Join(append([]string{describe(d)}, d.Reading...), "; ")
+	a.inputs = append(a.inputs, line)
+	a.note("read %s", line)
+	return d, nil
 }
 
 // loadBatch reads symmetric matrices. The batch shares the data's values.
@@ -106,20 +119,26 @@ func matricesOf(d *dataset.Data) (*linalg.Batch, error) {
 
 // itemsOf returns data of any kind in the form that the learners take.
 func itemsOf(path string, d *dataset.Data) (model.Data, error) {
-	switch d.Kind {
+	items, err := checkedItems(d)
+	return items, blame(path, d, err)
+}
+
+// checkedItems is itemsOf with errors that give items by index.
+func checkedItems(d *dataset.Data) (items model.Data, err error) {
+	switch items.Groups = d.Groups; d.Kind {
 	case dataset.Vectors:
 		if i := slices.IndexFunc(d.Values, func(v float64) bool { return math.Abs(v) > maxValue }); i >= 0 {
-			return model.Data{}, fmt.Errorf("%s: %s holds %g, beyond the limit of %g; divide the data with --scale", path, itemName(d, i/d.Dim), d.Values[i], maxValue)
+			err = &linalg.MatrixError{Index: i / d.Dim, Err: fmt.Errorf("holds %g, beyond the limit of %g; divide the data with --scale", d.Values[i], maxValue)}
 		}
-		return model.Data{Vectors: mat.NewDense(d.N, d.Dim, d.Values), Groups: d.Groups}, nil
+		items.Vectors = mat.NewDense(d.N, d.Dim, d.Values)
 	case dataset.Sets:
-		if d.Dim > maxFeatures {
-			return model.Data{}, fmt.Errorf("%s: holds %s, beyond the limit of %d pixels or features; shrink images with --size", path, describe(d), maxFeatures)
+		if items.Sets = d.Sets(); d.Dim > maxFeatures {
+			err = fmt.Errorf("holds sets %s, beyond the limit of %d pixels or features; shrink images with --size", itemSize(d.Kind, d.Dim, d.Preprocessing), maxFeatures)
 		}
-		return model.Data{Sets: d.Sets(), Groups: d.Groups}, nil
+	default:
+		items.SPD, err = matricesOf(d)
 	}
-	batch, err := batchOf(path, d)
-	return model.Data{SPD: batch, Groups: d.Groups}, err
+	return items, err
 }
 
 // maxValue bounds the values of vectors, so that sums of their squares are finite.
@@ -130,7 +149,11 @@ const maxFeatures = 128 * 128
 
 // describe says what d holds, as in "80 sets of 20×20 images".
 func describe(d *dataset.Data) string {
-	return count(d.N, nouns[d.Kind]) + " " + itemSize(d.Kind, d.Dim, d.Preprocessing)
+	text := count(d.N, nouns[d.Kind]) + " " + itemSize(d.Kind, d.Dim, d.Preprocessing)
+	if d.Lead != nil {
+		text += " over " + array.FormatShape(d.Lead)
+	}
+	return text
 }
 
 // itemSize spells the size of an item, as in "of 20×20 images".

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // Exit statuses other than 0.
@@ -38,6 +40,9 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
+	if room, _ := memory.Room(); os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(0.9 * room)) // Garbage must not take the room that was counted on.
+	}
 	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // Listening for it would undo nohup.
 		endings = append(endings, syscall.SIGHUP)
@@ -54,7 +59,10 @@ func main() {
 // run carries out one command line and returns its exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) (status int) {
 	defer func() {
-		if p := recover(); p != nil {
+		p := recover()
+		if err, ok := p.(*memory.Error); ok {
+			status = fail(stderr, err)
+		} else if p != nil {
 			status = fail(stderr, fmt.Errorf("internal error: %v; please report it with the command line", p))
 		}
 	}()

@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
-	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
 )
 
@@ -15,6 +14,7 @@ type meanCmd struct {
 	Metric string `default:"riemann" placeholder:"NAME" choices:"${metrics}" help:"One of ${metrics}, except thompson. The default is the first."`
 	Median bool   `help:"Find the geometric median, which outliers move less."`
 	outputFlag
+	keepGoingFlag
 	sourceFlags
 }
 
@@ -28,24 +28,17 @@ func (c *meanCmd) Run(a *app) error {
 		return err
 	}
 	a.ignore("mean uses no labels", "labels")
-	d, matrices, err := a.loadMatrices(c.Input, c.sourceFlags, dataset.Options{SkipLabels: true})
+	s, err := a.loadSource(c.Input, c.sourceFlags, dataset.Options{SkipLabels: true}, &c.keepGoingFlag)
 	if err != nil {
 		return err
 	}
-	mean, err := a.centre(metric, matrices, c.Median)
+	s.remedy = "leaving out"
+	mean, err := s.centre(metric, c.Median)
+	if err == nil {
+		err = s.settle(a)
+	}
 	if err != nil {
-		return blame(c.Input, d, err)
+		return err
 	}
-	return a.save(c.Output, dataset.Numbers("X", flat(mat.DenseCopyOf(mean)), matrices.Dim(), matrices.Dim()))
-}
-
-// centre returns the mean of some matrices, or their median.
-func (a *app) centre(metric spd.Metric, matrices linalg.Collection, median bool) (*mat.SymDense, error) {
-	find := spd.Mean
-	if median {
-		find = spd.Median
-	}
-	var centre mat.SymDense
-	_, err := find(a.ctx, &centre, metric, matrices, spd.MeanOptions{Engine: a.engine, Progress: a.bar.track("mean")})
-	return &centre, err
+	return a.save(c.Output, dataset.Numbers("X", flat(mat.DenseCopyOf(mean)), s.side(), s.side()))
 }

@@ -91,6 +91,14 @@ func checkEmbedding(a *app, path string, d *dataset.Data, methods, pipelines []s
 	return plain
 }
 
+// allPlain reports whether every method and pipeline takes plain covariances of sets.
+func allPlain(flag bool, methods, pipelines []string) bool {
+	return (flag || len(methods) == 0) && !slices.ContainsFunc(pipelines, func(text string) bool {
+		p, _ := pipeline.Parse(text) // It has been checked.
+		return !p.Has("cov") && (!flag || p.Has("gaussian"))
+	})
+}
+
 // spellParameters lists parameters by name, as in "eta 10, zeta 0.5".
 func spellParameters(parameters map[string]float64) string {
 	var parts []string

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/model"
@@ -29,21 +30,21 @@ func (a *app) loadModel(path string, images imageFlags) (*model.Model, error) {
 }
 
 // loadFor reads data and prepares it as the training data of m was.
-func (a *app) loadFor(m *model.Model, path string, flags dataFlags, opts dataset.Options) (*dataset.Data, model.Data, error) {
+func (a *app) loadFor(m *model.Model, path string, flags dataFlags, opts dataset.Options) (*dataset.Data, error) {
 	fitted := m.Preprocessing()
 	opts.Fitted, opts.Prefer = &fitted, m.Kind()
+	opts.Columns, opts.Plain = m.Columns(), strings.Contains(m.Steps(), "cov")
 	if opts.WantGroups = m.UsesGroups(); !opts.WantGroups {
 		a.ignore("the model has no step that uses groups", "groups")
 	}
 	d, err := a.load(path, flags, imageFlags{}, opts)
 	if err != nil {
-		return nil, model.Data{}, err
+		return nil, err
 	}
 	if d.Kind == opts.Prefer && d.Dim != m.Dim() {
-		return nil, model.Data{}, fmt.Errorf("%s: holds %s, but the model takes those %s", path, describe(d), itemSize(d.Kind, m.Dim(), fitted))
+		return nil, fmt.Errorf("%s: holds %s, but the model takes those %s", path, describe(d), itemSize(d.Kind, m.Dim(), fitted))
 	}
-	items, err := itemsOf(path, d)
-	return d, items, err
+	return d, nil
 }
 
 // blameUse names whichever of a model and its data an error is about.

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -18,6 +19,9 @@ func (c *distCmd) nearest(a *app, rows, columns *dataset.Data, search func(ids [
 	if k > columns.N {
 		return fmt.Errorf("--top %d: %s holds only %s", k, cmp.Or(c.B, c.A), count(columns.N, "item"))
 	} else if err := fits(rows.N, k); err != nil {
+		return err
+	}
+	if err := memory.Check("holding the result", 4, rows.N, k); err != nil {
 		return err
 	}
 	ids, distances := make([]int, rows.N*k), make([]float64, rows.N*k)
@@ -33,9 +37,9 @@ func (c *distCmd) nearest(a *app, rows, columns *dataset.Data, search func(ids [
 	for _, id := range ids {
 		indices.Int = append(indices.Int, int64(id))
 	}
-	err := a.saveTable(c.Output, []string{"item", "neighbor", "distance"}, len(ids), func(i int) ([]string, []float64) {
+	err := a.saveTable(c.Output, []string{"item", "neighbor", "distance"}, rowsOf(len(ids), func(i int) ([]string, []float64) {
 		return []string{rows.Name(i / k), columns.Name(ids[i])}, distances[i : i+1]
-	}, indices, dataset.Numbers("distances", distances, rows.N, k))
+	}), indices, dataset.Numbers("distances", distances, rows.N, k))
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/internal/format/atomicfile"
 	"github.com/spdkit/spdkit/internal/format/table"
-	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // outputFlag is the destination of a command whose result is one array.
@@ -44,16 +45,18 @@ func (o outputFlag) labelOptions(a *app) dataset.Options {
 // perItem returns an array with an entry of the given shape for each item of d.
 // One item in gives one item out.
 func perItem(name string, d *dataset.Data, values []float64, shape ...int) dataset.Output {
-	if !d.Single {
+	if d.Lead != nil {
+		shape = slices.Concat(d.Lead, shape)
+	} else if !d.Single {
 		shape = append([]int{d.N}, shape...)
 	}
 	return dataset.Numbers(name, values, shape...)
 }
 
-// withLabels returns x, followed by the labels of d if it has any.
-func withLabels(x dataset.Output, d *dataset.Data) []dataset.Output {
+// labelsOf returns the labels of d as an array, if it has any.
+func labelsOf(d *dataset.Data) []dataset.Output {
 	if d.Labels == nil {
-		return []dataset.Output{x}
+		return nil
 	}
 	names, whole := make([]string, d.N), make([]int64, 0, d.N)
 	for i, class := range d.Labels {
@@ -67,7 +70,7 @@ func withLabels(x dataset.Output, d *dataset.Data) []dataset.Output {
 	if len(whole) == d.N {
 		y.Text, y.Int = nil, whole
 	}
-	return []dataset.Output{x, y}
+	return []dataset.Output{y}
 }
 
 // fits refuses a result that is beyond the limit on arrays, before it is made.
@@ -110,6 +113,9 @@ func (a *app) save(path string, arrays ...dataset.Output) error {
 			return err
 		}
 	case a.JSON:
+		if err := memory.Check("printing the result as JSON", 12, first.Len()); err != nil {
+			return fmt.Errorf("%w; write it to a file with -o", err)
+		}
 		result.Values = first.Float
 	default:
 		a.bar.clear()
@@ -127,19 +133,45 @@ func flat(m *mat.Dense) []float64 {
 	return raw.Data[:raw.Rows*raw.Cols]
 }
 
-// saveMatrices writes a matrix for each item of d.
-func (a *app) saveMatrices(path string, d *dataset.Data, matrices linalg.Collection) error {
-	side := matrices.Dim()
-	if err := fits(d.N, side, side); err != nil {
+// saveParts writes results for each item of d, which f computes for the items lo to hi − 1 at a time.
+// It gives the values of each of the arrays. last runs when they are
+// all known, and its error leaves no file.
+func (a *app) saveParts(path string, d *dataset.Data, arrays []dataset.Output, f func(lo, hi int) ([][]float64, error), last func() error) error {
+	first := &arrays[0]
+	if err := fits(first.Shape...); err != nil {
 		return err
 	}
-	return a.compute("expanding", func(w *linalg.Workspace) error {
-		batch, err := w.Dense(a.ctx, matrices)
+	size, _ := array.Count(first.Shape)
+	count, width := len(arrays), size/d.N
+	fill := func(put func(...[]float64) error) error {
+		progress := a.bar.track(a.parsed.Selected().Name)
+		for lo, hi := range d.Spans(width) {
+			values, err := f(lo, hi)
+			if err = cmp.Or(err, a.ctx.Err()); err == nil {
+				err = put(values...)
+			}
+			if err != nil {
+				return err
+			} else if progress != nil {
+				progress(hi, d.N)
+			}
+		}
+		return last()
+	}
+	if d.Lead != nil && !a.JSON && path == "" {
+		first.Shape = []int{d.N, width}
+	}
+	if arrays = append(arrays, labelsOf(d)...); path == "" || d.Single {
+		arrays, err := dataset.Collect(arrays, count, fill)
 		if err != nil {
 			return err
 		}
-		return a.save(path, withLabels(perItem("X", d, batch.Data(), side, side), d)...)
-	})
+		return a.save(path, arrays...)
+	}
+	if err := dataset.Stream(a.ctx, path, arrays, count, width, fill); err != nil {
+		return err
+	}
+	return a.print(written{Output: path, Shape: first.Shape, Failed: a.failed}, func(io.Writer) {})
 }
 
 // checkTable finds out before the work whether saveTable could write what it names to path.
@@ -150,22 +182,38 @@ func checkTable(path, what string) error {
 	return outputFlag{path}.check()
 }
 
-// saveTable writes n rows under a header as CSV, to path or without --json to standard output. A path
+// rows gives put each row of a table in turn.
+type rows func(put func(text []string, numbers []float64) error) error
+
+func rowsOf(n int, row func(i int) ([]string, []float64)) rows {
+	return func(put func([]string, []float64) error) (err error) {
+		for i := 0; i < n && err == nil; i++ {
+			err = put(row(i))
+		}
+		return err
+	}
+}
+
+// saveTable writes rows under a header as CSV, to path or without --json to standard output. A path
 // that holds several arrays gets those instead.
-func (a *app) saveTable(path string, header []string, n int, row func(i int) ([]string, []float64), arrays ...dataset.Output) error {
+func (a *app) saveTable(path string, header []string, fill rows, arrays ...dataset.Output) error {
+	var own, writing error
 	write := func(w io.Writer) error {
 		t := table.NewWriter(w)
-		err := t.Row(header, nil)
-		for i := 0; i < n && err == nil; i++ {
-			err = t.Row(row(i))
+		if writing = t.Row(header, nil); writing == nil {
+			own = fill(func(text []string, numbers []float64) error { writing = t.Row(text, numbers); return writing })
 		}
-		return cmp.Or(err, t.Flush())
+		if writing != nil {
+			own = nil
+		}
+		return cmp.Or(writing, own, t.Flush())
 	}
 	switch {
 	case dataset.HoldsSeveral(path):
 		return dataset.Save(a.ctx, path, arrays...)
 	case path != "":
-		return atomicfile.Write(a.ctx, path, write)
+		err := atomicfile.Write(a.ctx, path, write)
+		return cmp.Or(own, err)
 	case a.JSON:
 		return nil
 	}

@@ -59,7 +59,7 @@ func (c *potatoCmd) Run(a *app) error {
 		}
 	}
 	a.note("%d of %d are artefacts", len(result.Rejected), d.N)
-	err = a.saveTable(c.Output, []string{"item", "z", "clean"}, d.N, func(i int) ([]string, []float64) { return names[i : i+1], []float64{result.Z[i], verdicts[i]} },
+	err = a.saveTable(c.Output, []string{"item", "z", "clean"}, rowsOf(d.N, func(i int) ([]string, []float64) { return names[i : i+1], []float64{result.Z[i], verdicts[i]} }),
 		dataset.Strings("item", names), dataset.Numbers("z", result.Z, d.N), dataset.Numbers("clean", verdicts, d.N))
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/model"
 )
 
@@ -45,60 +46,64 @@ func (c *predictCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	d, items, err := a.loadFor(m, c.Data, c.dataFlags, c.with(dataset.Options{SpareLabels: true}))
+	d, err := a.loadFor(m, c.Data, c.dataFlags, c.with(dataset.Options{SpareLabels: true, InParts: true}))
 	if err != nil {
 		return err
 	}
 	result := predictions{Output: c.Output, Classes: m.Classes()}
-	err = a.inParts("predicting", items, d.N, func(first int, part model.Data) error {
-		p, err := m.Predict(a.ctx, part)
-		if err != nil {
+	header := []string{"item", "label"}
+	for _, class := range result.Classes {
+		header = append(header, "score_"+class)
+	}
+	// A CSV file needs no prediction to be kept.
+	keep, right := a.JSON || dataset.HoldsSeveral(c.Output) || c.Output == "", 0
+	if keep {
+		if err := memory.Check("holding the predictions", d.N, 30+3*len(result.Classes)); err != nil {
+			return fmt.Errorf("%w; write them to a .csv file, without --json", err)
+		}
+	}
+	predict := func(put func(text []string, numbers []float64) error) error {
+		return blameUse(c.Model, c.Data, d, a.inParts("predicting", d, func(first int, part model.Data) error {
+			p, err := m.Predict(a.ctx, part)
+			for i := 0; err == nil && i < len(p.Names); i++ {
+				row := prediction{d.Name(first + i), p.Names[i], p.Scores.RawRowView(i)}
+				if result.Meaning = p.Meaning; d.Labels != nil && d.Classes[d.Labels[first+i]] == row.Label {
+					right++
+				}
+				if keep {
+					result.Predictions = append(result.Predictions, row)
+				} else {
+					err = put([]string{row.Item, row.Label}, row.Scores)
+				}
+			}
 			return err
-		}
-		result.Meaning = p.Meaning
-		for i, label := range p.Names {
-			result.Predictions = append(result.Predictions, prediction{d.Name(first + i), label, p.Scores.RawRowView(i)})
-		}
-		return nil
-	})
+		}))
+	}
+	if !keep {
+		err = a.saveTable(c.Output, header, predict)
+	} else if err = predict(nil); err == nil {
+		err = c.write(a, header, result)
+	}
 	if err != nil {
-		return blameUse(c.Model, c.Data, d, err)
+		return err
 	}
 	if d.Labels != nil {
-		result.check(a, d)
-	}
-	if err := c.write(a, result); err != nil {
-		return err
+		if i := slices.IndexFunc(d.Classes, func(class string) bool { return !slices.Contains(result.Classes, class) }); i >= 0 {
+			a.warn(fmt.Sprintf("the data has labels that the model does not know, such as %q", d.Classes[i]))
+		}
+		result.Accuracy = new(100 * float64(right) / float64(d.N))
+		a.note("%d of %d agree with the data's own labels (%.2f%%)", right, d.N, *result.Accuracy)
 	}
 	return a.print(result, func(io.Writer) {})
 }
 
-// check compares the predictions with the labels of d.
-func (p *predictions) check(a *app, d *dataset.Data) {
-	right := 0
-	for i, row := range p.Predictions {
-		if d.Classes[d.Labels[i]] == row.Label {
-			right++
-		}
-	}
-	if i := slices.IndexFunc(d.Classes, func(class string) bool { return !slices.Contains(p.Classes, class) }); i >= 0 {
-		a.warn(fmt.Sprintf("the data has labels that the model does not know, such as %q", d.Classes[i]))
-	}
-	p.Accuracy = new(100 * float64(right) / float64(d.N))
-	a.note("%d of %d agree with the data's own labels (%.2f%%)", right, d.N, *p.Accuracy)
-}
-
-func (c *predictCmd) write(a *app, result predictions) error {
+func (c *predictCmd) write(a *app, header []string, result predictions) error {
 	var items, labels []string
 	var scores []float64
 	for _, row := range result.Predictions {
 		items, labels, scores = append(items, row.Item), append(labels, row.Label), append(scores, row.Scores...)
 	}
-	header := []string{"item", "label"}
-	for _, class := range result.Classes {
-		header = append(header, "score_"+class)
-	}
-	return a.saveTable(c.Output, header, len(items), func(i int) ([]string, []float64) { return []string{items[i], labels[i]}, result.Predictions[i].Scores },
+	return a.saveTable(c.Output, header, rowsOf(len(items), func(i int) ([]string, []float64) { return []string{items[i], labels[i]}, result.Predictions[i].Scores }),
 		dataset.Strings("item", items), dataset.Strings("label", labels),
 		dataset.Numbers("scores", scores, len(items), len(result.Classes)), dataset.Strings("classes", result.Classes))
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/spd"
 )
 
@@ -22,7 +23,9 @@ func (c *repairCmd) Run(a *app) error {
 	if err := cmp.Or(positive("floor", c.Floor), c.check()); err != nil {
 		return err
 	}
-	d, batch, err := a.loadBatch(c.Input, c.dataFlags, c.labelOptions(a))
+	load := c.labelOptions(a)
+	load.Axes = true
+	d, batch, err := a.loadBatch(c.Input, c.dataFlags, load)
 	if err != nil {
 		return err
 	}
@@ -30,5 +33,5 @@ func (c *repairCmd) Run(a *app) error {
 	if err := spd.Nearest(a.ctx, batch, batch, opts); err != nil {
 		return blame(c.Input, d, err)
 	}
-	return a.save(c.Output, withLabels(perItem("X", d, batch.Data(), d.Dim, d.Dim), d)...)
+	return a.save(c.Output, append([]dataset.Output{perItem("X", d, batch.Data(), d.Dim, d.Dim)}, labelsOf(d)...)...)
 }

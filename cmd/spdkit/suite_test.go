@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,8 +21,11 @@ import (
 func spdkit(t *testing.T, line string, more ...string) (stdout, stderr string, status int) {
 	var out, errs strings.Builder
 	status = run(t.Context(), append(strings.Fields(line), more...), &out, &errs)
-	return out.String(), errs.String(), status
+	return out.String(), readingLine.ReplaceAllString(errs.String(), ""), status
 }
+
+// readingLine says how a file was read. TestEveryRunSaysHowItRead checks it.
+var readingLine = regexp.MustCompile(`(?m)^read .*\n`)
 
 // succeed returns the standard output of a command line that must work.
 func succeed(t *testing.T, line string, more ...string) string {

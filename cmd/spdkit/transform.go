@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
 )
@@ -33,11 +35,11 @@ func (c *transformCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	d, items, err := a.loadFor(m, c.Data, c.dataFlags, c.with(c.labelOptions(a)))
+	d, err := a.loadFor(m, c.Data, c.dataFlags, c.with(c.labelOptions(a)))
 	if err != nil {
 		return err
 	}
-	if side := min(cmp.Or(valueOf(c.Rank), d.Dim), d.Dim); items.Sets != nil && strings.Contains(m.Steps(), "leml") {
+	if side := min(cmp.Or(valueOf(c.Rank), d.Dim), d.Dim); d.Kind == dataset.Sets && strings.Contains(m.Steps(), "leml") {
 		if err := fits(d.N, side, side); err != nil {
 			return err
 		}
@@ -47,7 +49,7 @@ func (c *transformCmd) Run(a *app) error {
 	}
 	var values []float64
 	var shape []int // Of one result.
-	err = a.inParts("transforming", items, d.N, func(first int, part model.Data) error {
+	err = a.inParts("transforming", d, func(first int, part model.Data) error {
 		mapped, err := m.Transform(a.ctx, part, model.TransformOptions{Rank: valueOf(c.Rank), Log: c.Log})
 		if err != nil {
 			return err
@@ -67,6 +69,9 @@ func (c *transformCmd) Run(a *app) error {
 			results, n, shape = flat(mapped.Vectors), raw.Rows, []int{raw.Cols}
 		}
 		if first == 0 {
+			if err := memory.Check("holding the result", d.N, len(results)/n); err != nil {
+				return err
+			}
 			values = slices.Grow(results, len(results)/n*(d.N-n))
 		} else {
 			values = append(values, results...)
@@ -76,5 +81,5 @@ func (c *transformCmd) Run(a *app) error {
 	if err != nil {
 		return blameUse(c.Model, c.Data, d, err)
 	}
-	return a.save(c.Output, withLabels(perItem("X", d, values, shape...), d)...)
+	return a.save(c.Output, append([]dataset.Output{perItem("X", d, values, shape...)}, labelsOf(d)...)...)
 }

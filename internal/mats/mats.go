@@ -10,17 +10,20 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/kernels"
 )
 
 // Zeros returns a new matrix. Unlike a mat.Dense, it may have no rows or columns.
 func Zeros(rows, cols int) kernels.Matrix {
+	memory.Must("a matrix", rows, cols)
 	return kernels.View(rows, cols, cols, make([]float64, rows*cols))
 }
 
 // Resize gives an empty destination its shape, and panics if it has another.
 func Resize(dst *mat.Dense, rows, cols int) {
 	if dst.IsEmpty() {
+		memory.Must("a table of results", rows, cols)
 		dst.ReuseAs(rows, cols)
 	}
 	if r, c := dst.Dims(); r != rows || c != cols {

@@ -8,6 +8,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // Array is an array in C order (the last index varies fastest). One of the four
@@ -53,11 +55,23 @@ func (a *Array) Floats() []float64 {
 }
 
 func toFloats[T uint8 | int64](src []T) []float64 {
+	memory.Must("the data as float64", len(src))
 	dst := make([]float64, len(src))
 	for i, v := range src {
 		dst[i] = float64(v)
 	}
 	return dst
+}
+
+// Narrow stores the numbers as the readers do: in Byte if they all fit.
+func (a *Array) Narrow() {
+	if len(a.Float) > 0 && AllBytes(a.Float) {
+		a.Byte = make([]uint8, len(a.Float))
+		for i, v := range a.Float {
+			a.Byte[i] = uint8(v)
+		}
+		a.Float = nil
+	}
 }
 
 // Ints returns the values as integers. It fails on text, on fractions, and on

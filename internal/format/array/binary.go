@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // Type is the binary encoding of a number.
@@ -28,6 +30,9 @@ func Decode(r io.Reader, t Type, shape []int) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := memory.Check("reading it", n/8); err != nil {
+		return nil, err
+	}
 	if t.Kind == 'u' && t.Size == 1 {
 		a := &Array{Shape: shape, Byte: make([]uint8, n)}
 		_, err := io.ReadFull(r, a.Byte)
@@ -42,6 +47,9 @@ func Decode(r io.Reader, t Type, shape []int) (*Array, error) {
 			return nil, err
 		}
 		if !AllBytes(block) {
+			if err := memory.Check("reading it", n); err != nil {
+				return nil, err
+			}
 			wide := make([]float64, n)
 			for i, v := range small {
 				wide[i] = float64(v)

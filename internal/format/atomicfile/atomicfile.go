@@ -22,6 +22,17 @@ import (
 // The new content is on the disk before it takes the name, so after a loss of power
 // the file is whole: the old one or, once Write has returned, the new one.
 func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
+	return WriteFile(ctx, path, func(f *os.File) error {
+		w := bufio.NewWriterSize(cancellable{ctx, f}, 1<<16)
+		if err := fill(w); err != nil {
+			return err
+		}
+		return w.Flush()
+	})
+}
+
+// WriteFile is Write for a fill that needs the temporary file itself, to write out of order.
+func WriteFile(ctx context.Context, path string, fill func(*os.File) error) error {
 	if err := replace(ctx, path, fill); err != nil {
 		return writeError(path, err)
 	}
@@ -97,7 +108,7 @@ func create(path string) (temp *os.File, target string, err error) {
 	return temp, target, err
 }
 
-func replace(ctx context.Context, path string, fill func(io.Writer) error) error {
+func replace(ctx context.Context, path string, fill func(*os.File) error) error {
 	temp, target, err := create(path)
 	if err != nil {
 		return err
@@ -109,11 +120,7 @@ func replace(ctx context.Context, path string, fill func(io.Writer) error) error
 		// Some file systems have no permissions to set.
 		_ = temp.Chmod(old.Mode().Perm())
 	}
-	w := bufio.NewWriterSize(cancellable{ctx, temp}, 1<<16)
-	if err := fill(w); err != nil {
-		return err
-	}
-	if err := w.Flush(); err != nil {
+	if err := fill(temp); err != nil {
 		return err
 	}
 	if err := temp.Sync(); err != nil {

@@ -53,12 +53,19 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 			return nil, errDamaged
 		}
 		p := place{offset: offset, size: 8 + int64(f.order.Uint32(tag[4:])), compressed: f.order.Uint32(tag[:]) == typeCompressed}
-		if offset += p.size; offset > size {
+		if offset += p.size; offset > size+4 {
 			return nil, errDamaged
 		}
 		m, _, err := f.open(p)
 		if err != nil {
 			return nil, err
+		}
+		// Octave overstates the size of a character array that fits in its tag by 4 bytes.
+		if m.class == classChar && !p.compressed && p.size%8 == 4 {
+			offset -= 4
+		}
+		if offset > size {
+			return nil, errDamaged
 		}
 		if m.name == "" { // MATLAB's private store for objects.
 			continue
@@ -80,7 +87,7 @@ func byteOrder(head []byte) (binary.ByteOrder, error) {
 		case "\x01\x00MI":
 			return binary.BigEndian, nil
 		case "\x00\x02IM", "\x02\x00MI":
-			return nil, errors.New("is a version 7.3 (HDF5) MAT-file; " + resave)
+			return nil, errors.New("is a version 7.3 (HDF5) MAT-file; " + resave + ", or read it with h5py and save it with numpy.save, as a variable over 2 GB must be")
 		}
 	}
 	if bytes.HasPrefix(head, []byte("\x89HDF")) {

@@ -3,6 +3,7 @@ package matfile
 import (
 	"bytes"
 	"compress/zlib"
+	"encoding/binary"
 	"math"
 	"os"
 	"path/filepath"
@@ -161,4 +162,24 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Octave stores UTF-8 bytes column by column, and overstates the size of an array of up to four.
+func TestOctaveCharacters(t *testing.T) {
+	var header bytes.Buffer
+	if err := WriteHeader(&header); err != nil {
+		t.Fatal(err)
+	}
+	file := header.Bytes()
+	for _, word := range []uint32{typeMatrix, 52, typeUint32, 8, classChar, 1, typeInt32, 8, 2, 2, 1<<16 | typeInt8, 'y', 4<<16 | typeUTF8} {
+		file = binary.LittleEndian.AppendUint32(file, word)
+	}
+	file = append(file, "\xc3\xc3\xbc\xb6"...)
+	f, err := Open(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := f.Read("y"); err != nil || !slices.Equal(got[0].Text, []string{"ü", "ö"}) {
+		t.Errorf("got %v, %v", got, err)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // Read returns the named variable with its axes reversed: one array, or one for
@@ -102,7 +103,9 @@ func (e *element) numbers(shape []int, count int) (*array.Array, error) {
 	}
 	t.BigEndian = e.order == binary.BigEndian
 	a, err := array.Decode(e, t, shape)
-	if err != nil {
+	if _, tooLarge := errors.AsType[*memory.Error](err); tooLarge {
+		return nil, fmt.Errorf("is too large: %w", err)
+	} else if err != nil {
 		return nil, errDamaged
 	}
 	return a, nil
@@ -118,6 +121,15 @@ func (e *element) text(rows, count int) (*array.Array, error) {
 		raw, err := io.ReadAll(e)
 		if err != nil {
 			return nil, errDamaged
+		}
+		if len(raw) == count { // Octave counts bytes, and stores those column by column.
+			bytes := &array.Array{Byte: raw}
+			bytes.Transpose(count/rows, rows)
+			text := &array.Array{Shape: []int{rows}}
+			for row := range slices.Chunk(raw, count/rows) {
+				text.Text = append(text.Text, strings.TrimRight(string(row), " \x00"))
+			}
+			return text, nil
 		}
 		chars = []rune(string(raw))
 	} else {

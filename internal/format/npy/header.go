@@ -1,7 +1,7 @@
 package npy
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	npyio "codeberg.org/sbinet/npyio/npy"
 
 	"github.com/spdkit/spdkit/internal/format/array"
 )
@@ -23,9 +21,9 @@ const (
 var (
 	errHeader = errors.New("has a damaged .npy header; save it again with numpy.save")
 
-	longSuffix = regexp.MustCompile(`(\d)L`) // Python 2 wrote sizes as 3L.
-	dictEnd    = regexp.MustCompile(`[,\s]*\}[\s\x00]*$`)
-	simpleType = regexp.MustCompile(`^'([<>|=]?)([a-zA-Z])(\d{0,9})(\[\w+\])?'$`)
+	// The header is a Python dictionary. Python 2 wrote sizes as 3L, and strings as u'…'.
+	entry      = regexp.MustCompile(`^\s*u?['"](\w+)['"]\s*:\s*(?:u?['"]([^'"]*)['"]|(True|False)|\(([\d\sL,]*)\)|(\[))\s*,?`)
+	simpleType = regexp.MustCompile(`^([<>|=]?)([a-zA-Z])(\d{0,9})(\[\w+\])?$`)
 )
 
 // header is a description that has been checked against the size of its file.
@@ -63,12 +61,8 @@ func readHeader(r io.Reader, size int64) (header, error) {
 	if _, err := io.ReadFull(r, dict); err != nil {
 		return header{}, errHeader
 	}
-	parsed, err := parseDict(dict)
+	h, err := parseDict(string(dict))
 	if err != nil {
-		return header{}, errHeader
-	}
-	h := header{shape: parsed.Descr.Shape, fortran: parsed.Descr.Fortran}
-	if h.typ, err = parseType(parsed.Descr.Type); err != nil {
 		return header{}, err
 	}
 	if h.count, err = array.Count(h.shape); err != nil {
@@ -85,30 +79,46 @@ func readHeader(r io.Reader, size int64) (header, error) {
 	return h, nil
 }
 
-// parseDict hands the dictionary to npyio, which knows only today's NumPy
-// spelling of versions 1 and 2, and panics on text that it does not expect.
-func parseDict(dict []byte) (h npyio.Header, err error) {
-	defer func() {
-		if recover() != nil {
-			err = errHeader
+// parseDict reads the three entries of a header, in any order and spelling.
+func parseDict(dict string) (h header, err error) {
+	dict, ok := strings.CutPrefix(strings.TrimSpace(dict), "{")
+	seen := map[string]bool{}
+	for m := entry.FindStringSubmatch(dict); m != nil && ok; m = entry.FindStringSubmatch(dict) {
+		switch dict, seen[m[1]] = dict[len(m[0]):], true; {
+		case m[1] == "descr" && m[5] != "":
+			return h, errors.New("is a structured array; save its fields as plain arrays")
+		case m[1] == "descr":
+			if h.typ, err = parseType(m[2]); err != nil {
+				return h, err
+			}
+		case m[1] == "fortran_order" && m[3] != "":
+			h.fortran = m[3] == "True"
+		case m[1] == "shape" && m[2]+m[3]+m[5] == "":
+			h.shape = nil
+			for side := range strings.FieldsFuncSeq(m[4], func(r rune) bool { return r < '0' || r > '9' }) {
+				n, _ := strconv.Atoi(side) // One out of range is the largest int.
+				h.shape = append(h.shape, n)
+			}
+		default:
+			ok = false
 		}
-	}()
-	dict = longSuffix.ReplaceAll(dict, []byte("$1"))
-	dict = dictEnd.ReplaceAll(dict, []byte(", }\n"))
-	lead := binary.LittleEndian.AppendUint32([]byte(magic+"\x02\x00"), uint32(len(dict)))
-	r, err := npyio.NewReader(bytes.NewReader(append(lead, dict...)))
-	if err != nil {
-		return h, err
 	}
-	return r.Header, nil
+	if !ok || len(seen) != 3 || strings.Trim(dict, " \t\r\n\x00") != "}" {
+		return h, errHeader
+	}
+	return h, nil
 }
 
+// typeNames are NumPy's other spellings of the types of numbers.
+var typeNames = strings.NewReplacer("float16", "f2", "float32", "f4", "float64", "f8", "double", "f8", "bool", "b1", "?", "b1",
+	"uint8", "u1", "uint16", "u2", "uint32", "u4", "uint64", "u8", "int8", "i1", "int16", "i2", "int32", "i4", "int64", "i8")
+
+var typeLetters = map[string]string{"e": "f2", "f": "f4", "d": "f8", "b": "i1", "B": "u1", "h": "i2", "H": "u2", "i": "i4", "I": "u4", "q": "i8", "Q": "u8"}
+
 func parseType(descr string) (array.Type, error) {
-	m := simpleType.FindStringSubmatch(descr)
+	name := strings.TrimLeft(descr, "<>|=")
+	m := simpleType.FindStringSubmatch(descr[:len(descr)-len(name)] + cmp.Or(typeLetters[name], typeNames.Replace(name)))
 	if m == nil {
-		if strings.HasPrefix(descr, "[") {
-			return array.Type{}, errors.New("is a structured array; save its fields as plain arrays")
-		}
 		return array.Type{}, errHeader
 	}
 	size, _ := strconv.Atoi(m[3]) // An absent size is 0, which no number has.

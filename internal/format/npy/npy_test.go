@@ -138,3 +138,19 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestHeadersInAnySpellingAndRowsInEitherOrder(t *testing.T) {
+	for dict, want := range map[string][]float64{
+		`{'shape':(3,2), "fortran_order": False, 'descr': '|u1'}`:      {3, 4, 5, 6},
+		"{ u'descr' : 'B' ,\n'fortran_order':True,'shape':(3L, 2L,),}": {2, 5, 3, 6},
+	} {
+		file := strings.NewReader(magic + "\x01\x00" + string([]byte{byte(len(dict)), 0}) + dict + "\x01\x02\x03\x04\x05\x06")
+		f, err := Open(file, file.Size())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := f.Rows(1, 3); err != nil || !slices.Equal(got.Floats(), want) {
+			t.Errorf("%s: got %v, %v", dict, got, err)
+		}
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // Read reads a .npy stream of exactly size bytes, of any real or string type,
@@ -25,16 +26,22 @@ func Read(r io.Reader, size int64) (*array.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	if h.fortran {
+	return h.read(r)
+}
+
+// read reads the values that follow h.
+func (h header) read(r io.Reader) (a *array.Array, err error) {
+	if h.shape = slices.Clone(h.shape); h.fortran {
 		slices.Reverse(h.shape)
 	}
-	var a *array.Array
 	if h.isText() {
 		a, err = readText(r, h)
 	} else {
 		a, err = array.Decode(r, h.typ, h.shape)
 	}
-	if err != nil {
+	if _, tooLarge := errors.AsType[*memory.Error](err); tooLarge {
+		return nil, fmt.Errorf("is too large: %w", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("is cut short or damaged: %w", err)
 	}
 	if h.fortran {

@@ -42,6 +42,9 @@ func writeText(w io.Writer, a *array.Array) error {
 	return write(w, fmt.Sprint("<U", width), a.Shape, raw)
 }
 
+// WriteHeader starts a stream of float64, whose values array.Encode can then write in parts.
+func WriteHeader(w io.Writer, shape []int) error { return write(w, "<f8", shape, []float64{}) }
+
 func write[T float64 | int64 | uint8](w io.Writer, descr string, shape []int, values []T) error {
 	sides := strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", ", ")
 	if len(shape) == 1 {
@@ -66,11 +69,16 @@ func NewArchiveWriter(w io.Writer) *ArchiveWriter { return &ArchiveWriter{zip.Ne
 
 // Add writes one array, as Write does. Names must be distinct.
 func (z *ArchiveWriter) Add(name string, a *array.Array) error {
-	w, err := z.zip.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store})
+	w, err := z.Create(name)
 	if err != nil {
 		return err
 	}
 	return Write(w, a)
+}
+
+// Create returns the writer for the .npy stream of the next array.
+func (z *ArchiveWriter) Create(name string) (io.Writer, error) {
+	return z.zip.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store})
 }
 
 // Close finishes the archive. It does not close the underlying writer.

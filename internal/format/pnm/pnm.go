@@ -9,6 +9,7 @@ import (
 	"image"
 	"image/color"
 	"io"
+	"regexp"
 
 	"github.com/spdkit/spdkit/internal/format/array"
 )
@@ -18,6 +19,8 @@ func init() {
 		image.RegisterFormat("pnm", magic, Decode, DecodeConfig)
 	}
 }
+
+var anotherImage = regexp.MustCompile(`^P[1-7]\s`)
 
 var errDamaged = errors.New("the PGM or PPM data is cut short or damaged")
 
@@ -87,7 +90,7 @@ func DecodeConfig(r io.Reader) (image.Config, error) {
 	return config, err
 }
 
-// Decode reads one image, stretching its range to 16 bits. Surplus pixel data
+// Decode reads one image, stretching its range to 8 or 16 bits. Surplus pixel data
 // is an error: it is the only sign that a line-end conversion shifted pixels.
 func Decode(r io.Reader) (image.Image, error) {
 	in := bufio.NewReader(r)
@@ -108,11 +111,24 @@ func Decode(r io.Reader) (image.Image, error) {
 			pix = append(pix, 0xff, 0xff)
 		}
 	}
+	if next, _ := in.Peek(3); anotherImage.Match(next) {
+		return nil, errors.New("it holds several images; save each in a file of its own")
+	}
 	if !h.atEnd(in) {
 		return nil, errors.New("it holds more pixel data than its header says, as after a line-end conversion")
 	}
 	bounds := image.Rect(0, 0, h.width, h.height)
-	if h.channels == 3 {
+	if h.maxValue < 256 {
+		for i := range len(pix) / 2 {
+			pix[i] = pix[2*i]
+		}
+	}
+	switch {
+	case h.maxValue < 256 && h.channels == 3:
+		return &image.RGBA{Pix: pix, Stride: 4 * h.width, Rect: bounds}, nil
+	case h.maxValue < 256:
+		return &image.Gray{Pix: pix, Stride: h.width, Rect: bounds}, nil
+	case h.channels == 3:
 		return &image.RGBA64{Pix: pix, Stride: 8 * h.width, Rect: bounds}, nil
 	}
 	return &image.Gray16{Pix: pix, Stride: 2 * h.width, Rect: bounds}, nil

@@ -41,24 +41,27 @@ func IsNumber(s string) bool {
 	return ok
 }
 
-// checkCommas decides, for the whole table, whether commas are decimal marks.
-func (t *Table) checkCommas() error {
-	point := ""
-	certain := t.separator == ';' // Spreadsheets use it where the comma is taken.
-	for _, row := range t.Rows {
-		for _, cell := range row.Cells {
-			if point == "" && strings.Contains(cell, ".") && IsNumber(cell) {
-				point = cell
-			}
-			if !certain && strings.Contains(cell, ",") {
-				certain = IsNumber(cell) && !maybeThousands.MatchString(cell)
-			}
+// decimalMarks gathers, over a whole table, whether commas are decimal marks.
+type decimalMarks struct {
+	point   string // A number that has one.
+	certain bool   // Some comma cannot part thousands.
+}
+
+func (m *decimalMarks) see(cells []string) {
+	for i := 0; i < len(cells) && m.point == ""; i++ {
+		if cell := cells[i]; strings.Contains(cell, ".") && IsNumber(cell) {
+			m.point = strings.Clone(cell)
+		} else if !m.certain && strings.Contains(cell, ",") {
+			m.certain = IsNumber(cell) && !maybeThousands.MatchString(cell)
 		}
 	}
+}
+
+func (m *decimalMarks) commaError() error {
 	switch {
-	case point != "":
-		return fmt.Errorf("has a comma while %q has a point; save with one decimal mark and no thousands separators", point)
-	case !certain:
+	case m.point != "":
+		return fmt.Errorf("has a comma while %q has a point; save with one decimal mark and no thousands separators", m.point)
+	case !m.certain:
 		return errors.New("may have a decimal comma or a thousands separator; save with decimal points and no thousands separators")
 	}
 	return nil

@@ -1,13 +1,14 @@
 package table
 
 import (
+	"io"
 	"slices"
 	"strings"
 	"testing"
 )
 
 func numbers(text string) ([]float64, error) {
-	t, err := Read(strings.NewReader(text))
+	t, err := Read(func() io.Reader { return strings.NewReader(text) })
 	if err != nil {
 		return nil, err
 	}

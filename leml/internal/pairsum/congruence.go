@@ -2,9 +2,11 @@ package pairsum
 
 import (
 	"context"
+	"fmt"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -13,6 +15,9 @@ import (
 // expanded: the result is a·M·Mᵀ + (U·Mᵀ)ᵀ·S·(U·Mᵀ).
 func Congruences(ctx context.Context, w *linalg.Workspace, m *mat.Dense, items linalg.Collection) (*linalg.Batch, error) {
 	rank, _ := m.Dims()
+	if err := memory.Check(fmt.Sprintf("mapping the matrices to order %d", rank), items.Len(), rank, rank); err != nil {
+		return nil, fmt.Errorf("%w; give a smaller rank", err)
+	}
 	dst := linalg.MakeBatch(items.Len(), rank)
 	low, ok := items.(linalg.LowRanks)
 	if !ok {

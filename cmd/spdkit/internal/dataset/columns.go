@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,10 @@ func named(names ...string) func(string) bool {
 
 var (
 	isLabelName = named("y", "label", "labels", "class", "classes", "target", "gnd")
-	isIDName    = named("id", "item", "name", "index", "subject", "subject_id", "sample", "sample_id", "file", "unnamed: 0", "#")
+	isIDName    = regexp.MustCompile(`(?i)^(#|id|item|name|index|idx|row|no\.?|nr\.?|file|filename|path|sample|subject|trial|epoch|unnamed: \d+|.*[ ._-]id|id[ ._-].*|(sample|subject|patient|item|row|trial)(id|[ ._-]?(no|nr|number|name)))$`).MatchString
+	isCorner    = named("id", "item", "name", "index", "subject", "sample", "file", "unnamed: 0", "#")
+	isGroupName = named("group", "groups", "session", "run", "fold", "patient", "participant", "site", "batch")
+	isTimeName  = regexp.MustCompile(`(?i)^((.*[ ._-])?date([ ._-].*)?|datetime|timestamp|time|year|month|day)$`).MatchString
 )
 
 // counts reports whether the cells are consecutive integers from 0 or from 1.
@@ -31,43 +35,68 @@ func counts(cells []string) bool {
 		first = 1
 	}
 	for i, cell := range cells {
-		if cell != strconv.Itoa(first+i) {
+		if canonical(cell) != strconv.Itoa(first+i) {
 			return false
 		}
 	}
 	return len(cells) > 0
 }
 
+// numbersColumns reports whether a row is the header 0, 1, 2, … that pandas writes, perhaps among known headings.
+func numbersColumns(row []string) bool {
+	numbers := slices.DeleteFunc(slices.Clone(row), func(s string) bool { return s == "" || isIDName(s) || isLabelName(s) || isGroupName(s) })
+	return len(numbers) > 1 && numbers[0] == "0" && numbers[1] == "1" && counts(numbers)
+}
+
+// namesBothAxes reports whether the first of some rows has, after its corner, the names that the others start with.
+func namesBothAxes(rows []table.Row) bool {
+	names := rows[0].Cells[1:]
+	return len(names) > 1 && len(rows) > 2 && len(rows)-1 <= len(names) && !table.IsNumber(rows[0].Cells[0]) &&
+		!slices.ContainsFunc(rows[1:], func(row table.Row) bool { return !slices.Contains(names, row.Cells[0]) })
+}
+
 // splitHeader separates a table of numbers from the titles above it. The header
-// is the last row above the body, if it is as wide as the body.
-func splitHeader(rows []table.Row) (header []string, body []table.Row) {
-	width := len(rows[len(rows)-1].Cells)
-	start := slices.IndexFunc(rows, func(row table.Row) bool {
-		first, rest := row.Cells[0], row.Cells[1:]
-		switch {
-		case table.IsNumber(first):
-			return true
-		case isIDName(first) || first == "" && counts(rest): // Columns named by numbers.
-			return false
+// is the last row above the body, if it is as wide as the body: a comment too, as NumPy writes it.
+func splitHeader(t *table.Table) (header []string, body []table.Row) {
+	rows := t.Rows
+	width, start := len(rows[len(rows)-1].Cells), 0
+	for ; start < len(rows); start++ {
+		cells := rows[start].Cells
+		first, rest := cells[0], cells[1:]
+		// Columns may be named by numbers.
+		if isCorner(first) || first == "" && counts(rest) || namesBothAxes(rows[start:]) ||
+			numbersColumns(cells) && slices.ContainsFunc(cells, func(s string) bool { return !table.IsNumber(s) }) {
+			continue
 		}
-		return len(row.Cells) >= width && slices.ContainsFunc(rest, table.IsNumber)
-	})
-	if start < 0 {
+		if table.IsNumber(first) || len(cells) >= width && slices.ContainsFunc(rest, table.IsNumber) {
+			break
+		}
+	}
+	if start == len(rows) {
 		return nil, nil
 	}
-	if start == 0 {
-		return nil, rows
+	if body = rows[start:]; start > 0 {
+		header = rows[start-1].Cells
 	}
-	header, body = rows[start-1].Cells, rows[start:]
 	// R gives its row names no heading.
 	rowNames := !table.IsNumber(body[0].Cells[0]) || len(body) > 1 && counts(columnOf(body, 0))
 	if n := len(header); rowNames && n > 1 && n+1 == len(body[0].Cells) && !slices.ContainsFunc(header, table.IsNumber) {
 		return append([]string{""}, header...), body
 	}
 	if len(header) < min(width, len(body[0].Cells)) {
-		return nil, body
+		return commentAbove(t, body[0]), body
 	}
 	return header, body
+}
+
+// commentAbove returns the headings in a comment on the line before row, or nil.
+func commentAbove(t *table.Table, row table.Row) []string {
+	for _, c := range t.Comments {
+		if c.Line == row.Line-1 && len(c.Cells) == len(row.Cells) && (!slices.ContainsFunc(c.Cells, table.IsNumber) || numbersColumns(c.Cells)) {
+			return c.Cells
+		}
+	}
+	return nil
 }
 
 // cell returns a row's text in a column, or "" beyond the row's end.

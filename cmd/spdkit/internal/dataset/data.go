@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/pixels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
 	"github.com/spdkit/spdkit/spd"
@@ -27,6 +28,13 @@ type Data struct {
 	// for sets, which Sets gives.
 	Values []float64
 
+	// Lead is the leading axes, if there are several, over which matrices lie. Their product is N.
+	Lead []int
+	// Columns are the headings of the features, if a table gave them.
+	Columns []string
+	// Reading says how the file was read, beyond the kind and size of its items.
+	Reading []string
+
 	Precision linalg.Precision // Of the matrices in the file.
 
 	Names   []string // Folder paths or ids. Nil if items have only their index; see Name.
@@ -38,6 +46,8 @@ type Data struct {
 
 	sets     rawSets // Each images × features.
 	prepared spd.Sets
+	packing  triangle   // Of the matrices in the file, if they are triangles.
+	file     *largeFile // Where the values are, if they are not here.
 }
 
 // Name returns the name of item i, or its index if it has none.
@@ -48,8 +58,18 @@ func (d *Data) Name(i int) string {
 	return d.Names[i]
 }
 
-// Sets returns the sets, preprocessed.
+// Sets returns the sets, preprocessed: all of them, or a sample if they are on the disk.
 func (d *Data) Sets() spd.Sets { return d.prepared }
+
+// deepen turns 8-bit pixels into 16-bit levels.
+func (d *Data) deepen() {
+	for _, set := range d.sets {
+		set.Float = make([]float64, len(set.Byte))
+		pixels.Deepen(set.Float, set.Byte)
+		set.Byte = nil
+	}
+	d.Preprocessing.SixteenBit = true
+}
 
 // rawSets is sets as they were read.
 type rawSets []*array.Array

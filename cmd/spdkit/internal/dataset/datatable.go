@@ -1,135 +1,170 @@
 package dataset
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/spdkit/spdkit/internal/format/array"
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/spdkit/spdkit/internal/format/table"
+	"github.com/spdkit/spdkit/internal/mats"
 )
 
-// readTable reads a table of numbers, perhaps with columns of ids and labels.
+// readTable reads a table of numbers, perhaps with columns of ids, dates, groups and labels.
 func (l *loader) readTable() (*Data, error) {
-	t, err := readRows(l.ctx, l.path)
+	in, err := openText(l.ctx, l.path)
 	if err != nil {
 		return nil, err
 	}
-	header, body := splitHeader(t.Rows)
+	defer in.Close()
+	t, err := table.Open(in.stream)
+	if err != nil {
+		return nil, err
+	}
+	header, body := splitHeader(t)
 	if body == nil {
 		return nil, errors.New("has no rows of numbers")
 	}
-	if header == nil && hasNumberedColumns(body) {
-		l.warn("reading line %d as the numbers of the columns, not as data", body[0].Line)
+	numbered := header == nil && hasNumberedColumns(body)
+	if numbered {
+		l.say("line %d numbers the columns", body[0].Line)
 		header, body = body[0].Cells, body[1:]
 	}
-	width := max(len(header), len(body[0].Cells))
-	idColumn := findIDColumn(header, body)
-	labelColumn, err := l.findLabelColumn(header)
+	groupsName, _ := l.groupsName()
+	g, err := readGrid(t, header, body[0], func(heading string) bool {
+		return heading == "" || isIDName(heading) || isLabelName(heading) || isTimeName(heading) && !named("time")(heading) || named(l.LabelVar, groupsName)(heading) || namesBothAxes(append([]table.Row{{Cells: header}}, body...)) && heading == header[0]
+	})
 	if err != nil {
 		return nil, err
 	}
-	groupsName, _ := l.groupsName()
-	groupColumn := slices.IndexFunc(header, named(cmp.Or(groupsName, "groups")))
-	if groupColumn >= 0 {
-		l.groups = columnOf(body, groupColumn)
+	if d, err := l.namedMatrix(g); d != nil || err != nil {
+		return d, err
 	}
-	if idColumn == labelColumn || idColumn == groupColumn {
-		idColumn = -1
-	}
-	a := &array.Array{}
-	isTotal := named("total", "sum")
-	for _, row := range body {
-		if len(row.Cells) > width {
-			return nil, fmt.Errorf("line %d has %d columns, but line %d has %d; every row needs the same", row.Line, len(row.Cells), body[0].Line, width)
-		}
-		if isTotal(row.Cells[0]) {
-			return nil, fmt.Errorf("line %d is a row of totals; remove it", row.Line)
-		}
-		for column := range width {
-			if column == idColumn || column == labelColumn || column == groupColumn || column < len(header) && named("groups")(header[column]) {
-				continue
-			}
-			v, err := t.Number(row, column)
-			if err != nil && column < len(header) && len(body) > 1 && !slices.ContainsFunc(columnOf(body, column), table.IsNumber) {
-				return nil, fmt.Errorf("column %d, %q, holds no numbers; remove it, or name it with --label-var if it holds the labels", column+1, header[column])
-			}
-			if err != nil {
-				return nil, err
-			}
-			if !isFinite(v) && l.notFinite == nil {
-				l.notFinite = fmt.Errorf("line %d, column %d holds %v; remove the row or fill in the value", row.Line, column+1, v)
-			}
-			a.Float = append(a.Float, v)
+	features := g.columns
+	if !g.isMatrix() || l.Prefer == Vectors || l.NeedLabels || l.Keep != nil || l.Drop != nil {
+		if features, err = l.features(g, header != nil && !numbered); err != nil {
+			return nil, err
 		}
 	}
-	a.Shape = []int{len(body), len(a.Float) / len(body)}
-	if array.AllBytes(a.Float) { // Stored by value, as by the binary readers.
-		for _, v := range a.Float {
-			a.Byte = append(a.Byte, uint8(v))
-		}
-		a.Float = nil
+	if entries := tensorEntries(features); entries != nil && l.Prefer != Vectors && l.Kind != Sets {
+		l.say("entries placed by the headings %s", some(headings(entries)))
+		features, l.Triangle, l.Kind, l.Prefer = entries, "diagonal", SPD, SPD
+	} else if same, err := g.match(l.Columns); err == nil && len(same) == len(features) && !slices.ContainsFunc(same, func(c *column) bool { return !slices.Contains(features, c) }) && !g.isMatrix() {
+		features = same
 	}
-	if labelColumn >= 0 {
-		l.labels, l.labelled = columnOf(body, labelColumn), true
+	d, err := l.interpretColumns(g, features)
+	if err != nil {
+		return nil, err
 	}
-	d, err := l.interpret(a)
-	if err == nil && idColumn >= 0 && !d.Single {
-		d.Names = columnOf(body, idColumn)
+	if names := headings(features); distinct(names) && !numbersColumns(names) && l.Triangle == "" && !(d.Single && d.Kind == SPD) {
+		d.Columns = names
 	}
-	return d, err
+	if !d.Single && l.ids != nil {
+		d.Names = slices.MaxFunc(l.ids, func(a, b *column) int { return idRank(a) - idRank(b) }).text
+	}
+	return d, nil
 }
 
-// hasNumberedColumns recognises the header 0,1,2,… that pandas writes, above
-// fractions that show it to be no row of the data.
+// idRank is higher for the column that names the items better.
+func idRank(c *column) (rank int) {
+	if distinct(c.text) {
+		rank += 4
+	}
+	if !isTimeName(c.heading) {
+		rank += 2
+	}
+	if !counts(c.text) {
+		rank++
+	}
+	return rank
+}
+
+// interpretColumns decides what some columns mean.
+func (l *loader) interpretColumns(g *grid, columns []*column) (*Data, error) {
+	a, err := g.take(columns)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(a.Float, func(v float64) bool { return !isFinite(v) }); i >= 0 {
+		l.notFinite = fmt.Errorf("line %d, column %d holds %v; remove the row or fill in the value", g.lines[i/len(columns)], columns[i%len(columns)].place+1, a.Float[i])
+	}
+	if l.oneSet() {
+		a.Narrow()
+	}
+	return l.interpret(a)
+}
+
+// isMatrix reports whether all of g is one symmetric matrix.
+func (g *grid) isMatrix() bool {
+	return len(g.lines) == len(g.columns) && !slices.ContainsFunc(g.columns, func(c *column) bool { return c.fault != nil }) && checkSymmetry(g.values, len(g.lines)) == nil
+}
+
+// namedMatrix reads a table whose rows and columns have the same names. It returns nil and no
+// error for any other.
+func (l *loader) namedMatrix(g *grid) (*Data, error) {
+	names := g.columns[0].text
+	if len(names) != len(g.columns)-1 || !distinct(names) || l.Prefer == Vectors || l.Kind == Sets || l.NeedLabels {
+		return nil, nil
+	}
+	rest := &grid{columns: g.columns[1:]}
+	columns, err := rest.match(names)
+	if err != nil {
+		return nil, nil
+	}
+	l.say("rows and columns matched by name")
+	l.Prefer = SPD
+	d, err := l.interpretColumns(g, columns)
+	if err != nil || !d.Single {
+		return d, err
+	}
+	// It takes the order of the other file, if that has the same names.
+	if d.Columns = names; slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(l.Columns))) {
+		order := make([]int, len(names))
+		for i, name := range l.Columns {
+			order[i] = slices.Index(names, name)
+		}
+		d.Values, d.Columns = mats.Sub(mat.NewDense(d.Dim, d.Dim, d.Values), order, order).RawMatrix().Data, l.Columns
+	}
+	return d, nil
+}
+
+// hasNumberedColumns recognises the header 0, 1, 2, … above other rows. Two columns may well hold
+// 0 and 1, so those need fractions below them, and a symmetric table needs its first row.
 func hasNumberedColumns(rows []table.Row) bool {
 	first := rows[0].Cells
-	return len(rows) > 1 && len(rows) != len(first) && len(first) > 1 && first[0] == "0" && counts(first) &&
-		!slices.ContainsFunc(rows[1].Cells, func(s string) bool { return !strings.ContainsAny(s, ".,eE") })
+	if len(rows) < 2 || !numbersColumns(first) || len(rows) <= len(first) && slices.Equal(columnOf(rows, 0), first[:len(rows)]) && len(rows) > min(2, len(first)-1) {
+		return false
+	}
+	return len(first) > 2 || slices.ContainsFunc(rows[1].Cells, func(s string) bool { return strings.ContainsAny(s, ".,eE") })
 }
 
-// findIDColumn returns the column headed as ids are, or a first column of
-// distinct names, or -1.
-func findIDColumn(header []string, body []table.Row) int {
-	if len(header) > 0 && header[0] == "" {
-		return 0
-	}
-	if i := slices.IndexFunc(header, isIDName); i >= 0 {
-		return i
-	}
-	seen := map[string]bool{"": true}
-	for _, row := range body {
-		if table.IsNumber(row.Cells[0]) || seen[row.Cells[0]] {
-			return -1
-		}
-		seen[row.Cells[0]] = true
-	}
-	return 0
-}
+var entryName = regexp.MustCompile(`(?i)^(.*?)([xyz])[_ ]?([xyz])$`)
 
-// findLabelColumn returns the column that --label-var names, or the one headed
-// as labels are, or -1.
-func (l *loader) findLabelColumn(header []string) (int, error) {
-	if l.LabelVar != "" {
-		if i := slices.IndexFunc(header, named(l.LabelVar)); i >= 0 {
-			return i, nil
-		}
-		if l.Labels == "" {
-			return 0, fmt.Errorf("has no column headed %q for --label-var; its headings are [%s]", l.LabelVar, some(header))
+// tensorEntries returns the columns of an upper triangle, row by row, if headings such as Dxx and Dxy
+// name every entry of one 2×2 or 3×3 tensor, and nil otherwise.
+func tensorEntries(columns []*column) []*column {
+	entries, prefixes := map[[2]byte]*column{}, map[string]bool{}
+	for _, c := range columns {
+		if m := entryName.FindStringSubmatch(strings.ToLower(c.heading)); m != nil {
+			i, j := m[2][0]-'x', m[3][0]-'x'
+			at := [2]byte{min(i, j), max(i, j)}
+			if prefixes[m[1]] = true; entries[at] != nil {
+				return nil // All nine are read as a whole matrix, whose symmetry is checked.
+			}
+			entries[at] = c
 		}
 	}
-	column := -1
-	for i, name := range header {
-		// Beside x, y is a coordinate.
-		if !l.isLabel(name) || named("y")(name) && slices.ContainsFunc(header, named("x")) {
-			continue
+	var triangle []*column
+	for i, side := byte(0), map[int]byte{3: 2, 6: 3}[len(entries)]; i < side; i++ {
+		for j := i; j < side; j++ {
+			triangle = append(triangle, entries[[2]byte{i, j}])
 		}
-		if column >= 0 {
-			return 0, fmt.Errorf("has the columns %q and %q; choose the labels with --label-var", header[column], name)
-		}
-		column = i
 	}
-	return column, nil
+	if len(prefixes) != 1 || slices.Contains(triangle, nil) {
+		return nil
+	}
+	return triangle
 }

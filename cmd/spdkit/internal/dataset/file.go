@@ -10,6 +10,7 @@ import (
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/internal/format/npy"
 	"github.com/spdkit/spdkit/internal/format/table"
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // input is an open file whose reads stop when a context is cancelled.
@@ -63,14 +64,24 @@ func readNPY(ctx context.Context, path string) (*array.Array, error) {
 	return npy.Read(in.stream(), in.size)
 }
 
+// readRows reads all of a small table.
 func readRows(ctx context.Context, path string) (*table.Table, error) {
-	in, err := openInput(ctx, path)
+	in, err := openText(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	if in.size > array.MaxTextBytes {
+	if err := memory.Check("reading it", float64(in.size)); err != nil {
+		return nil, err
+	}
+	return table.Read(in.stream)
+}
+
+func openText(ctx context.Context, path string) (*input, error) {
+	in, err := openInput(ctx, path)
+	if err == nil && in.size > array.MaxTextBytes {
+		in.Close()
 		return nil, table.ErrTooLarge
 	}
-	return table.Read(in.stream())
+	return in, err
 }

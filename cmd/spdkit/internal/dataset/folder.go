@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/pixels"
 )
 
@@ -75,6 +76,11 @@ func (l *loader) readFolder() (*Data, error) {
 		if depth == depthClasses {
 			l.labels = append(l.labels, path.Dir(a.dir))
 		}
+	}
+	if depth == depthSets && l.Kind == "" && !l.labelled && !l.NeedLabels {
+		l.warn("reading each of its folders as one set, with no class; if they are classes, lay them out as class/set/image, and if not, --kind sets says so")
+	} else if depth == depthSets && l.NeedLabels && !l.labelled {
+		return nil, errors.New("has no labels: it is laid out as folder/image, so each folder is one set; if the folders are classes, lay them out as class/set/image, and if not, give --labels FILE")
 	}
 	if depth == depthOneSet {
 		d.Single, d.Names[0] = true, filepath.Base(l.path)
@@ -165,7 +171,7 @@ func (l *loader) decode(albums []album, total int) (*Data, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if err != nil && order < failed {
-			failed, failure = order, fmt.Errorf("image %s %w; replace or remove it", name, err)
+			failed, failure = order, fmt.Errorf("image %s %w", name, err)
 		}
 		if done++; l.Progress != nil {
 			l.Progress(done, total)
@@ -176,7 +182,7 @@ func (l *loader) decode(albums []album, total int) (*Data, error) {
 		defer mu.Unlock()
 		return failure != nil
 	}
-	started := 0
+	started, deep := 0, make([][]float64, total) // The levels of the 16-bit images.
 	for i, a := range albums {
 		d.sets[i] = &array.Array{Shape: []int{len(a.images), d.Dim}, Byte: make([]uint8, len(a.images)*d.Dim)}
 		for j := 0; j < len(a.images) && !stopped(); j++ {
@@ -184,13 +190,32 @@ func (l *loader) decode(albums []album, total int) (*Data, error) {
 			dst := pixels.Grey(d.sets[i].Byte[j*d.Dim:][:d.Dim], l.Width)
 			started++
 			workers.Go(func() error {
-				finish(order, name, readImage(l.ctx, dst, filepath.Join(l.path, name)))
+				m, err := readImage(l.ctx, filepath.Join(l.path, name))
+				if err == nil && pixels.Deep(m) {
+					deep[order] = pixels.ResizeDeep(m, l.Height, l.Width)
+				} else if err == nil {
+					pixels.Resize(dst, m)
+				}
+				finish(order, name, err)
 				return nil
 			})
 		}
 	}
 	if err := errors.Join(workers.Wait(), failure); err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(deep, func(levels []float64) bool { return levels != nil }) {
+		return d, nil
+	}
+	if err := memory.Check("holding 16-bit images", total, d.Dim); err != nil {
+		return nil, fmt.Errorf("is too large: %w", err)
+	}
+	d.deepen()
+	for _, set := range d.sets {
+		for levels := range slices.Chunk(set.Float, d.Dim) {
+			copy(levels, deep[0])
+			deep = deep[1:]
+		}
 	}
 	return d, nil
 }

@@ -78,7 +78,7 @@ func TestJPEGIsTurnedUpright(t *testing.T) {
 	// Orientation 6 asks for a quarter turn clockwise, which takes the left side to the top.
 	const exif = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08" +
 		"\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
-	path := written(t, "photo.jpg", b.String()[:2]+exif+b.String()[2:])
+	path := written(t, "photo.jpg", b.String()[:2]+"\xff\xe1\x00\x07XMP\x00\x00"+exif+b.String()[2:])
 	got := load(t, filepath.Dir(path), Options{Height: 16, Width: 8}).Sets().Set(nil, 0)
 	if want := append(slices.Repeat([]float64{1}, 64), make([]float64, 64)...); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)

@@ -39,6 +39,8 @@ func (l *loader) group(d *Data) error {
 	if i := slices.IndexFunc(groups, isMissing); i >= 0 {
 		return fmt.Errorf("%s: the group of item %s is missing; fill it in or remove the item", source, d.Name(i))
 	}
-	d.Groups, _ = index(groups)
+	var distinct []string
+	d.Groups, distinct = index(groups)
+	l.say("%d groups from %s", len(distinct), cmp.Or(l.Groups, "groups"))
 	return nil
 }

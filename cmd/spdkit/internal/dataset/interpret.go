@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -38,15 +39,35 @@ func (l *loader) interpretShape(a *array.Array) (*Data, error) {
 		return nil, fmt.Errorf("has one axis or none (%s); data needs at least two, such as items × features", l.shape(a))
 	case len(s) == 2:
 		return l.interpretGrid(a)
+	}
+	if d, err := l.volumeOfTriangles(a); d != nil || err != nil {
+		return d, err
+	}
+	side := s[len(s)-1]
+	switch square := side == s[len(s)-2] && l.Kind != Sets && l.Kind != Vectors; {
 	case len(s) == 3:
 		return l.interpretStack(a)
+	case square && (side > 1 || l.Kind == SPD) && checkStack(a) == nil:
+		l.upright(a)
+		return l.overAxes(&Data{Kind: SPD, N: a.Len() / side / side, Dim: side, Values: a.Floats()}, s[:len(s)-2])
+	case square && l.Kind == SPD:
+		return nil, fmt.Errorf("%w; make it symmetric, as (A+Aᵀ)/2", checkStack(a))
 	case len(s) == 4 && (l.Kind == "" || l.Kind == Sets):
 		l.upright(a)
 		return setsOf(a, a.Shape[0], a.Shape[2:]), nil
-	case len(s) == 4:
-		return nil, fmt.Errorf("is %s, which can only be image sets; drop --kind %s", l.shape(a), l.Kind)
+	case len(s) == 4 || l.Kind == SPD:
+		return nil, fmt.Errorf("is %s, which is not --kind %s; if its last axis holds triangles, add --triangle, and if it is image sets, drop --kind", l.shape(a), l.Kind)
 	}
-	return nil, fmt.Errorf("is %s; data has at most four axes, so make colour images grey first", l.shape(a))
+	return nil, fmt.Errorf("is %s; image sets have at most four axes, so make colour images grey first", l.shape(a))
+}
+
+// overAxes gives matrices their leading axes. A command that does not keep those takes the matrices
+// as one batch only if it is told to.
+func (l *loader) overAxes(d *Data, lead []int) (*Data, error) {
+	if d.Lead = slices.Clone(lead); !l.Axes && l.Kind != SPD && longAxes(lead) > 1 {
+		return nil, fmt.Errorf("holds symmetric %d×%[1]d matrices over %d leading axes, such as bands or voxels; save one band at a time, or add --kind spd to take them all as one batch, or --kind sets if they are images", d.Dim, len(lead))
+	}
+	return d, nil
 }
 
 // shape spells the shape of a as its author sees it.
@@ -71,10 +92,14 @@ func (l *loader) checkNumbers(a *array.Array) error {
 	}
 	for i, v := range a.Float {
 		if !isFinite(v) && l.notFinite == nil {
-			l.notFinite = fmt.Errorf("holds %v at %s; remove that item or fill in the value", v, l.position(a.Shape, i))
+			l.notFinite = l.nonFinite(v, a.Shape, i)
 		}
 	}
 	return nil
+}
+
+func (l *loader) nonFinite(v float64, shape []int, offset int) error {
+	return fmt.Errorf("holds %v at %s; remove that item or fill in the value", v, l.position(shape, offset))
 }
 
 func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
@@ -107,9 +132,12 @@ func (l *loader) upright(a *array.Array) {
 	}
 }
 
+// oneSet reports whether an array with two axes is one set.
+func (l *loader) oneSet() bool { return l.Kind == Sets || l.Prefer == Sets && !l.labelled }
+
 // interpretGrid reads an array with two axes.
 func (l *loader) interpretGrid(a *array.Array) (*Data, error) {
-	if l.Kind == Sets || l.Prefer == Sets && !l.labelled {
+	if l.oneSet() {
 		d := setsOf(a, 1, a.Shape[1:])
 		d.Single = true
 		return d, nil
@@ -225,7 +253,7 @@ func (l *loader) interpretCells(cells []*array.Array) (*Data, error) {
 		}
 	}
 	for i, a := range cells {
-		if !slices.Equal(a.Shape[1:], cells[0].Shape[1:]) {
+		if len(a.Shape) != len(cells[0].Shape) || len(a.Shape) == 3 && !slices.Equal(a.Shape[1:], cells[0].Shape[1:]) {
 			return nil, fmt.Errorf("has cells of different features: {1} is %s and {%d} is %s; each must be features × images",
 				l.shape(cells[0]), i+1, l.shape(a))
 		}
@@ -235,7 +263,7 @@ func (l *loader) interpretCells(cells []*array.Array) (*Data, error) {
 			l.upright(a)
 		}
 		set := setsOf(a, 1, a.Shape[1:])
-		d.Dim, d.Preprocessing, d.sets = set.Dim, set.Preprocessing, append(d.sets, set.sets[0])
+		d.Dim, d.Preprocessing, d.sets = cmp.Or(d.Dim, set.Dim), set.Preprocessing, append(d.sets, set.sets[0])
 	}
 	return l.checked(d, nil)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/internal/format/table"
 )
@@ -31,10 +33,11 @@ func (d *Data) setLabels(labels []string, warn warnFunc) error {
 		case strings.ContainsRune(name, utf8.RuneError):
 			return fmt.Errorf("the label of item %s, %q, is not UTF-8; save it in that encoding", item(), name)
 		}
-		if other, ok := folded[strings.ToLower(name)]; ok {
-			warn("%q and %q differ only in letter case, and are kept as two classes", other, name)
+		plain := strings.TrimRight(strings.ToLower(norm.NFKC.String(name)), ".")
+		if other, ok := folded[plain]; ok {
+			warn("%q and %q differ only in letter case, width or a full stop, and are kept as two classes", other, name)
 		}
-		folded[strings.ToLower(name)] = name
+		folded[plain] = name
 	}
 	return nil
 }
@@ -76,6 +79,9 @@ func (l *loader) readLabels(d *Data) ([]string, error) {
 		return nil, err
 	}
 	header, body := l.splitLabelHeader(t.Rows, d)
+	if above := commentAbove(t, t.Rows[0]); header == nil && slices.ContainsFunc(above, l.isLabel) {
+		header = above
+	}
 	if len(body) == 0 {
 		return nil, errors.New("has a header but no labels")
 	}
@@ -91,6 +97,11 @@ func (l *loader) readLabels(d *Data) ([]string, error) {
 	}
 	if idColumn < 0 {
 		return columnOf(body, labelColumn), nil
+	}
+	for _, c := range l.ids { // Of several, the data's ids under the same heading are meant.
+		if header != nil && !d.Single && named(c.heading)(cell(table.Row{Cells: header}, idColumn)) {
+			d.Names = c.text
+		}
 	}
 	return matchIDs(d, body, idColumn, labelColumn)
 }
@@ -128,7 +139,7 @@ func (l *loader) splitLabelHeader(rows []table.Row, d *Data) (header []string, b
 		return slices.ContainsFunc(rows[i+1:], func(row table.Row) bool { return last(row) == last(rows[i]) })
 	}
 	heading := func(s string) bool {
-		return l.isLabel(s) || isIDName(s) || l.LabelVar != "" && named(l.LabelVar)(s)
+		return l.isLabel(s) || isCorner(s) || l.LabelVar != "" && named(l.LabelVar)(s)
 	}
 	width := len(rows[len(rows)-1].Cells)
 	for i, row := range rows[:min(len(rows)-1, mostTitles)] {
@@ -165,9 +176,14 @@ func (l *loader) labelColumns(header []string, body []table.Row) (id, label int,
 	for _, row := range body {
 		width = max(width, len(row.Cells))
 	}
-	id = slices.IndexFunc(header, func(s string) bool { return isIDName(s) && !l.isLabel(s) || s == "" })
-	if label, err = l.findLabelColumn(header); err != nil {
-		return 0, 0, err
+	// Ids with a heading come before the bare row numbers that pandas adds.
+	if id = slices.IndexFunc(header, func(s string) bool { return isIDName(s) && !l.isLabel(s) && !strings.HasPrefix(s, "Unnamed") }); id < 0 {
+		id = slices.IndexFunc(header, func(s string) bool { return s == "" || strings.HasPrefix(s, "Unnamed") })
+	}
+	if label = slices.IndexFunc(header, named(l.LabelVar)); label < 0 || l.LabelVar == "" {
+		if label = slices.IndexFunc(header, l.isLabel); slices.ContainsFunc(header[label+1:], l.isLabel) {
+			return 0, 0, fmt.Errorf("has several columns of labels among [%s]; choose with --label-var", some(header))
+		}
 	}
 	switch {
 	case l.LabelVar != "" && header != nil && !slices.ContainsFunc(header, named(l.LabelVar)), label < 0 && width > 2:
@@ -187,7 +203,7 @@ func (l *loader) labelColumns(header []string, body []table.Row) (id, label int,
 }
 
 // matchIDs orders labels by id. Items without names are matched by position,
-// counted from 0 or 1 if that is what the ids are, and else in file order.
+// counted from 0 or 1 if that is what the ids are, and else in file order if the ids ascend.
 func matchIDs(d *Data, rows []table.Row, idColumn, labelColumn int) ([]string, error) {
 	byID := make(map[string]table.Row, len(rows))
 	for _, row := range rows {
@@ -209,6 +225,9 @@ func matchIDs(d *Data, rows []table.Row, idColumn, labelColumn int) ([]string, e
 		}
 		row, ok := byID[id]
 		if d.Names == nil && (!ok || len(rows) != d.N) {
+			if order, _ := index(columnOf(rows, idColumn)); !slices.IsSorted(order) {
+				return nil, errors.New("has ids that are out of order, and the data has none to match them to; sort its rows as the items lie, or remove the id column if they are so already")
+			}
 			return columnOf(rows, labelColumn), nil
 		}
 		if !ok {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,12 +23,17 @@ type loader struct {
 	notFinite error // The first such value. Only a batch of matrices may hold one.
 	floatSize int   // The least of the arrays read; see array.Array.
 
-	isLabel  func(name string) bool // Knows the heading of what a labels file is read for.
-	labels   []string               // Found with the data, one for each item.
-	groups   []string               // Likewise.
-	lists    []array.Info           // Variables beside the data that could be its labels.
-	labelled bool                   // Labels come with the data or from --labels.
-	matlab   bool                   // Arrays have their axes reversed, and flat images run down the columns.
+	isLabel     func(name string) bool // Knows the heading of what a labels file is read for.
+	labels      []string               // Found with the data, one for each item.
+	groups      []string               // Likewise.
+	lists       []array.Info           // Variables beside the data that could be its labels.
+	labelSource string                 // The array or column that they are in.
+	labelled    bool                   // Labels come with the data or from --labels.
+	grouped     bool                   // An array beside the data gathered its rows into sets.
+	notBytes    bool                   // Some value outside the sample of a large file is not a whole number from 0 to 255.
+	ids         []*column              // Those of a table that name its items.
+	reading     []string
+	matlab      bool // Arrays have their axes reversed, and flat images run down the columns.
 }
 
 // Load reads the file or folder at path. If ctx is cancelled, the error matches
@@ -44,6 +50,9 @@ func Load(ctx context.Context, path string, opts Options) (*Data, error) {
 	if err == nil {
 		err = l.preprocess(d)
 	}
+	if err == nil && d.file != nil {
+		d.N, d.Values = d.file.items, nil
+	}
 	if err != nil {
 		err = inFile(path, err)
 	} else if err = l.label(d); err == nil && l.WantGroups {
@@ -55,7 +64,16 @@ func Load(ctx context.Context, path string, opts Options) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d.Preprocessing.Scale != 1 {
+		l.say("divided by %g", d.Preprocessing.Scale)
+	}
+	d.Reading = l.reading
 	return d, nil
+}
+
+// say records something about how the data was read.
+func (l *loader) say(format string, args ...any) {
+	l.reading = append(l.reading, fmt.Sprintf(format, args...))
 }
 
 func (l *loader) read() (*Data, error) {
@@ -76,11 +94,9 @@ func (l *loader) read() (*Data, error) {
 	case info.IsDir():
 		return l.readFolder()
 	case ext == ".npy":
-		a, err := readNPY(l.ctx, l.path)
-		if err != nil {
-			return nil, err
-		}
-		return l.interpret(a)
+		return l.readArray()
+	case ext == ".nii" || strings.HasSuffix(strings.ToLower(l.path), ".nii.gz"):
+		return nil, errors.New(`is a NIfTI file, which cannot be read; convert it with numpy.save("volume.npy", nibabel.load(file).get_fdata()), and for tensors in NIfTI's order add --triangle lower`)
 	case isImage(l.path):
 		return nil, errors.New("is one image; name the folder that holds its set")
 	}
@@ -131,7 +147,9 @@ func (l *loader) label(d *Data) error {
 		}
 		l.warn("going on without labels: %v", err)
 		d.Labels, d.Classes = nil, nil
+		return nil
 	}
+	l.say("%d classes from %s", len(d.Classes), cmp.Or(l.Labels, l.labelSource, "the folders"))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -25,12 +26,14 @@ const (
 
 // Options control Load. The zero value takes the one sensible reading.
 type Options struct {
-	Var      string // --var
-	LabelVar string // --label-var: an array, or a column of a table.
-	Labels   string // --labels: the path of a labels file.
-	Groups   string // --groups: an array or column, the path of a file, or "none". "" takes one named groups.
-	Kind     Kind   // --kind: the data is read as this or refused.
-	Triangle string // --triangle: "diagonal" or "strict", for rows that are triangles.
+	Var        string   // --var
+	LabelVar   string   // --label-var: an array, or a column of a table.
+	Labels     string   // --labels: the path of a labels file.
+	Groups     string   // --groups: an array or column, the path of a file, or "none". "" takes one named groups.
+	Kind       Kind     // --kind: the data is read as this or refused.
+	Triangle   string   // --triangle: one of Triangles, for rows that are triangles.
+	Samples    string   // --samples: "rows" or "columns", as the file's author sees a set.
+	Keep, Drop []string // --keep, --drop: columns, by heading or from 1, that are features or are not.
 
 	Height, Width int     // --size
 	Equalize      bool    // --equalize
@@ -41,8 +44,18 @@ type Options struct {
 	// readings, but data that is plainly of another kind still loads as that.
 	Prefer Kind
 
+	// Plain says that sets will become plain covariances, for which only an image's shape makes pixels.
+	Plain bool
+	// Axes says that the command keeps the leading axes of matrices.
+	Axes bool
+	// InParts says that the command asks for the data through [Data.Part], so a large .npy may stay on the disk.
+	InParts bool
+	// Columns are the features that a table with headings must have, in the order wanted. Without
+	// Fitted, they only put in order a table that has just those.
+	Columns []string
+
 	// Fitted is a model's preprocessing. It replaces Height, Width, Equalize
-	// and Mirror, and Scale unless that is set.
+	// and Mirror, and Scale and Samples unless those are set.
 	Fitted *model.Preprocessing
 
 	WantGroups bool // Groups are read.
@@ -74,9 +87,7 @@ func ParseSize(s string) (height, width int, err error) {
 func (o *Options) settle() error {
 	if p := o.Fitted; p != nil {
 		o.Height, o.Width, o.Equalize, o.Mirror = p.Height, p.Width, p.Equalize, p.Mirror
-		if o.Scale == 0 {
-			o.Scale = p.Scale
-		}
+		o.Scale, o.Samples = cmp.Or(o.Scale, p.Scale), cmp.Or(o.Samples, p.Samples)
 	}
 	o.Kind = Kind(strings.ToLower(string(o.Kind)))
 	if o.Triangle != "" && o.Kind == "" {
@@ -95,8 +106,10 @@ func (o *Options) settle() error {
 		return fmt.Errorf("--size %dx%d: each side must be from 1 to %d", o.Height, o.Width, maxSide)
 	case !(o.Scale >= 0) || math.IsInf(o.Scale, 0):
 		return fmt.Errorf("--scale %v: give a positive number to divide the values by", o.Scale)
-	case o.Triangle != "" && o.Triangle != "diagonal" && o.Triangle != "strict":
-		return fmt.Errorf("--triangle %q: use diagonal or strict", o.Triangle)
+	case o.Triangle != "" && !slices.Contains(Triangles, o.Triangle):
+		return fmt.Errorf("--triangle %q: use one of %s", o.Triangle, strings.Join(Triangles, ", "))
+	case o.Samples != "" && o.Samples != "rows" && o.Samples != "columns":
+		return fmt.Errorf("--samples %q: use rows or columns", o.Samples)
 	case o.NeedLabels && o.SkipLabels:
 		return errors.New("labels cannot be both needed and skipped")
 	}

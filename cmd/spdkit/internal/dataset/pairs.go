@@ -25,12 +25,17 @@ func ReadPairs(ctx context.Context, path string, n int) (pairs []pairing.Pair, f
 }
 
 func parsePairs(t *table.Table, n int) ([]pairing.Pair, []int, error) {
-	header, body := splitHeader(t.Rows)
+	header, body := splitHeader(t)
 	if body == nil {
 		return nil, nil, errors.New("has no pairs; give rows of a,b,same and optionally fold")
 	}
+	if header == nil && len(body) > 1 && len(body[0].Cells) > 2 && numbersColumns(body[0].Cells) {
+		body = body[1:]
+	}
 	a, b, same, fold := 0, 1, 2, -1
-	if header != nil {
+	if len(header) > 3 && header[0] == "" && numbersColumns(header) {
+		a, b, same, fold = 1, 2, 3, slices.Index(header, "3")
+	} else if header != nil {
 		find := func(name string) int { return slices.IndexFunc(header, named(name)) }
 		a, b, same, fold = find("a"), find("b"), find("same"), find("fold")
 		if min(a, b, same) < 0 {

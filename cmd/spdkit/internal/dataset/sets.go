@@ -51,7 +51,7 @@ func (l *loader) groupSets(a *array.Array, ids []string) (*Data, error) {
 	}
 	owners, names := index(ids)
 	d := newSets(len(names), a.Shape[1:])
-	d.Names = names
+	d.Names, l.grouped = names, true
 	members := make([][]int, d.N)
 	for image, set := range owners {
 		members[set] = append(members[set], image)

@@ -13,25 +13,31 @@ import (
 // ReadSplits reads a file with one row for each split, listing its gallery
 // items from 0. Each split it returns holds distinct items below n, in file
 // order, and leaves at least one probe.
-func ReadSplits(ctx context.Context, path string, n int) ([][]int, error) {
+func ReadSplits(ctx context.Context, path string, n int, warn func(string)) ([][]int, error) {
 	t, err := readRows(ctx, path)
 	if err != nil {
 		return nil, inFile(path, err)
 	}
-	splits, err := parseSplits(t, n)
+	splits, err := parseSplits(t, n, (&Options{Warn: warn}).warner(path))
 	if err != nil {
 		return nil, inFile(path, err)
 	}
 	return splits, nil
 }
 
-func parseSplits(t *table.Table, n int) ([][]int, error) {
-	header, body := splitHeader(t.Rows)
+func parseSplits(t *table.Table, n int, warn warnFunc) ([][]int, error) {
+	header, body := splitHeader(t)
 	if body == nil {
 		return nil, errors.New("has no rows of numbers; give one row for each split, listing its gallery items from 0")
 	}
+	// The first items could be a gallery too, so it takes a table as wide as they are to make them a header.
+	if top := body[0].Cells; header == nil && len(body) > 1 && len(top) > 2 && numbersColumns(top) &&
+		len(top) == len(slices.MaxFunc(body[1:], func(a, b table.Row) int { return len(a.Cells) - len(b.Cells) }).Cells) && (len(body) > 2 || 2*len(top) != n) {
+		warn("reading line %d as the numbers of the columns; if it is a split, move it down or put a header above it", body[0].Line)
+		body = body[1:]
+	}
 	first := 0
-	if findIDColumn(header, body) == 0 || len(header) > 0 && named("split", "fold", "repeat")(header[0]) {
+	if names := columnOf(body, 0); len(body) > 1 && !slices.ContainsFunc(names, table.IsNumber) || len(header) > 0 && (isIDName(header[0]) || named("", "split", "fold", "repeat")(header[0])) {
 		first = 1
 	}
 	splits := make([][]int, len(body))

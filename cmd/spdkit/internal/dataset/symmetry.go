@@ -35,12 +35,12 @@ func checkSymmetry[T float64 | uint8](values []T, d int) (first error) {
 	return nil
 }
 
-// checkStack is checkSymmetry for an n×d×d array, without widening its bytes.
+// checkStack is checkSymmetry for an array that ends in d×d, without widening its bytes.
 func checkStack(a *array.Array) error {
 	if a.Byte != nil {
-		return checkSymmetry(a.Byte, a.Shape[2])
+		return checkSymmetry(a.Byte, a.Shape[len(a.Shape)-1])
 	}
-	return checkSymmetry(a.Float, a.Shape[2])
+	return checkSymmetry(a.Float, a.Shape[len(a.Shape)-1])
 }
 
 // symmetricInFront reports whether a d×d×n array is n symmetric matrices.

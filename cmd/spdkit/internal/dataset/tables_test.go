@@ -85,7 +85,7 @@ func TestSplits(t *testing.T) {
 		"0,1,2,3\n":                   "gallery and probes",
 		"0\n1\n":                      "one row",
 	} {
-		if got := fmt.Sprint(ReadSplits(t.Context(), written(t, "a.csv", text), 4)); !strings.Contains(got, want) {
+		if got := fmt.Sprint(ReadSplits(t.Context(), written(t, "a.csv", text), 4, nil)); !strings.Contains(got, want) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
@@ -125,7 +125,7 @@ func FuzzTables(f *testing.F) {
 		if d, err := Load(t.Context(), data, Options{Labels: path}); err == nil && len(d.Labels) != 3 {
 			t.Errorf("labels %v for 3 items", d.Labels)
 		}
-		if splits, err := ReadSplits(t.Context(), path, 4); err == nil && len(splits[0]) >= 4 {
+		if splits, err := ReadSplits(t.Context(), path, 4, nil); err == nil && len(splits[0]) >= 4 {
 			t.Errorf("split %v of 4 items", splits[0])
 		}
 		if pairs, _, err := ReadPairs(t.Context(), path, 4); err == nil && max(pairs[0].I, pairs[0].J) >= 4 {

@@ -1,17 +1,59 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
-// triangle is a way to pack a d×d symmetric matrix into a row: its upper
-// triangle, row by row. A strict one leaves out a diagonal of ones.
+// Triangles are the values of --triangle: the upper triangle row by row, with its diagonal or without
+// a diagonal of ones, and likewise the lower.
+var Triangles = []string{"diagonal", "strict", "lower", "lower-strict"}
+
+// triangle is a way to pack a d×d symmetric matrix into a row.
 type triangle struct {
+	name   string
 	d      int
-	strict bool
+	places []int // In the matrix, of each value of the row.
+}
+
+// trianglesOf returns the distinct packings that have so many values.
+func trianglesOf(values int, names ...string) (all []triangle) {
+	side := int(math.Sqrt(2 * float64(values)))
+	for _, name := range names {
+		t, strict, lower := triangle{name: name, d: side}, strings.HasSuffix(name, "strict"), strings.HasPrefix(name, "lower")
+		if strict {
+			t.d++
+		}
+		for at := 0; at < t.d*t.d && side*(side+1)/2 == values; at++ {
+			if i, j := at/t.d, at%t.d; i == j && !strict || i != j && (j < i) == lower {
+				t.places = append(t.places, min(i, j)*t.d+max(i, j))
+			}
+		}
+		if t.places != nil && !slices.ContainsFunc(all, func(other triangle) bool { return other.d == t.d && slices.Equal(other.places, t.places) }) {
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+func (t triangle) String() string {
+	what := map[string]string{"diagonal": "upper triangles", "strict": "strict upper triangles", "lower": "lower triangles", "lower-strict": "strict lower triangles"}
+	return fmt.Sprintf("--triangle %s (%s of %d×%[3]d, row by row)", t.name, what[t.name], t.d)
+}
+
+func offer(choices []triangle) string {
+	var texts []string
+	for _, t := range choices {
+		texts = append(texts, t.String())
+	}
+	return strings.Join(texts, " or ")
 }
 
 // minTellingSide is the least size at which definiteness is taken as evidence
@@ -23,78 +65,107 @@ const minTellingSide = 5
 func (l *loader) matricesInRows(values []float64, rows, cols int) (*Data, error) {
 	if d := int(math.Sqrt(float64(cols))); d*d == cols && l.Triangle == "" && (d > 1 || l.Prefer == SPD) {
 		if checkSymmetry(values, d) == nil {
+			l.say("a whole matrix in each row")
 			return &Data{Kind: SPD, N: rows, Dim: d, Values: values}, nil
 		}
 	}
-	d := int(math.Sqrt(2 * float64(cols)))
+	if l.Triangle != "" {
+		return l.unpack(values, trianglesOf(cols, l.Triangle))
+	}
 	// A square table is more likely one faulty matrix than so many triangles.
-	if d*(d+1)/2 != cols || l.Triangle == "" && (d == 1 || rows == cols) {
+	all := trianglesOf(cols, Triangles...)
+	if all == nil || cols == 1 || rows == cols {
 		return nil, nil
 	}
-	full, strict := triangle{d, false}, triangle{d + 1, true}
-	if l.Triangle == "diagonal" {
-		return full.batch(values, rows), nil
-	}
-	if l.Triangle == "strict" {
-		return strict.batch(values, rows), nil
-	}
-	// Every length that fits one packing fits the other, so the values decide.
-	// A majority is enough: a bad matrix should be reported as that, later.
-	fits := slices.DeleteFunc([]triangle{full, strict}, func(t triangle) bool { return !t.mostlyDefinite(values, cols, 0) })
-	choose := fmt.Sprintf("--triangle diagonal (%d×%[1]d matrices) or --triangle strict (%d×%[2]d correlations)", d, d+1)
-	switch {
+	// A packing is a reading if it gives valid matrices. A majority is enough: a bad matrix should be reported as that, later.
+	switch fits := definite(all, values); {
 	case len(fits) == 0 && l.Prefer != SPD:
 		return nil, nil
 	case len(fits) == 0:
-		return nil, errors.New("has rows that are not upper triangles of positive definite matrices; to read them as triangles anyway, add " + choose)
-	case len(fits) == 2:
-		return nil, errors.New("has rows that can be read in several ways; choose --kind vectors, " + choose)
+		return nil, errors.New("has rows that are not triangles of positive definite matrices; to read them as triangles anyway, add " + offer(all))
+	case len(fits) > 1:
+		return nil, errors.New("has rows that can be read in several ways; choose --kind vectors, " + offer(fits))
+	case l.Prefer != SPD && fits[0].d < minTellingSide:
+		return nil, fmt.Errorf("has rows that may be vectors or triangles; choose with --kind vectors or --kind spd, which is %v", fits[0])
+	default:
+		return l.unpack(values, fits)
 	}
-	t := fits[0]
-	// If misplaced entries give definite matrices too, definiteness says nothing.
-	if l.Prefer != SPD && (t.d < minTellingSide || t.mostlyDefinite(values, cols, 1)) {
-		return nil, fmt.Errorf("has rows that may be vectors or triangles of %d×%[1]d matrices; choose with --kind vectors or --kind spd", t.d)
-	}
-	if l.Kind != SPD {
-		l.warn("reading each row as the upper triangle of a %d×%[1]d matrix; --kind vectors reads it as a vector", t.d)
-	}
-	return t.batch(values, rows), nil
 }
 
-func (t triangle) batch(values []float64, n int) *Data {
-	size, cols := t.d*t.d, len(values)/n
-	d := &Data{Kind: SPD, N: n, Dim: t.d, Values: make([]float64, n*size)}
-	for i := range n {
-		t.unpack(d.Values[i*size:][:size], values[i*cols:][:cols])
+// volumeOfTriangles reads an array of three axes or more whose last holds triangles. It returns nil
+// and no error if it is no such array.
+func (l *loader) volumeOfTriangles(a *array.Array) (*Data, error) {
+	const tensor = 6 // The values in a triangle of 3×3.
+	last := len(a.Shape) - 1
+	if l.Triangle == "" && (l.Kind != "" && l.Kind != SPD || a.Byte != nil || l.Samples != "" || l.Fitted != nil && l.Prefer == Sets || a.Shape[last-1] == a.Shape[last] && checkStack(a) == nil) {
+		return nil, nil
 	}
-	return d
-}
-
-func (t triangle) unpack(m, row []float64) {
-	for i := range t.d {
-		for j := i; j < t.d; j++ {
-			v := 1.0
-			if j > i || !t.strict {
-				v, row = row[0], row[1:]
-			}
-			m[i*t.d+j], m[j*t.d+i] = v, v
+	// MATLAB's last axis is stored first.
+	packed := &array.Array{Shape: a.Shape, Float: a.Floats()}
+	if n := a.Shape[0]; l.matlab && (n == tensor || l.Triangle != "" && trianglesOf(a.Shape[last], l.Triangle) == nil) {
+		packed = &array.Array{Shape: append(slices.Clone(a.Shape[1:]), n), Float: slices.Clone(packed.Float)}
+		packed.Transpose(n, a.Len()/n)
+	}
+	if l.Triangle == "" {
+		if fits := trianglesOf(tensor, "diagonal", "lower"); packed.Shape[last] == tensor && len(definite(fits, packed.Float)) > 0 {
+			return nil, fmt.Errorf("is %s, which may be sets or a volume of tensors; choose --kind sets, or %s", l.shape(a), offer(definite(fits, packed.Float)))
 		}
+		return nil, nil
 	}
+	d, err := l.unpack(packed.Float, trianglesOf(packed.Shape[last], l.Triangle))
+	if d == nil {
+		return nil, cmp.Or(err, fmt.Errorf("is %s, and no triangle has %d values; drop --triangle", l.shape(a), packed.Shape[last]))
+	}
+	return l.overAxes(d, packed.Shape[:last])
 }
 
-// mostlyDefinite reports whether most of the first rows, each rotated by shift
-// places, unpack to positive definite matrices.
-func (t triangle) mostlyDefinite(values []float64, cols, shift int) bool {
+// unpack reads values by the first of some packings, if there is one.
+func (l *loader) unpack(values []float64, packings []triangle) (*Data, error) {
+	if packings == nil {
+		return nil, nil
+	}
+	t := packings[0]
+	n := len(values) / len(t.places)
+	if err := memory.Check("unpacking the triangles", n, t.d, t.d); err != nil {
+		return nil, fmt.Errorf("is too large: %w", err)
+	}
+	l.say("as by %v", t)
+	return &Data{Kind: SPD, N: n, Dim: t.d, Values: t.unpack(values), packing: t}, nil
+}
+
+// unpack returns the matrices of consecutive rows.
+func (t triangle) unpack(values []float64) []float64 {
+	matrices := make([]float64, len(values)/len(t.places)*t.d*t.d)
+	for m := range slices.Chunk(matrices, t.d*t.d) {
+		for i := range t.d {
+			m[i*t.d+i] = 1
+		}
+		for k, at := range t.places {
+			m[at], m[at%t.d*t.d+at/t.d] = values[k], values[k]
+		}
+		values = values[len(t.places):]
+	}
+	return matrices
+}
+
+// definite returns the packings under which most of a sample of the rows are positive definite.
+// Rows of zeros, the background of a volume, are not counted.
+func definite(packings []triangle, values []float64) []triangle {
 	const sample = 64
-	m := make([]float64, t.d*t.d)
-	n, definite := min(len(values)/cols, sample), 0
-	for row := range slices.Chunk(values[:n*cols], cols) {
-		t.unpack(m, slices.Concat(row[shift:], row[:shift]))
-		if isDefinite(m, t.d) {
-			definite++
+	return slices.DeleteFunc(slices.Clone(packings), func(t triangle) bool {
+		seen, good := 0, 0
+		for row := range slices.Chunk(values, len(t.places)) {
+			if slices.ContainsFunc(row, func(v float64) bool { return v != 0 }) {
+				if seen++; isDefinite(t.unpack(row), t.d) {
+					good++
+				}
+			}
+			if seen == sample {
+				break
+			}
 		}
-	}
-	return 2*definite > n
+		return 2*good <= seen
+	})
 }
 
 // isDefinite reports whether elimination, which destroys m, meets only positive

@@ -50,6 +50,7 @@ func (l *loader) readVariables() (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.say("array %s", v.Name)
 	if err := l.findLabels(vars, v.Name); err != nil {
 		return nil, err
 	}
@@ -200,7 +201,7 @@ func (l *loader) findLabels(vars *variables, data string) (err error) {
 			return fmt.Errorf("holds several sets of labels; choose with --label-var from %s", some(found))
 		}
 	}
-	l.labelled = true
+	l.labelled, l.labelSource = true, name
 	// Even unwanted labels help to tell which axis counts the items.
 	if l.labels, err = vars.list(name); l.SkipLabels {
 		return nil

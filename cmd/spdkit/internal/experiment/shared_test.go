@@ -17,7 +17,7 @@ func TestETH80(t *testing.T) {
 	}
 	d, err := dataset.Load(t.Context(), shareddata.Path(t, "data/eth80/eth80-bicubic.npz"), dataset.Options{})
 	must(t, err)
-	splits, err := dataset.ReadSplits(t.Context(), shareddata.Path(t, "data/eth80/splits.csv"), d.N)
+	splits, err := dataset.ReadSplits(t.Context(), shareddata.Path(t, "data/eth80/splits.csv"), d.N, nil)
 	must(t, err)
 	got, err := Eval(t.Context(), &method.Data{Items: pipeline.Items{Sets: d.Sets()}}, d.Labels, splits,
 		Options{Methods: []string{"lem", "stein", "aim", "cdl-lda", "cdl-pls"}})

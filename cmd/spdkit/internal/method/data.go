@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/pipeline"
 	"github.com/spdkit/spdkit/spd"
@@ -76,6 +77,9 @@ func (d *Data) SqDistances(ctx context.Context, m spd.Metric) (*mat.Dense, error
 		if err != nil {
 			return nil, err
 		}
+		if err := memory.Check("the table of "+name, 2, x.Len(), x.Len()); err != nil {
+			return nil, err
+		}
 		dst := mat.NewDense(x.Len(), x.Len(), nil)
 		return dst, spd.SqDistances(ctx, dst, m, x, nil, spd.Options{Engine: d.Engine})
 	})
@@ -88,6 +92,9 @@ func (d *Data) ofLogs(ctx context.Context, name string,
 	return Shared(ctx, d, name, func(ctx context.Context) (*mat.Dense, error) {
 		logs, err := d.Logs(ctx)
 		if err != nil {
+			return nil, err
+		}
+		if err := memory.Check("the table of "+name, 2, logs.Len(), logs.Len()); err != nil {
 			return nil, err
 		}
 		dst := mat.NewDense(logs.Len(), logs.Len(), nil)

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/format/npy"
+	"github.com/spdkit/spdkit/internal/memory"
+	"github.com/spdkit/spdkit/internal/testmat"
+)
+
+func TestEveryRunSaysHowItRead(t *testing.T) {
+	inFixtures(t)
+	var stdout, stderr strings.Builder
+	const want = "sets.npz: 18 sets of 6×6 images; array X; divided by 255"
+	if run(t.Context(), strings.Fields("dist sets.npz --json"), &stdout, &stderr); stderr.String() != "read "+want+"\n" {
+		t.Errorf("standard error has %q", stderr.String())
+	}
+	if got := decoded[struct{ Input string }](t, "dist sets.npz").Input; got != want {
+		t.Errorf("input is %q", got)
+	}
+}
+
+func TestAModelMatchesColumnsByName(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeText(t, "train.csv", "u,v,label\n0.5,9,a\n9,0.5,b\n")
+	writeText(t, "turned.csv", "V,extra,u\n9,7.5,0.5\n")
+	writeText(t, "other.csv", "u,w\n0.5,9\n")
+	succeed(t, "fit train.csv --method euclid -o m.npz")
+	if got := decoded[predictions](t, "predict m.npz turned.csv").Predictions[0]; got.Label != "a" || got.Scores[0] != 0 {
+		t.Errorf("got %+v", got)
+	}
+	refused(t, `column named "v"`, "predict m.npz other.csv")
+
+	writeText(t, "a.csv", ",p,q\np,2,1\nq,1,5\n")
+	writeText(t, "b.csv", ",q,p\np,1,2\nq,5,1\n")
+	writeText(t, "c.csv", ",q,p\nq,5,1\np,1,2\n")
+	for _, name := range []string{"b.csv", "c.csv"} {
+		if got := decoded[written](t, "dist a.csv", name).Values[0]; got != 0 {
+			t.Errorf("%s is at %v", name, got)
+		}
+	}
+}
+
+func TestAModelKeepsWhereSamplesLie(t *testing.T) {
+	t.Chdir(t.TempDir())
+	values := testmat.Normal(testmat.Rand(1), 12*3*40)
+	for i := range 6 {
+		floats.Scale(5, values[2*i*120:][:40])
+	}
+	y := dataset.Strings("y", slices.Repeat([]string{"loud", "calm"}, 6))
+	save(t, "mne.npz", dataset.Numbers("X", values, 12, 3, 40), y)
+	refused(t, "--samples columns", "fit mne.npz --plain --method mdm -o m.npz")
+	succeed(t, "fit mne.npz --plain --method mdm --samples columns -o m.npz")
+	if got := *decoded[predictions](t, "predict m.npz mne.npz").Accuracy; got != 100 {
+		t.Errorf("accuracy %v", got)
+	}
+	near(t, "variance", decoded[written](t, "embed mne.npz --plain --estimator sample --samples columns").Values[:1], []float64{stat.Variance(values[:40], nil)}, 1e-12)
+}
+
+func TestLeadingAxesAreKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "bands.npy", dataset.Numbers("X", slices.Repeat([]float64{2, 1, 1, 2}, 6), 3, 2, 2, 2))
+	save(t, "volume.npy", dataset.Numbers("X", slices.Repeat([]float64{4.5, 1, 3, 2, 0, 5}, 12), 2, 3, 2, 6))
+	for line, want := range map[string][]int{
+		"apply log bands.npy -o out.mat": {3, 2, 2, 2}, "eig bands.npy --values-only": {3, 2, 2}, "mean bands.npy --kind spd": {2, 2},
+		"apply inv volume.npy --triangle lower": {2, 3, 2, 3, 3},
+	} {
+		if got := decoded[written](t, line).Shape; !slices.Equal(got, want) {
+			t.Errorf("%s: %v", line, got)
+		}
+	}
+	near(t, "lower", decoded[written](t, "mean volume.npy --triangle lower").Values, []float64{4.5, 1, 2, 1, 3, 0, 2, 0, 5}, 1e-12)
+	refused(t, "symmetric 2×2 matrices over 2 leading axes", "mean bands.npy")
+	refused(t, "--triangle lower", "mean volume.npy")
+	writeText(t, "scan.nii.gz", "x")
+	refused(t, "nibabel", "mean scan.nii.gz")
+}
+
+// A file beyond 64 MB stays on the disk. This one is copies of a small one, but for one bad matrix.
+func TestLargeFilesGiveTheResultsOfSmallOnes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("writes files of 70 MB")
+	}
+	inFixtures(t)
+	const copies, bad = 30_000, 400_000
+	values := slices.Repeat(readArray(t, "spd.npz", "X").Float, copies)
+	save(t, "many.npy", dataset.Numbers("X", values, items*copies, 4, 4))
+	succeed(t, "fit spd.npz --method mdm -o m.npz")
+	last := func(name string, n int) []float64 {
+		all := readArray(t, "out.npz", name).Float
+		return all[len(all)-n:]
+	}
+	for line, name := range map[string]string{"apply log": "X", "tangent": "X", "mean --metric logchol": "X", "eig": "values", "predict m.npz": "scores"} {
+		succeed(t, line+" spd.npz -o out.npz")
+		want := readArray(t, "out.npz", name).Float
+		succeed(t, line+" many.npy -o out.npz")
+		near(t, line, last(name, len(want)), want, 1e-8)
+	}
+	values[bad*16] = -1
+	save(t, "many.npy", dataset.Numbers("X", values, items*copies, 4, 4))
+	for _, line := range []string{"apply log", "mean", "predict m.npz"} {
+		refused(t, "matrix 400000 is not positive", line+" many.npy -o none.csv")
+	}
+	if _, err := os.Stat("none.csv"); err == nil {
+		t.Error("a failed run left its output")
+	}
+}
+
+func TestTilesGiveTheWholeTable(t *testing.T) {
+	inFixtures(t)
+	defer func(usual int) { tileSide = usual }(tileSide)
+	tileSide = 5
+	succeed(t, "fit spd.npz --eta 1 --zeta 0.1 -o m.npz")
+	for _, line := range []string{"dist spd.npz", "dist sets.npz sets.npz --metric logeuclid", "dist spd.npz --metric kl", "dist spd.npz --model m.npz"} {
+		succeed(t, line+" -o d.npy")
+		file := strings.NewReader(readText(t, "d.npy"))
+		got, err := npy.Read(file, file.Size())
+		must(t, err)
+		near(t, line, got.Floats(), decoded[written](t, line).Values, 1e-7)
+	}
+}
+
+func TestWorkThatCannotFitIsRefused(t *testing.T) {
+	if room, _ := memory.Room(); room > 2e11 {
+		t.Skip("this machine has room for it")
+	}
+	t.Chdir(t.TempDir())
+	save(t, "wide.npz", dataset.Numbers("X", testmat.Normal(testmat.Rand(1), 4*2*128*128), 4, 2, 128, 128), dataset.Strings("y", []string{"a", "a", "b", "b"}))
+	refused(t, "16385×16385 metric needs about", "fit wide.npz -o m.npz")
+}

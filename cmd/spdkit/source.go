@@ -1,0 +1,185 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/partition"
+	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
+)
+
+// source gives the SPD matrices of a file, or of its sets, a part at a time. It records the items
+// that fail, and leaves them out.
+type source struct {
+	*failures
+	a         *app
+	embedding spd.EmbedOptions
+	// whole is all the matrices of data in memory, once they have been asked for together and none has failed.
+	whole linalg.Collection
+}
+
+// loadSource reads SPD matrices or sets. A large file stays on the disk.
+func (a *app) loadSource(path string, flags sourceFlags, opts dataset.Options, keep *keepGoingFlag) (*source, error) {
+	embedding, err := flags.embedFlags.options(a)
+	if err != nil {
+		return nil, err
+	}
+	opts.Prefer, opts.Plain, opts.InParts = dataset.SPD, flags.Plain, true
+	d, err := a.load(path, flags.dataFlags, flags.imageFlags, opts)
+	if err != nil {
+		return nil, err
+	}
+	if d.Kind == dataset.Sets {
+		embedding = a.withUnits(embedding, d)
+	} else if err = checkSquare(path, d); err == nil {
+		a.ignore(path+" holds no sets", embedFlagNames...)
+	}
+	return &source{a: a, embedding: embedding, failures: &failures{keepGoingFlag: valueOf(keep), strict: keep == nil, path: path, data: d}}, err
+}
+
+// loadMatrices reads all the SPD matrices of a file, or of its sets.
+func (a *app) loadMatrices(path string, flags sourceFlags, opts dataset.Options) (*dataset.Data, linalg.Collection, error) {
+	s, err := a.loadSource(path, flags, opts, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	matrices, err := s.exactly(0, s.data.N)
+	return s.data, matrices, err
+}
+
+// side returns the order of the matrices.
+func (s *source) side() int {
+	if s.data.Kind == dataset.Sets && !s.embedding.Plain {
+		return s.data.Dim + 1
+	}
+	return s.data.Dim
+}
+
+// part returns the matrices from lo to hi − 1 that have not failed, or nil, and their numbering in the file.
+func (s *source) part(lo, hi int) (matrices linalg.Collection, whole func(int) int, err error) {
+	if s.whole != nil && s.first == nil {
+		return s.whole.Range(lo, hi), from(lo), nil
+	}
+	part, err := s.data.Part(lo, hi)
+	if err != nil {
+		return nil, nil, readError{err}
+	}
+	items, err := checkedItems(part)
+	for whole = from(lo); ; {
+		if err = s.add(err, whole); err != nil {
+			return nil, nil, readError{err}
+		}
+		some, failed := items, s.among(lo, hi)
+		if len(failed) == hi-lo {
+			return nil, nil, nil
+		} else if len(failed) > 0 {
+			kept := slices.DeleteFunc(partition.Range(0, hi-lo), func(i int) bool { _, found := slices.BinarySearch(failed, lo+i); return found })
+			some, whole = items.Select(kept), func(i int) int { return lo + kept[i] }
+		}
+		if matrices = some.SPD; some.Sets != nil {
+			matrices, err = spd.Embed(s.a.ctx, some.Sets, s.embedding)
+		}
+		if err == nil {
+			if hi-lo == s.data.N && s.first == nil {
+				s.whole = matrices
+			}
+			return matrices, whole, nil
+		}
+	}
+}
+
+// exactly is part for a command that can spare no item.
+func (s *source) exactly(lo, hi int) (linalg.Collection, error) {
+	matrices, _, err := s.part(lo, hi)
+	return matrices, cmp.Or(err, s.settle(s.a))
+}
+
+// spans yields the ends of the parts in which to read all the matrices.
+func (s *source) spans() iter.Seq2[int, int] {
+	if s.data.OnDisk() {
+		return s.data.Spans(s.side() * s.side())
+	}
+	return func(yield func(lo, hi int) bool) { yield(0, s.data.N) }
+}
+
+// check records the matrices on which a metric is not defined.
+func (s *source) check(metric spd.Metric) error {
+	for lo, hi := range s.spans() {
+		matrices, whole, err := s.part(lo, hi)
+		if matrices != nil {
+			err = s.add(metric.Check(s.a.ctx, matrices, s.a.engine), whole)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mapped returns the values, so many for an item, that f gives for the matrices lo to hi − 1. Those of failed items are NaN.
+func (s *source) mapped(lo, hi, size int, f func(linalg.Collection) ([]float64, error)) ([]float64, error) {
+	matrices, whole, err := s.part(lo, hi)
+	var values []float64
+	if matrices != nil {
+		values, err = f(matrices)
+		err = s.add(err, whole)
+	}
+	if err != nil || len(values) == (hi-lo)*size {
+		return values, err
+	}
+	spread := make([]float64, (hi-lo)*size)
+	for i := range len(values) / size {
+		copy(spread[(whole(i)-lo)*size:][:size], values[i*size:])
+	}
+	s.blank(spread, lo, hi)
+	return spread, nil
+}
+
+var errFailed = errors.New("some matrices have failed")
+
+// centre returns the mean or the median of the matrices that the metric takes.
+func (s *source) centre(metric spd.Metric, median bool) (*mat.SymDense, error) {
+	find, inParts := spd.Mean, spd.MeanOfParts
+	if median {
+		find, inParts = spd.Median, spd.MedianOfParts
+	}
+	opts := spd.MeanOptions{Engine: s.a.engine, Progress: s.a.bar.track("mean")}
+	for checked := false; ; checked = true {
+		var centre mat.SymDense
+		var err error
+		known, whole := len(s.indices()), from(0)
+		if s.data.OnDisk() {
+			_, err = inParts(s.a.ctx, &centre, metric, func(yield func(linalg.Collection, error) bool) {
+				for lo, hi := range s.spans() {
+					matrices, _, err := s.part(lo, hi)
+					if len(s.indices()) > known {
+						err = errFailed
+					}
+					if (matrices != nil || err != nil) && !yield(matrices, err) {
+						return
+					}
+				}
+			}, opts)
+		} else {
+			var matrices linalg.Collection
+			if matrices, whole, err = s.part(0, s.data.N); len(s.indices()) > known {
+				err = errFailed
+			} else if err == nil {
+				_, err = find(s.a.ctx, &centre, metric, matrices, opts)
+			}
+		}
+		if checked || err != errFailed && itemFault(err) == nil {
+			return &centre, blame(s.path, s.data, linalg.Renumber(err, whole))
+		}
+		// Every matrix that fails is found before the next try.
+		if err := s.check(metric); err != nil || s.first != nil && !s.KeepGoing || len(s.indices()) == s.data.N {
+			return nil, cmp.Or(err, s.settle(s.a))
+		}
+	}
+}
