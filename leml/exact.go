@@ -102,7 +102,8 @@ func (s *search) scatterSlopes(ctx context.Context, p *problem) (float64, error)
 }
 
 // minimise steps until the relative gap is within tol, there is no more progress to
-// make, or limit evaluations are spent. It tells observe of each.
+// make, or limit evaluations are spent. It tells observe of each. With a nil observe,
+// the last of them is followed by its step.
 //
 // A large η is approached in stages, as in an interior-point method: from afar, its
 // steps would drive Q against the boundary of the cone, where they become short.
@@ -131,19 +132,21 @@ func (s *search) minimise(ctx context.Context, p *problem, tol float64, limit in
 			}
 			// An earlier dual point may be the better one, up to the rounding of P.
 			seen.gap = min(seen.gap, max(seen.objective-bound, 1e-9*seen.objective))
-			observe(seen)
+			if observe != nil {
+				observe(seen)
+			}
 			norm := math.Sqrt(s.k.Dot(s.gradient.flat, s.gradient.flat))
 			if now.objective < least*(1-1e-12) || norm < 0.9*steepest {
 				least, steepest, idle = min(least, now.objective), min(steepest, norm), 0
 			}
 			stuck := idle >= patience || norm == 0
-			if limit--; limit == 0 || seen.gap <= tol*seen.objective || last && stuck {
+			if limit--; limit == 0 && (observe != nil || stuck) || seen.gap <= tol*seen.objective || last && stuck {
 				return nil
 			}
-			if !last && (stuck || now.gap <= stageTol*now.objective) {
+			if limit > 0 && !last && (stuck || now.gap <= stageTol*now.objective) {
 				break
 			}
-			if err := s.advance(ctx, &stage, norm); err != nil {
+			if err := s.advance(ctx, &stage, norm); err != nil || limit == 0 {
 				return err
 			}
 		}

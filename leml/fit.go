@@ -87,9 +87,12 @@ func fit(ctx context.Context, logs linalg.Collection, list []Pair, labels []int,
 
 // checkMemory refuses a fit whose d×d matrices cannot be held.
 func checkMemory(logs linalg.Collection, opts Options) error {
+	if argument.Len(logs) == 0 {
+		return nil
+	}
 	matrices := 25
 	if opts.Eta == 0 || opts.Zeta == 0 {
-		matrices *= folds
+		matrices *= quick.parts
 	}
 	if err := memory.Check(fmt.Sprintf("learning a %d×%[1]d metric", logs.Dim()), matrices, logs.Dim(), logs.Dim()); err != nil {
 		return fmt.Errorf("%w; use smaller images or fewer features", err)
@@ -149,10 +152,6 @@ func (f *fitting) setParameters(ctx context.Context, n int, labels []int) error 
 	}
 	if r.Eta, r.Zeta = t.eta, t.zeta; !compared {
 		f.warn("too few pairs to cross-validate; using eta %.3g and zeta %.3g", r.Eta, r.Zeta)
-	} else if f.opts.Solver == Exact {
-		if err := f.moveTo(ctx, t.warmStart(), t.eta); err != nil {
-			return err
-		}
 	}
 	return f.problem.set(r.Eta, r.Zeta)
 }

@@ -13,7 +13,7 @@ import (
 const (
 	// memoryElements/d² directions are kept, but from 8 to 32, and no more than Q
 	// has unknowns.
-	memoryElements = 2_600_000
+	memoryElements = 5_200_000
 	// staleAfter is the length of the path after which they are whitened again.
 	// Until then only the curvature of the model is out of date, never its slope.
 	staleAfter = 1.5

@@ -11,11 +11,16 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
+// effort is what a fit spends on cross-validation. A fold's fit only has to rank the candidates.
+type effort struct{ parts, steps int }
+
+// A step costs d³, so from order largeOrder a candidate gets few. Each starts from the one before,
+// and its first steps show whether more learning helps the held-out items.
+var thorough, quick = effort{parts: 5, steps: 14}, effort{parts: 4, steps: 2}
+
 const (
-	folds = 5
-	// A fold's fit only has to rank the candidates.
-	foldTol         = 0.1
-	foldEvaluations = 15
+	largeOrder = 100
+	foldTol    = 0.1
 	// The candidates for η are the powers of ten that make η·pairs run from about
 	// leastWeight, where almost nothing is learned, up to mostWeight. Beyond that the
 	// targets are nearly hard constraints: Q changes little, and is slow to find.
@@ -43,25 +48,30 @@ type fold struct {
 // and the directions of the one before.
 type tuner struct {
 	*space
-	labelled  bool // whether the pairs came from labels
-	whole     *problem
-	folds     []*fold
-	eta, zeta float64 // the best candidate so far
-	risk      float64
-	progress  func(fraction float64)
+	effort
+	labelled    bool // whether the pairs came from labels
+	whole       *problem
+	folds       []*fold
+	eta, zeta   float64 // the best candidate so far
+	risk        float64
+	done, total int // candidates
+	progress    func(fraction float64)
 }
 
 // newTuner deals the items to the folds in a seeded order, class by class if there
 // are labels.
 func newTuner(s *space, whole *problem, n int, labels []int, rng *rand.Rand) *tuner {
-	t := &tuner{space: s, labelled: labels != nil, whole: whole, risk: math.Inf(1)}
+	t := &tuner{space: s, effort: thorough, labelled: labels != nil, whole: whole, risk: math.Inf(1)}
+	if s.op.Dim() >= largeOrder {
+		t.effort = quick
+	}
 	order := rng.Perm(n)
 	if t.labelled {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(labels[a], labels[b]) })
 	}
-	for first := range folds {
+	for first := range t.parts {
 		held := make([]bool, n)
-		for at := first; at < n; at += folds {
+		for at := first; at < n; at += t.parts {
 			held[order[at]] = true
 		}
 		if p := s.problem(func(p Pair) bool { return !held[p.I] && !held[p.J] }); p != nil {
@@ -100,14 +110,29 @@ func (t *tuner) choose(ctx context.Context, eta, zeta float64) (compared bool, e
 	if math.IsNaN(t.heldOutRisk()) {
 		return false, nil
 	}
-	steps := float64(len(etas) + len(margins) - 1)
-	for i, eta := range etas {
-		if err := t.try(ctx, eta, margins[0]); err != nil {
-			return false, err
+	t.total = len(etas) + len(margins) - 1
+	path := etas
+	if len(etas) == 1 {
+		t.steps = thorough.steps
+	} else if t.effort == quick {
+		// Large matrices leave Q far more unknowns than pairs, and the largest η mostly wins. If it beats
+		// both its tenth and learning nothing, at once or after more steps, the rest is not tried.
+		t.judge(etas[0], margins[0])
+		top := etas[len(etas)-1]
+		for _, leg := range [][]float64{etas[len(etas)-2:], {top}, {top}} {
+			if err := t.try(ctx, leg, margins[0]); err != nil || t.eta == top {
+				return true, err
+			}
 		}
-		t.progress(float64(i+1) / steps)
+		for _, f := range t.folds {
+			f.search = newSearch(t.space)
+		}
+		path = etas[1 : len(etas)-2]
 	}
-	for i, zeta := range margins[1:] {
+	if err := t.try(ctx, path, margins[0]); err != nil {
+		return false, err
+	}
+	for _, zeta := range margins[1:] {
 		if t.zeta != margins[0] {
 			break
 		}
@@ -120,39 +145,39 @@ func (t *tuner) choose(ctx context.Context, eta, zeta float64) (compared bool, e
 		if len(etas) > 1 && eta*count*zeta*zeta > mostWeight { // the loss grows as ζ²
 			eta = etas[slices.Index(etas, eta)-1]
 		}
-		if err := t.try(ctx, eta, zeta); err != nil {
+		if err := t.try(ctx, []float64{eta}, zeta); err != nil {
 			return false, err
 		}
-		t.progress(float64(len(etas)+i+1) / steps)
 	}
 	return true, nil
 }
 
-func (t *tuner) try(ctx context.Context, eta, zeta float64) error {
-	for _, f := range t.folds {
-		if err := f.problem.set(eta, zeta); err != nil {
-			return err
+// try fits the folds at each η in turn.
+func (t *tuner) try(ctx context.Context, etas []float64, zeta float64) error {
+	for _, eta := range etas {
+		for _, f := range t.folds {
+			if err := f.problem.set(eta, zeta); err != nil {
+				return err
+			}
+			if err := f.search.minimise(ctx, f.problem, foldTol, t.steps, nil); err != nil {
+				return err
+			}
 		}
-		if err := f.search.minimise(ctx, f.problem, foldTol, foldEvaluations, func(state) {}); err != nil {
-			return err
-		}
+		t.judge(eta, zeta)
 	}
+	return nil
+}
+
+// judge takes the folds' present metrics for those of a candidate, and keeps it if it is the best.
+func (t *tuner) judge(eta, zeta float64) {
 	if risk := t.heldOutRisk(); risk < t.risk {
 		t.eta, t.zeta, t.risk = eta, zeta, risk
 		for _, f := range t.folds {
 			copy(f.best.flat, f.search.q.flat)
 		}
 	}
-	return nil
-}
-
-// warmStart returns the mean of the folds' best matrices.
-func (t *tuner) warmStart() square {
-	mean := newSquare(t.op.Dim())
-	for _, f := range t.folds {
-		t.k.AddScaled(mean.flat, 1/float64(len(t.folds)), f.best.flat)
-	}
-	return mean
+	t.done++
+	t.progress(min(1, float64(t.done)/float64(t.total)))
 }
 
 // heldOutRisk estimates the error of the folds' present metrics on what they hold

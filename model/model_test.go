@@ -108,7 +108,7 @@ func TestEveryMethodLearnsAndSurvivesSaving(t *testing.T) {
 		}
 		for _, kind := range kinds {
 			for _, fromPairs := range []bool{false, true} {
-				if fromPairs && (name == "mdm" || name == "tangent-lr" || strings.HasSuffix(name, "pls")) {
+				if fromPairs && (name == "mdm" || name == "tangent-lr" || strings.HasSuffix(name, "pls") || strings.HasSuffix(name, "ridge")) {
 					continue
 				}
 				t.Run(name+"/"+string(kind), func(t *testing.T) {

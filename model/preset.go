@@ -25,6 +25,8 @@ var presets = []preset{
 	{"leml", lemlPreset + " | knn(neighbors)", false},
 	{"leml-cdl-lda", lemlPreset + " | lda", false},
 	{"leml-cdl-pls", lemlPreset + " | pls", false},
+	{"leml-map", "lemlmap(rank) | knn(neighbors)", false},
+	{"leml-map-ridge", "lemlmap(rank) | ridge", false},
 	{"lem", "knn(neighbors,metric=logeuclid)", false},
 	{"aim", "knn(neighbors,metric=riemann)", false},
 	{"stein", "knn(neighbors,metric=stein)", false},

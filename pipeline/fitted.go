@@ -171,7 +171,7 @@ func (f *Fitted) Transform(ctx context.Context, x Items, opts TransformOptions) 
 		return out, err
 	}
 	stages := f.transformers()
-	if n := len(stages); n > 1 && stages[n-1].step == pairLDAStep && stages[n-2].step == lemlMapStep {
+	if n := len(stages); n > 1 && stages[n-1].step == pairLDAStep && stages[n-2].step == metricMapStep {
 		stages = stages[:n-1] // With knn, it stands for the classifier lda.
 	}
 	if f.in.Kind != Vectors && len(stages) < len(f.stages) && !slices.ContainsFunc(stages, func(s stage) bool { return s.learns > fromNothing }) {

@@ -23,7 +23,7 @@ import (
 
 func fit(t *testing.T, text string, x pipeline.Items, labels []int) *pipeline.Fitted {
 	t.Helper()
-	f, err := must(pipeline.Parse(text)).Fit(t.Context(), x, pipeline.Targets{Labels: labels}, pipeline.Options{})
+	f, err := must(pipeline.Parse(text)).Fit(t.Context(), x, pipeline.Targets{Labels: labels}, pipeline.Options{Width: 2})
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
@@ -84,6 +84,7 @@ var chains = []string{
 	"tangent | lda",
 	"cov | tangent | svm",
 	"pls",
+	"orientations(bins=3) | gaussian | lemlmap(rank=3) | ridge",
 }
 
 func TestEveryStepSurvivesSavingAndRefusesDamage(t *testing.T) {
@@ -121,12 +122,12 @@ func TestEveryStepSurvivesSavingAndRefusesDamage(t *testing.T) {
 func TestSplitChangesNoScore(t *testing.T) {
 	sets, labels := trials(30, 3)
 	for _, text := range append(chains, "delay | cov(amount=[0.1,1]) | mdm", "cov | knn(metric=[logeuclid,riemann])") {
-		head, rest, err := must(pipeline.Parse(text)).Split(items(sets), false, pipeline.Options{})
+		head, rest, err := must(pipeline.Parse(text)).Split(items(sets), false, pipeline.Options{Width: 2})
 		if err != nil {
 			t.Fatal(err)
 		}
 		x := must(head.Transform(t.Context(), items(sets), pipeline.TransformOptions{Log: true}))
-		f := must(rest.Fit(t.Context(), x, pipeline.Targets{Labels: labels}, pipeline.Options{}))
+		f := must(rest.Fit(t.Context(), x, pipeline.Targets{Labels: labels}, pipeline.Options{Width: 2}))
 		if !mat.EqualApprox(scoresOf(t, f, x), scoresOf(t, fit(t, text, items(sets), labels), items(sets)), 1e-6) {
 			t.Errorf("%s: the scores differ", text)
 		}
@@ -138,7 +139,7 @@ func TestABadTrialIsNamed(t *testing.T) {
 		sets, labels := trials(30, 3)
 		f := fit(t, text, items(sets), labels)
 		sets[21].Set(2, 2, math.Inf(1))
-		_, fitErr := must(pipeline.Parse(text)).Fit(t.Context(), items(sets), pipeline.Targets{Labels: labels}, pipeline.Options{})
+		_, fitErr := must(pipeline.Parse(text)).Fit(t.Context(), items(sets), pipeline.Targets{Labels: labels}, pipeline.Options{Width: 2})
 		_, _, err := f.Predict(t.Context(), items(sets))
 		for _, err := range []error{fitErr, err} {
 			if m, ok := errors.AsType[*linalg.MatrixError](err); !ok || m.Index != 21 || !errors.Is(err, linalg.ErrNotFinite) {

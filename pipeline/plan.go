@@ -64,7 +64,7 @@ func plan(calls []call, in Shape) (planned []call, err error) {
 			}
 		}
 		if i > 0 && calls[i-1].step == lemlStep && (c.step != knnStep || c.text("metric") != "") {
-			add(call{step: lemlMapStep, given: calls[i-1].given})
+			add(call{step: metricMapStep, given: calls[i-1].given})
 		}
 		switch logs := c.logs != nil && c.logs(c, in); {
 		case in.Kind != SPD || logs == in.logged:

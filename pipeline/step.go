@@ -12,12 +12,12 @@ import (
 
 // registry lists the steps in the order of a usual pipeline.
 var registry = []*step{
-	erpStep, xdawnStep, delayStep,
+	erpStep, xdawnStep, delayStep, orientationsStep,
 	covStep, gaussianStep,
-	recenterStep, fgdaStep, lemlStep, logStep, sqrtStep,
+	recenterStep, fgdaStep, lemlStep, lemlMapStep, logStep, sqrtStep,
 	cspStep, tangentStep, pairLDAStep,
 	pcaStep, itmlStep, fixedRankStep,
-	knnStep, mdmStep, ldaStep, plsStep, logisticStep, svmStep,
+	knnStep, mdmStep, ldaStep, plsStep, ridgeStep, logisticStep, svmStep,
 }
 
 // step is the declaration of a step. The text form, the help and the model file follow from it.

@@ -30,9 +30,9 @@ var (
 		new:     func(s setting) learner { return &lemlMetric{setting: s} },
 	}
 	// The map is saved, since Q has repeated eigenvalues and another machine may choose other eigenvectors.
-	lemlMapStep = &step{
+	metricMapStep = &step{
 		name: "map", to: SPD, learns: fromItems, givesLogs: true, options: lemlOptions,
-		new: func(s setting) learner { return &lemlMap{setting: s} },
+		new: func(s setting) learner { return &metricMap{learnedMap{setting: s}} },
 	}
 )
 
@@ -108,37 +108,15 @@ func (s *lemlMetric) prepare(ctx context.Context, gallery Items) (tableFunc, err
 	}, err
 }
 
-// lemlMap maps logarithms by the W of the metric before it.
-type lemlMap struct {
-	setting
-	*leml.Map
-}
+// metricMap maps logarithms by the W of the metric before it.
+type metricMap struct{ learnedMap }
 
-func (s *lemlMap) fit(context.Context, Items, *training) (err error) {
+func (s *metricMap) fit(context.Context, Items, *training) (err error) {
 	s.Map, err = s.in.space.(mapper).mapTo(0)
 	return err
 }
 
-func (s *lemlMap) rank() int { return cmp.Or(s.whole("rank"), s.in.Dim) }
-
-func (s *lemlMap) arrays(a *archive) {
-	var w *mat.Dense
-	if !a.loading {
-		w = s.W()
-	}
-	if a.matrix("W", &w, s.in.Dim, s.rank()); a.loading {
-		s.Map = leml.NewMap(w, s.engine)
-	}
-}
-
-func (s *lemlMap) transform(ctx context.Context, x Items) (out Items, err error) {
-	out.SPD, err = s.Transform(ctx, x.SPD)
-	return out, err
-}
-
-func (s *lemlMap) reshape(out *Shape) { out.Dim = s.rank() }
-
-func (s *lemlMap) mapTo(rank int) (*leml.Map, error) {
+func (s *metricMap) mapTo(rank int) (*leml.Map, error) {
 	if rank == 0 || rank == s.rank() {
 		return s.Map, nil
 	}

@@ -1,8 +1,9 @@
-// Package spatial holds what is done to EEG trials and their covariances before a classifier.
+// Package spatial holds what is done to trials, images and their covariances before a classifier.
 //
 //	FitERP    sets to sets: the class means beside each trial, for event-related potentials
 //	FitXdawn  the same through spatial filters
 //	Delay     sets to sets: delayed copies of the channels
+//	Orientations  sets to sets: histograms of the gradients of images
 //	FitCSP    matrices to log-variances along common spatial patterns
 //	FitFGDA   matrices to matrices: geodesic filtering
 //	Recenter  matrices to matrices: each session whitened by its own mean

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/lbfgs"
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -101,9 +102,9 @@ func (p *descent) mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDen
 	if err != nil {
 		return err
 	}
-	var past history
+	past := &lbfgs.History{Memory: 8}
 	k := w.Kernels()
-	step := past.direction(k, here.downhill)
+	step := stepFrom(k, past, here.downhill)
 	for !it.done(here.slope) {
 		next, err := p.move(ctx, w, here, step)
 		if ctx.Err() != nil || p.parts != nil && p.parts.err != nil {
@@ -113,8 +114,8 @@ func (p *descent) mean(ctx context.Context, w *linalg.Workspace, dst *mat.SymDen
 			k.Scale(step, 0.3, step)
 			continue
 		}
-		past.add(k, step, here.downhill, next.downhill)
-		here, step = next, past.direction(k, next.downhill)
+		past.Add(k, step, floats.SubTo(here.downhill, here.downhill, next.downhill))
+		here, step = next, stepFrom(k, past, next.downhill)
 	}
 	return p.finish(w, dst, here)
 }
@@ -152,39 +153,11 @@ func (p *descent) evaluate(ctx context.Context, w *linalg.Workspace, whitener *m
 	return e, err
 }
 
-// history is the last few steps, each with the change of gradient that it made.
-type history []secant
-
-type secant struct {
-	step, change []float64
-	curvature    float64 // their inner product
-}
-
-func (h *history) add(k *kernels.Workspace, step, before, after []float64) {
-	const memory = 8
-	change := slices.Clone(before)
-	k.AddScaled(change, -1, after)
-	if curvature := k.Dot(step, change); curvature > 0 {
-		*h = append((*h)[max(0, len(*h)-memory+1):], secant{step, change, curvature})
-	}
-}
-
-// direction returns the quasi-Newton step, by the two-loop recursion.
-func (h history) direction(k *kernels.Workspace, downhill []float64) []float64 {
-	step, shares := slices.Clone(downhill), make([]float64, len(h))
-	for i, s := range slices.Backward(h) {
-		shares[i] = k.Dot(s.step, step) / s.curvature
-		k.AddScaled(step, -shares[i], s.change)
-	}
-	if len(h) > 0 {
-		last := h[len(h)-1]
-		k.Scale(step, last.curvature/k.Dot(last.change, last.change), step)
-	}
-	for i, s := range h {
-		k.AddScaled(step, shares[i]-k.Dot(s.change, step)/s.curvature, s.step)
-	}
+// stepFrom returns the quasi-Newton step.
+func stepFrom(k *kernels.Workspace, past *lbfgs.History, downhill []float64) []float64 {
 	// Far from the matrices the Stein cost has almost no curvature.
 	const longest = 10
+	step := past.Times(k, downhill)
 	k.Scale(step, min(1, longest/math.Sqrt(k.Dot(step, step))), step)
 	return step
 }

@@ -1,5 +1,5 @@
 // Package kernel learns from inner products alone, with no knowledge of the items behind them:
-// discriminant analysis from labels or pairs, and partial least squares.
+// discriminant analysis from labels or pairs, partial least squares, and ridge regression.
 //
 // A Gram matrix is n×n, symmetric and positive semidefinite, with both triangles stored. Labels
 // are any ints. Inputs are never modified, and wrong shapes panic.

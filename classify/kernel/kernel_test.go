@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/pairing"
@@ -322,5 +323,42 @@ func TestTuningFolds(t *testing.T) {
 		if got := len(tuningFolds(make([]int, n), 0)); got != want {
 			t.Errorf("%d items: %d folds, want %d", n, got, want)
 		}
+	}
+}
+
+func TestRidgeMatchesRefitting(t *testing.T) {
+	const n, d = 18, 6
+	x, labels := clouds(4, n, d, 3)
+	// refit returns the scores of item i after a ridge regression on the others, or on all.
+	refit := func(i int, ridge float64, without bool) []float64 {
+		rows := slices.DeleteFunc(partition.Range(0, n), func(j int) bool { return without && j == i })
+		train, y := mats.Rows(x, rows), oneHot(partition.Pick(labels, rows), 3)
+		z := minusMeans(train, train)
+		normal := product(z.T(), z)
+		mats.AddDiagonal(kernels.ViewOf(normal), ridge*math.Pow(mat.Norm(minusMeans(x, x), 2), 2)/n)
+		var weights mat.Dense
+		if err := weights.Solve(normal, product(z.T(), y)); err != nil {
+			t.Fatal(err)
+		}
+		scores := product(minusMeans(mats.Rows(x, []int{i}), train), &weights).RawRowView(0)
+		for c := range scores {
+			scores[c] += stat.Mean(mat.Col(nil, c, y), nil)
+		}
+		return scores
+	}
+	best, least := 0.0, math.Inf(1)
+	for step := range 9 {
+		ridge, sum := math.Pow(10, float64(step)/2-3), 0.0
+		for i := range n {
+			sum += math.Pow(floats.Distance(refit(i, ridge, true), oneHot(labels, 3).RawRowView(i), 2), 2)
+		}
+		if sum < least {
+			best, least = ridge, sum
+		}
+	}
+	w, gram := workspace(t), product(x, x.T())
+	m, lambda, err := FitRidge(t.Context(), w, gram, labels)
+	if err != nil || lambda != best || !floats.EqualApprox(m.Apply(w, gram).RawRowView(5), refit(5, best, false), 1e-9) {
+		t.Errorf("λ is %v, want %v: %v", lambda, best, err)
 	}
 }

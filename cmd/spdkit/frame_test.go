@@ -80,7 +80,7 @@ func TestCompletion(t *testing.T) {
 		"apply -o x.npy s":           "sqrt",
 		"apply log ":                 "",
 		"eval x --ga":                "--gallery",
-		"eval x --method lem,leml-":  "lem,leml-cdl-lda lem,leml-cdl-pls",
+		"eval x --method lem,leml-":  "lem,leml-cdl-lda lem,leml-cdl-pls lem,leml-map lem,leml-map-ridge",
 		"dist --metric=log":          "--metric=logeuclid --metric=logchol",
 		"dist --metric = w":          "wasserstein",
 		"fit --solver =":             "exact cyclic",

@@ -78,6 +78,10 @@ func splitHeader(t *table.Table) (header []string, body []table.Row) {
 	if body = rows[start:]; start > 0 {
 		header = rows[start-1].Cells
 	}
+	// A row of units may lie between the headings and the body.
+	if start > 1 && len(rows[start-2].Cells) == len(body[0].Cells) && slices.ContainsFunc(rows[start-2].Cells, isLabelName) && !slices.ContainsFunc(header, isLabelName) {
+		header = rows[start-2].Cells
+	}
 	// R gives its row names no heading.
 	rowNames := !table.IsNumber(body[0].Cells[0]) || len(body) > 1 && counts(columnOf(body, 0))
 	if n := len(header); rowNames && n > 1 && n+1 == len(body[0].Cells) && !slices.ContainsFunc(header, table.IsNumber) {

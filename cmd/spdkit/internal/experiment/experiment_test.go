@@ -26,11 +26,11 @@ func must(t *testing.T, err error) {
 func TestRegistry(t *testing.T) {
 	entries, _, err := Options{Methods: []string{all}}.choose(pipeline.Sets, false)
 	must(t, err)
-	if !slices.EqualFunc(entries, table1, func(e *entry, name string) bool { return e.Method == name }) || len(table1) != 20 {
+	if !slices.EqualFunc(entries, table1, func(e *entry, name string) bool { return e.Method == name }) || table1[19] != "leml-cdl-pls" {
 		t.Error("all is not Table 1")
 	}
-	if entries, _, _ := (Options{Methods: []string{all}}).choose(pipeline.Sets, true); len(entries) != 14 {
-		t.Errorf("%d methods verify; the paper has figures for 14", len(entries))
+	if entries, _, _ := (Options{Methods: []string{all}}).choose(pipeline.Sets, true); len(entries) != 15 {
+		t.Errorf("%d methods verify; the paper has figures for 14, and the map is one more", len(entries))
 	}
 	if _, _, err := (Options{Methods: []string{"dcc"}}).choose(pipeline.SPD, false); err == nil || !strings.Contains(err.Error(), "needs sets") {
 		t.Errorf("dcc on matrices: %v", err)

@@ -15,10 +15,11 @@ import (
 
 const all = "all"
 
-// table1 is the rows of the LEML paper's Table 1, in its order.
+// table1 is the rows of the LEML paper's Table 1, in its order, and then those of the learned map.
 var table1 = []string{
 	"aim", "stein", "lem", "spdml-aim", "spdml-stein", "rsr", "lek-kp", "lek-ke", "lek-kg", "cdl-lda",
 	"cdl-pls", "itml-lem", "dcc", "gda", "ahisd", "chisd", "ssdml", "leml", "leml-cdl-lda", "leml-cdl-pls",
+	"leml-map", "leml-map-ridge",
 }
 
 // registry returns every named method, with the parameters of opts: those of Table 1, then the rest.

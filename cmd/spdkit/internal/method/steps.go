@@ -27,7 +27,7 @@ func FromOptions(opts model.Options) (Method, error) {
 		return Method{}, err
 	}
 	s := steps{p}
-	return Method{Name: cmp.Or(opts.Pipeline, opts.Method), Train: s.train, TrainPairs: s.trainPairs, HoldOut: p.Has("lda") || p.Has("pairlda"),
+	return Method{Name: cmp.Or(opts.Pipeline, opts.Method), Train: s.train, TrainPairs: s.trainPairs, HoldOut: p.Has("lda") || p.Has("pairlda") || p.Has("lemlmap"),
 		Check: func(kind pipeline.Kind, pairs bool) error {
 			_, err := opts.Steps(kind, pairs)
 			if err == nil && !pairs && !p.Classifies() {
