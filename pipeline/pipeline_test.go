@@ -74,7 +74,7 @@ func TestBadTextSaysWhatWouldFit(t *testing.T) {
 
 // chains use every step.
 var chains = []string{
-	"erp | cov | recenter | fgda | mdm(metric=logeuclid)",
+	"erp(class=2) | cov | recenter | fgda | mdm(metric=logeuclid)",
 	"xdawn(filters=1) | delay(lags=1) | gaussian(estimator=oas) | leml(eta=1, zeta=0.1, rank=5) | tangent | pca(rank=9) | itml | svm(kernel=rbf)",
 	"cov | leml(eta=1, zeta=0.1) | knn(neighbors=3)",
 	"cov | leml(eta=1, zeta=0.1, rank=3) | knn(metric=stein)",

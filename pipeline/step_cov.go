@@ -17,7 +17,7 @@ func embeddingStep(name, help string) *step {
 	return &step{
 		name: name, from: []Kind{Sets}, to: SPD, help: help,
 		options: []option{
-			choice("estimator", "of the covariance", "ridge", "sample", "shrinkage", "ledoit-wolf", "oas"),
+			choice("estimator", "of the covariance", "ridge", "sample", "shrinkage", "ledoit-wolf", "oas", "empirical"),
 			positive("amount", "", "of ridge (0.001 by default) or of shrinkage (0.1)"),
 		},
 		check: func(c call, _ Shape) error {

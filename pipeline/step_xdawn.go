@@ -13,14 +13,16 @@ import (
 var xdawnStep = &step{
 	name: "xdawn", from: []Kind{Sets}, to: Sets, learns: fromLabels,
 	help:    "As erp, through spatial filters that bring out each class's response.",
-	options: []option{count("filters", "4", "for each class")},
+	options: []option{count("filters", "4", "for each class"), classOption},
 	new:     func(s setting) learner { return &xdawn{erp{setting: s}} },
 }
 
 type xdawn struct{ erp }
 
 func (s *xdawn) fit(ctx context.Context, x Items, t *training) (err error) {
-	if s.ERP, err = spatial.FitXdawn(ctx, x.Sets, t.Labels, s.whole("filters"), s.engine); err != nil || s.in.Units == nil {
+	if s.ERP, err = spatial.FitXdawn(ctx, x.Sets, t.Labels, s.whole("filters"), s.engine); err != nil {
+		return err
+	} else if err := s.narrow(); err != nil || s.in.Units == nil {
 		return err
 	}
 	// Channels in unlike units give a filter no length, so it gets a length of 1 on standardised ones.

@@ -95,7 +95,7 @@ func (e *embedding) start(sets Sets, opts EmbedOptions) (err error) {
 	var bad *linalg.MatrixError
 	for i := range sets.Len() {
 		switch n, features := sets.Dims(i); {
-		case n >= 2 && features >= 1 && features == d && (opts.Estimator != Sample || n > d):
+		case n >= 2 && features >= 1 && features == d && (opts.Estimator.regularises() || n > d):
 			continue
 		case bad != nil:
 		case n < 2:

@@ -24,12 +24,14 @@ const (
 	LedoitWolf
 	// OAS is like LedoitWolf, by the rule of oracle approximating shrinkage.
 	OAS
+	// Empirical is Sample with divisor n, the estimate of maximum likelihood.
+	Empirical
 )
 
-var estimators = enum{"estimator", []string{"ridge", "sample", "shrinkage", "ledoit-wolf", "oas"}}
+var estimators = enum{"estimator", []string{"ridge", "sample", "shrinkage", "ledoit-wolf", "oas", "empirical"}}
 
 // ParseEstimator returns the estimator named ridge, sample, shrinkage,
-// ledoit-wolf or oas.
+// ledoit-wolf, oas or empirical.
 func ParseEstimator(name string) (Estimator, error) {
 	i, err := estimators.parse(name)
 	return Estimator(i), err
@@ -37,6 +39,9 @@ func ParseEstimator(name string) (Estimator, error) {
 
 // String returns the name that ParseEstimator takes.
 func (e Estimator) String() string { return estimators.name(int(e)) }
+
+// regularises reports whether e adds to the sample covariance.
+func (e Estimator) regularises() bool { return e != Sample && e != Empirical }
 
 // amount checks the a given for e, and fills in the default.
 func (e Estimator) amount(a float64) (float64, error) {
@@ -145,6 +150,8 @@ func (e Estimator) estimate(k *kernels.Workspace, a float64, m *moments, gram ke
 	switch e {
 	case Ridge:
 		return alpha, a * alpha * m.trace
+	case Empirical:
+		return 1 / n, 0
 	case LedoitWolf, OAS:
 		norm := sqNormUpper(k, gram)
 		noise := max(0, m.kurtosis-norm/n)

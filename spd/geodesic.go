@@ -10,11 +10,16 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// Geodesic sets dst to the point at t on the shortest path from a, at 0, to b, at 1,
-// on the default engine. Other values of t extend the path, as long as it stays
-// positive definite. Stein, Thompson, KL and Jeffreys have no such path. In an
-// error, a has index 0 and b index 1.
+// Geodesic is [Workspace.Geodesic] on the default engine.
 func Geodesic(dst *mat.SymDense, m Metric, a, b mat.Symmetric, t float64) error {
+	return linalg.With(nil, func(w *linalg.Workspace) error { return (&Workspace{w: w}).Geodesic(dst, m, a, b, t) })
+}
+
+// Geodesic sets dst to the point at t on the shortest path from a, at 0, to b, at 1.
+// Other values of t extend the path, as long as it stays positive definite. Stein,
+// Thompson, KL and Jeffreys have no such path. In an error, a has index 0 and b
+// index 1. Unlike the other methods, it allocates.
+func (w *Workspace) Geodesic(dst *mat.SymDense, m Metric, a, b mat.Symmetric, t float64) error {
 	g, err := m.geometryWith("geodesics", func(g *geometry) bool { return g.geodesic != nil })
 	if err != nil {
 		return err
@@ -26,7 +31,7 @@ func Geodesic(dst *mat.SymDense, m Metric, a, b mat.Symmetric, t float64) error 
 	if err != nil {
 		return err
 	}
-	return linalg.With(nil, func(w *linalg.Workspace) error { return g.geodesic(context.Background(), w, g, dst, ends, t) })
+	return g.geodesic(context.Background(), w.w, g, dst, ends, t)
 }
 
 type geodesicFunc func(ctx context.Context, w *linalg.Workspace, g *geometry, dst *mat.SymDense, ends linalg.Collection, t float64) error

@@ -1,12 +1,16 @@
 package spd
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -18,11 +22,35 @@ type Parts = iter.Seq2[linalg.Collection, error]
 // MeanOfParts is [Mean] for matrices that come in parts. An iterative mean reads them about ten
 // times. It takes no weights, and an error lists only the failed matrices of the first part that has any.
 func MeanOfParts(ctx context.Context, dst *mat.SymDense, m Metric, parts Parts, opts MeanOptions) (Convergence, error) {
+	return (&parted{Parts: parts}).mean(ctx, dst, m, opts)
+}
+
+// MeanPass is one pass of [MeanOfParts] over one part, for parts that lie on several machines. It
+// keeps no state, so a pass that is lost can be run again anywhere.
+//
+// Call it on every part, average the numbers that it returns with the parts' lengths as weights, append
+// that to earlier, and repeat. Once earlier settles the mean, it sets dst and returns no numbers,
+// whatever the part.
+func MeanPass(ctx context.Context, dst *mat.SymDense, m Metric, part linalg.Collection, earlier [][]float64, opts MeanOptions) ([]float64, error) {
+	if argument.Len(part) == 0 {
+		return nil, ErrEmpty
+	}
+	// The iteration is replayed from its start, which costs a few d³ for each earlier pass.
+	p := &parted{Parts: func(yield func(linalg.Collection, error) bool) { yield(part, nil) }, dim: part.Dim(), earlier: earlier, once: true}
+	if _, err := p.mean(ctx, dst, m, opts); !errors.Is(err, errPassed) {
+		return nil, err
+	}
+	return p.passed, nil
+}
+
+var errPassed = errors.New("the pass is over")
+
+func (p *parted) mean(ctx context.Context, dst *mat.SymDense, m Metric, opts MeanOptions) (Convergence, error) {
 	g, err := m.geometryWith("mean", func(g *geometry) bool { return g.mean != nil })
 	if err != nil {
 		return Convergence{}, err
 	}
-	return overParts(m, "mean", parts, opts, func(w *linalg.Workspace, p *parted, it *iteration) error {
+	return overParts(m, "mean", opts, func(w *linalg.Workspace, it *iteration) error {
 		if g.ofParts != nil {
 			return g.ofParts(ctx, w, dst, p, it)
 		}
@@ -42,7 +70,8 @@ func MedianOfParts(ctx context.Context, dst *mat.SymDense, m Metric, parts Parts
 	if err != nil {
 		return Convergence{}, err
 	}
-	return overParts(m, "median", parts, opts, func(w *linalg.Workspace, p *parted, it *iteration) error {
+	p := &parted{Parts: parts}
+	return overParts(m, "median", opts, func(w *linalg.Workspace, it *iteration) error {
 		if g.flat == nil {
 			return descentOfParts(distanceCost)(ctx, w, dst, p, it)
 		}
@@ -57,17 +86,26 @@ type parted struct {
 	Parts
 	dim int
 	err error // of reading them
+
+	// For MeanPass: the averages that are known, and the one that follows them.
+	once    bool
+	earlier [][]float64
+	passed  []float64
 }
 
-func overParts(m Metric, what string, parts Parts, opts MeanOptions, f func(*linalg.Workspace, *parted, *iteration) error) (Convergence, error) {
+func overParts(m Metric, what string, opts MeanOptions, f func(*linalg.Workspace, *iteration) error) (Convergence, error) {
 	if opts.Weights != nil {
 		return Convergence{}, badOption("matrices in parts take no weights")
 	}
-	return iterate(m, linalg.MakeBatch(1, 1), what, opts, func(w *linalg.Workspace, it *iteration) error { return f(w, &parted{Parts: parts}, it) })
+	return iterate(m, linalg.MakeBatch(1, 1), what, opts, f)
 }
 
 // average returns the mean over all the matrices of a vector, given its weighted mean over each part.
 func (p *parted) average(w *linalg.Workspace, f func(part linalg.Collection, weights []float64) ([]float64, error)) (mean []float64, err error) {
+	if len(p.earlier) > 0 {
+		mean, p.earlier = slices.Clone(p.earlier[0]), p.earlier[1:]
+		return mean, nil
+	}
 	seen := 0
 	for part, err := range p.Parts {
 		if p.err = err; err != nil {
@@ -75,7 +113,10 @@ func (p *parted) average(w *linalg.Workspace, f func(part linalg.Collection, wei
 		}
 		weights, _ := normalized(nil, part.Len())
 		own, err := f(part, weights)
-		if err != nil {
+		if p.once {
+			p.passed, p.err = slices.Clone(own), cmp.Or(err, errPassed)
+			return nil, p.err
+		} else if err != nil {
 			return nil, linalg.Renumber(err, func(i int) int { return seen + i })
 		}
 		if p.dim, seen = part.Dim(), seen+part.Len(); mean == nil {

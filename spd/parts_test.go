@@ -2,8 +2,10 @@ package spd
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/testmat"
@@ -35,5 +37,32 @@ func TestMeansOfPartsAreThoseOfTheWhole(t *testing.T) {
 	_, err := MeanOfParts(t.Context(), &mat.SymDense{}, Riemann, parts, MeanOptions{})
 	if bad, ok := errors.AsType[*linalg.MatrixError](err); !ok || bad.Index != 30 {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestPassesGiveTheMeanOfTheWhole(t *testing.T) {
+	rng, x := testmat.Rand(2), linalg.MakeBatch(40, 5)
+	for i := range x.Len() {
+		x.At(i).CopySym(testmat.SPD(rng, 5))
+	}
+	for _, m := range slices.DeleteFunc(Metrics(), func(m Metric) bool { return !m.HasMean() }) {
+		var got, want mat.SymDense
+		var earlier [][]float64
+		for got.IsEmpty() {
+			var average []float64
+			for _, part := range []linalg.Collection{x.Range(0, 7), x.Range(7, 40)} {
+				own, err := MeanPass(t.Context(), &got, m, part, earlier, MeanOptions{})
+				if average == nil {
+					average = make([]float64, len(own))
+				}
+				if floats.AddScaled(average, float64(part.Len())/40, own); err != nil {
+					t.Fatal(m, err)
+				}
+			}
+			earlier = append(earlier, average)
+		}
+		if _, err := Mean(t.Context(), &want, m, x, MeanOptions{}); err != nil || !mat.EqualApprox(&got, &want, 1e-8) {
+			t.Errorf("%v after %d passes: %v", m, len(earlier), err)
+		}
 	}
 }

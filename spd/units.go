@@ -49,7 +49,7 @@ func (e *embedding) settleUnits(set *micro.Set, s *stack) error {
 	}
 	const glance, survey = 3, 255 // sets
 	switch {
-	case len(e.Units) == 1 || e.Estimator == Sample:
+	case len(e.Units) == 1 || !e.Estimator.regularises():
 		e.Units = nil
 	case len(e.Units) == 0:
 		if e.Units = e.unlikeUnits(set, s, glance); e.Units != nil && e.sets.Len() > glance {

@@ -53,7 +53,7 @@ func vars() kong.Vars {
 		"models":     strings.Join(model.Methods(), ", "),
 		"metrics":    "riemann, logeuclid, stein, wasserstein, logchol, thompson, kl, jeffreys, euclid, harmonic",
 		"tangents":   strings.Join(tangentMetrics, ", "),
-		"estimators": "ridge, sample, shrinkage, ledoit-wolf, oas",
+		"estimators": "ridge, sample, shrinkage, ledoit-wolf, oas, empirical",
 	}
 }
 

@@ -1,0 +1,210 @@
+package main
+
+// #include "const.h"
+import "C"
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/pipeline"
+)
+
+// handle is a model, with a copy for each engine that has run it.
+type handle struct {
+	*model.Model
+	mu     sync.Mutex
+	copies map[*kernels.Engine]*model.Model
+}
+
+// handles maps each spdkit_model to its handle.
+var (
+	handles    sync.Map
+	lastHandle atomic.Uintptr
+)
+
+func (c call) keep(dst *C.spdkit_model, m *model.Model) {
+	id := C.spdkit_model(lastHandle.Add(1))
+	view[C.spdkit_model](unsafe.Pointer(dst), 1)[0] = id
+	handles.Store(id, &handle{Model: m, copies: map[*kernels.Engine]*model.Model{c.engine: m}})
+}
+
+func handleOf(id C.spdkit_model) *handle {
+	h, ok := handles.Load(id)
+	require(ok, "%w: the model was never fitted, or has been released", model.ErrOption)
+	return h.(*handle)
+}
+
+// model returns the model on the call's engine. A model keeps its engine, so another is got by way of its file.
+func (c call) model(id C.spdkit_model) *model.Model {
+	h := handleOf(id)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.copies[c.engine] == nil {
+		h.copies[c.engine] = c.read(fileOf(h.Model))
+	}
+	return h.copies[c.engine]
+}
+
+func fileOf(m *model.Model) []byte {
+	var file bytes.Buffer
+	return must(&file, m.Write(&file)).Bytes()
+}
+
+func (c call) read(file []byte) *model.Model {
+	return must(model.Read(c, bytes.NewReader(file), int64(len(file)), model.LoadOptions{Engine: c.engine}))
+}
+
+// data returns the items after a preprocessing.
+func (c call) data(x *C.items, p model.Preprocessing) (raw model.Data) {
+	require(x != nil, "the items are NULL")
+	if x.sets != nil {
+		raw.Sets = setsOf(x.sets)
+	}
+	if x.matrices != nil {
+		raw.SPD = must(c.batch(x.matrices))
+	}
+	if x.vectors != nil {
+		raw.Vectors = vectorsOf(x.vectors)
+	}
+	raw.Groups, p.Samples = integers(x.groups, raw.Len()), ""
+	return must(p.Apply(raw))
+}
+
+func storeJSON(dst **C.char, value any) error {
+	view[*C.char](unsafe.Pointer(dst), 1)[0] = C.CString(string(must(json.Marshal(value))))
+	return nil
+}
+
+//export spdkit_steps
+func spdkit_steps(state *C.spdkit_call, dst **C.char) C.int {
+	return run(state, func(call) error { return storeJSON(dst, pipeline.Steps()) })
+}
+
+//export spdkit_fit
+func spdkit_fit(state *C.spdkit_call, dst *C.spdkit_model, options *C.text, x *C.items, labels *C.integers) C.int {
+	return run(state, func(c call) error {
+		var given struct {
+			Pipeline      string
+			Seed          uint64
+			Classes       []string
+			Preprocessing model.Preprocessing
+		}
+		decoder := json.NewDecoder(strings.NewReader(C.GoString(options)))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&given); err != nil {
+			return fmt.Errorf("%w: %v", model.ErrOption, err)
+		}
+		must(pipeline.Parse(given.Pipeline))
+		data := c.data(x, given.Preprocessing)
+		c.keep(dst, must(model.Fit(c, data, integers(labels, data.Len()),
+			model.Options{Engine: c.engine, Pipeline: given.Pipeline, Seed: given.Seed, Classes: given.Classes, Preprocessing: given.Preprocessing})))
+		return nil
+	})
+}
+
+//export spdkit_describe
+func spdkit_describe(state *C.spdkit_call, dst **C.char, id C.spdkit_model) C.int {
+	return run(state, func(call) error {
+		m := handleOf(id)
+		return storeJSON(dst, map[string]any{"method": m.Method(), "steps": m.Steps(), "kind": m.Kind(), "classes": m.Classes(), "parameters": m.Parameters(),
+			"preprocessing": m.Preprocessing(), "warnings": append([]string{}, m.Report().Warnings...), "probabilities": m.Meaning() == pipeline.Probability})
+	})
+}
+
+//export spdkit_predict
+func spdkit_predict(state *C.spdkit_call, classes *C.int64_t, scores *C.double, id C.spdkit_model, x *C.items) C.int {
+	return run(state, func(c call) error {
+		m := c.model(id)
+		p, names := must(m.Predict(c, c.data(x, m.Preprocessing()))), m.Classes()
+		if scores != nil {
+			table(scores, len(p.Names), len(names)).Copy(p.Scores)
+		}
+		if classes != nil {
+			for i, name := range p.Names {
+				p.Labels[i] = slices.Index(names, name)
+			}
+			storeIntegers(classes, p.Labels)
+		}
+		return nil
+	})
+}
+
+//export spdkit_transform
+func spdkit_transform(state *C.spdkit_call, out *C.double, shape *C.int64_t, id C.spdkit_model, x *C.items) C.int {
+	return run(state, func(c call) error {
+		m := c.model(id)
+		data := c.data(x, m.Preprocessing())
+		if out == nil {
+			data = data.Range(0, 1)
+			data.Groups = nil // A group of one cannot be recentred.
+		}
+		y := must(m.Transform(c, data, model.TransformOptions{}))
+		rows, cols := 0, 0
+		switch y.Kind() {
+		case model.Sets:
+			rows, cols = y.Sets.Dims(0)
+		case model.SPD:
+			rows, cols = y.SPD.Dim(), y.SPD.Dim()
+		default:
+			_, rows = y.Vectors.Dims()
+		}
+		switch storeIntegers(shape, []int{rows, cols}); {
+		case out == nil:
+		case y.SPD != nil:
+			return c.store(out, y.SPD)
+		case y.Vectors != nil:
+			table(out, y.Len(), rows).Copy(y.Vectors)
+		default:
+			for i, dst := range slices.Collect(slices.Chunk(doubles(out, y.Len(), rows, cols), rows*cols)) {
+				n, _ := y.Sets.Dims(i)
+				require(n == rows, "set %d has %d samples and the first has %d, so the results make no array", i, n, rows)
+				copy(dst, must(y.Sets, c.Err()).Set(dst, i))
+			}
+		}
+		return nil
+	})
+}
+
+//export spdkit_write
+func spdkit_write(state *C.spdkit_call, dst *unsafe.Pointer, size *C.int64_t, id C.spdkit_model) C.int {
+	return run(state, func(call) error {
+		file := fileOf(handleOf(id).Model)
+		storeIntegers(size, []int{len(file)})
+		view[unsafe.Pointer](unsafe.Pointer(dst), 1)[0] = C.CBytes(file)
+		return nil
+	})
+}
+
+var errFile = errors.New("cannot save the model")
+
+//export spdkit_save
+func spdkit_save(state *C.spdkit_call, path *C.text, id C.spdkit_model) C.int {
+	return run(state, func(c call) error {
+		if err := handleOf(id).Save(c, C.GoString(path)); err != nil {
+			return fmt.Errorf("%w: %w", errFile, err)
+		}
+		return nil
+	})
+}
+
+//export spdkit_read
+func spdkit_read(state *C.spdkit_call, dst *C.spdkit_model, file *C.memory, size C.int64_t) C.int {
+	return run(state, func(c call) error {
+		require(size > 0, "%w: it is empty", model.ErrFormat)
+		c.keep(dst, c.read(view[byte](unsafe.Pointer(file), int(size))))
+		return nil
+	})
+}
+
+//export spdkit_release
+func spdkit_release(id C.spdkit_model) { handles.Delete(id) }

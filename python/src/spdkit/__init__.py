@@ -1,0 +1,31 @@
+"""Fast computing with symmetric positive definite matrices, with pyRiemann's names.
+
+The functions need only NumPy. The estimators need scikit-learn, and `spdkit.dask` needs Dask.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ._functions import covariances, eigh, expm, invsqrtm, logm, powm, sqrtm
+from ._geometry import distance, geodesic, mean, nearest_neighbors, pairwise_distance, tangent_space, untangent_space
+from ._library import InputError, get_num_threads, set_num_threads
+from ._model import steps
+
+if TYPE_CHECKING:
+    from ._named import CSP, LEML, MDM, Covariances, ERPCovariances, FgMDM, TangentSpace, XdawnCovariances
+    from ._pipeline import Pipeline
+
+__all__ = [
+    "CSP", "LEML", "MDM", "Covariances", "ERPCovariances", "FgMDM", "InputError", "Pipeline", "TangentSpace", "XdawnCovariances",
+    "covariances", "distance", "eigh", "expm", "geodesic", "get_num_threads", "invsqrtm", "logm", "mean", "nearest_neighbors",
+    "pairwise_distance", "powm", "set_num_threads", "sqrtm", "steps", "tangent_space", "untangent_space",
+]  # fmt: skip
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        # The estimators import scikit-learn, so they are loaded when they are first asked for.
+        if name in __all__:
+            return getattr(import_module("._pipeline" if name == "Pipeline" else "._named", __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

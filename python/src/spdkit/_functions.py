@@ -1,0 +1,64 @@
+"""Functions of symmetric matrices, and covariances. All take any leading axes, and give float64."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Floats, Matrices, Sets
+from ._library import call
+
+# pyRiemann's names for the estimators, where they differ.
+ESTIMATORS = {"scm": "empirical", "cov": "sample", "lwf": "ledoit-wolf"}
+
+
+def _apply(C: ArrayLike, name: str, power: float = 0.0) -> Floats:
+    x = Matrices(C, "C")
+    out = np.empty(x.array.shape)
+    if out.size:
+        call("apply", out, name, float(power), x, work=x.work, operands=[x.operand])
+    return out
+
+
+def logm(C: ArrayLike) -> Floats:
+    """Return the logarithm of each positive definite matrix."""
+    return _apply(C, "log")
+
+
+def expm(C: ArrayLike) -> Floats:
+    """Return the exponential of each symmetric matrix."""
+    return _apply(C, "exp")
+
+
+def sqrtm(C: ArrayLike) -> Floats:
+    """Return the square root of each positive semidefinite matrix."""
+    return _apply(C, "sqrt")
+
+
+def invsqrtm(C: ArrayLike) -> Floats:
+    """Return the inverse square root of each positive definite matrix."""
+    return _apply(C, "invsqrt")
+
+
+def powm(C: ArrayLike, alpha: float) -> Floats:
+    """Return each matrix to the power alpha. A negative one needs definite matrices, and a fraction semidefinite ones."""
+    return _apply(C, "pow", alpha)
+
+
+def eigh(C: ArrayLike) -> tuple[Floats, Floats]:
+    """Return the eigenvalues of each symmetric matrix, ascending, and its eigenvectors as columns."""
+    x = Matrices(C, "C")
+    values, vectors = np.empty(x.array.shape[:-1]), np.empty(x.array.shape)
+    if vectors.size:
+        call("eigh", values, vectors, x, work=x.work, operands=[x.operand])
+    return values, vectors
+
+
+def covariances(trials: ArrayLike, estimator: str = "oas") -> Floats:
+    """Return the covariance of each trial of channels × time, which is always positive definite.
+
+    The estimator is "oas", "lwf", "scm" (divisor n), "cov" (divisor n − 1), "ridge" or "shrinkage".
+    """
+    x = Sets(trials, "trials")
+    out = np.empty((*x.axes, x.features, x.features))
+    if out.size:
+        call("covariances", out, ESTIMATORS.get(estimator, str(estimator)), x, work=x.work, operands=[x.operand])
+    return out

@@ -1,0 +1,194 @@
+"""Estimators under pyRiemann's names. Each spells its arguments as steps, and refuses those that it cannot honour."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Floats
+from ._functions import ESTIMATORS
+from ._geometry import metric_name, pairwise_distance, untangent_space
+from ._library import InputError
+from ._pipeline import Steps
+
+Metric = str | dict[str, str]
+
+
+def _step(name: str, **options: Any) -> str:
+    given = ", ".join(f"{option}={value}" for option, value in options.items() if value is not None)
+    return f"{name}({given})" if given else name
+
+
+def _cov(estimator: str) -> str:
+    return _step("cov", estimator=ESTIMATORS.get(str(estimator), estimator))
+
+
+def _metric(metric: Metric) -> str:
+    names = {metric_name(name) for name in (metric.values() if isinstance(metric, dict) else [metric])}
+    if len(names) != 1:
+        raise InputError(f"metric is {metric}, and spdkit takes one metric for all purposes")
+    return names.pop()
+
+
+def _only(estimator: Steps, **usual: Any) -> None:
+    for name, value in usual.items():
+        if not np.array_equal(getattr(estimator, name), value):
+            raise InputError(f"{type(estimator).__name__} takes only {name}={value!r}")
+
+
+class Covariances(Steps):
+    """Trials, (n, channels, time), to their covariances. See `covariances` for the estimators."""
+
+    def __init__(self, estimator: str = "scm") -> None:
+        self.estimator = estimator
+
+    def _text(self) -> str:
+        return _cov(self.estimator)
+
+    def transform(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
+        """Return the covariances. It needs no fit, but one fixes the units of the channels for all later trials."""
+        return Steps.transform(self if self.__sklearn_is_fitted__() else Covariances(self.estimator).fit(X), X)
+
+
+class _Evoked(Steps):
+    classes: Sequence[Any] | None
+    _class: int | None = None
+
+    def fit(self, X: Any, y: ArrayLike | None = None, *, groups: ArrayLike | None = None) -> Any:
+        """Learn the mean trials of `classes`, which is one class or all of them."""
+        self._class = None
+        if self.classes is not None and y is not None:
+            known, wanted = np.unique(y).tolist(), list(self.classes)
+            if len(wanted) == 1 and wanted[0] in known:
+                self._class = known.index(wanted[0]) + 1
+            elif wanted != known:
+                raise InputError(f"classes is {wanted}; it must be one of {known} in a list, or all of them in order")
+        return super().fit(X, y, groups=groups)
+
+    @property
+    def P_(self) -> Floats:
+        """The mean trials, after any filters: (rows, time)."""
+        return self._model.arrays["class_means"].T
+
+
+class ERPCovariances(_Evoked):
+    """Trials to the covariances of each with the classes' mean trials before it."""
+
+    def __init__(self, classes: Sequence[Any] | None = None, estimator: str = "scm") -> None:
+        self.classes, self.estimator = classes, estimator
+
+    def _text(self) -> str:
+        return f"{_step('erp', **{'class': self._class})} | {_cov(self.estimator)}"
+
+
+class XdawnCovariances(_Evoked):
+    """`ERPCovariances` after nfilter xDAWN filters for each class."""
+
+    def __init__(
+        self,
+        nfilter: int = 4,
+        applyfilters: bool = True,
+        classes: Sequence[Any] | None = None,
+        estimator: str = "scm",
+        xdawn_estimator: str = "scm",
+    ) -> None:
+        self.nfilter, self.applyfilters, self.classes = nfilter, applyfilters, classes
+        self.estimator, self.xdawn_estimator = estimator, xdawn_estimator
+
+    def _text(self) -> str:
+        _only(self, applyfilters=True, xdawn_estimator="scm")
+        return f"{_step('xdawn', filters=self.nfilter, **{'class': self._class})} | {_cov(self.estimator)}"
+
+
+class CSP(Steps):
+    """Covariances to their log-variances along nfilter common spatial patterns."""
+
+    def __init__(self, nfilter: int = 4, metric: str = "euclid", log: bool = True) -> None:
+        self.nfilter, self.metric, self.log = nfilter, metric, log
+
+    def _text(self) -> str:
+        _only(self, metric="euclid", log=True)
+        return _step("csp", filters=self.nfilter)
+
+    @property
+    def filters_(self) -> Floats:
+        """The filters: (nfilter, channels)."""
+        return self._model.arrays["filters"]
+
+
+class TangentSpace(Steps):
+    """SPD matrices to tangent vectors at the training mean, or with tsupdate at their own."""
+
+    def __init__(self, metric: Metric = "riemann", tsupdate: bool = False) -> None:
+        self.metric, self.tsupdate = metric, tsupdate
+
+    def _text(self) -> str:
+        return _step("tangent", metric=_metric(self.metric))
+
+    @property
+    def reference_(self) -> Floats:
+        """The training mean."""
+        return self._model.arrays["base"]
+
+    def transform(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
+        """Return the tangent vectors."""
+        return Steps.transform(TangentSpace(self.metric).fit(X) if self.tsupdate else self, X)
+
+    def inverse_transform(self, X: ArrayLike) -> Floats:
+        """Return the matrices of tangent vectors at the training mean."""
+        return untangent_space(X, self.reference_, metric=_metric(self.metric))
+
+
+class MDM(Steps):
+    """Classifies SPD matrices by the nearest class mean. n_jobs is not read: see `set_num_threads`."""
+
+    def __init__(self, metric: Metric = "riemann", n_jobs: int = 1) -> None:
+        self.metric, self.n_jobs = metric, n_jobs
+
+    def _text(self) -> str:
+        return _step("mdm", metric=_metric(self.metric))
+
+    @property
+    def covmeans_(self) -> Floats:
+        """The mean of each of `classes_`."""
+        return self._model.arrays["means"]
+
+    def transform(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
+        """Return the distance to each class's mean."""
+        return pairwise_distance(X, self.covmeans_, _metric(self.metric))
+
+
+class FgMDM(MDM):
+    """`MDM` after geodesic filtering."""
+
+    def __init__(self, metric: Metric = "riemann", tsupdate: bool = False, n_jobs: int = 1) -> None:
+        self.metric, self.tsupdate, self.n_jobs = metric, tsupdate, n_jobs
+
+    def _text(self) -> str:
+        _only(self, tsupdate=False)
+        return f"{_step('fgda', metric=_metric(self.metric))} | {super()._text()}"
+
+    def transform(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
+        """Return the distance from each filtered matrix to each class's mean."""
+        return super().transform(Steps.transform(self, X))
+
+
+class LEML(Steps):
+    """Log-Euclidean metric learning on SPD matrices, and the nearest neighbours under that metric.
+
+    eta and zeta are chosen by cross-validation where they are None. `transform` maps to SPD matrices of order rank.
+    """
+
+    def __init__(
+        self,
+        eta: float | None = None,
+        zeta: float | None = None,
+        rank: int | None = None,
+        n_neighbors: int = 1,
+        random_state: int = 0,
+    ) -> None:
+        self.eta, self.zeta, self.rank, self.n_neighbors, self.random_state = eta, zeta, rank, n_neighbors, random_state
+
+    def _text(self) -> str:
+        return f"{_step('leml', eta=self.eta, zeta=self.zeta, rank=self.rank)} | {_step('knn', neighbors=self.n_neighbors)}"
