@@ -1,9 +1,9 @@
 package kernels
 
 const (
-	// scatterRows are centred at a time, and stay in L1 while they are multiplied.
+	// scatterRows are centred at a time, and stay in the cache while they are multiplied.
 	scatterRows = 128
-	// scatterColumns is the most for which that beats a centred copy and Mul.
+	// scatterColumns is the most for which calling the tile kernel on them beats SymRankK.
 	scatterColumns = 64
 )
 
@@ -24,13 +24,21 @@ func (w *Workspace) Scatter(c Matrix, mean []float64, x Matrix) {
 	s.Axpy(mean, 1/float64(few), sums)
 	clear(sums)
 	if d > scatterColumns || s.Library != nil {
-		centred := w.temp(n, d)
-		for i := range n {
-			copy(centred.Row(i), x.Row(i))
-			s.Axpy(centred.Row(i), -1, mean)
-			s.Axpy(sums[:d], 1, centred.Row(i))
+		// Some rows at a time are centred and turned, so that the product reads them along its sums.
+		centred, turned := w.temp(min(n, 16), d), w.temp(d, min(n, scatterRows))
+		for lo := 0; lo < n; lo += scatterRows {
+			rows := min(scatterRows, n-lo)
+			for at := 0; at < rows; at += 16 {
+				some := centred.Slice(0, min(16, rows-at), 0, d)
+				for i := range some.rows {
+					copy(some.Row(i), x.Row(lo+at+i))
+					s.Axpy(some.Row(i), -1, mean)
+					s.Axpy(sums[:d], 1, some.Row(i))
+				}
+				w.Copy(turned.Slice(0, d, at, at+some.rows), some.T())
+			}
+			w.SymRankK(c, 1, turned.Slice(0, d, 0, rows), float64(min(lo, 1)))
 		}
-		w.SymRankK(c, 1, centred.T(), 0)
 	} else {
 		total := w.floats.Zeros(width * width)
 		for lo := 0; lo < n; lo += scatterRows {

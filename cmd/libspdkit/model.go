@@ -97,6 +97,7 @@ func spdkit_fit(state *C.spdkit_call, dst *C.spdkit_model, options *C.text, x *C
 			Pipeline      string
 			Seed          uint64
 			Classes       []string
+			Columns       []string
 			Preprocessing model.Preprocessing
 		}
 		decoder := json.NewDecoder(strings.NewReader(C.GoString(options)))
@@ -107,7 +108,7 @@ func spdkit_fit(state *C.spdkit_call, dst *C.spdkit_model, options *C.text, x *C
 		must(pipeline.Parse(given.Pipeline))
 		data := c.data(x, given.Preprocessing)
 		c.keep(dst, must(model.Fit(c, data, integers(labels, data.Len()),
-			model.Options{Engine: c.engine, Pipeline: given.Pipeline, Seed: given.Seed, Classes: given.Classes, Preprocessing: given.Preprocessing})))
+			model.Options{Engine: c.engine, Pipeline: given.Pipeline, Seed: given.Seed, Classes: given.Classes, Columns: given.Columns, Preprocessing: given.Preprocessing})))
 		return nil
 	})
 }
@@ -116,7 +117,7 @@ func spdkit_fit(state *C.spdkit_call, dst *C.spdkit_model, options *C.text, x *C
 func spdkit_describe(state *C.spdkit_call, dst **C.char, id C.spdkit_model) C.int {
 	return run(state, func(call) error {
 		m := handleOf(id)
-		return storeJSON(dst, map[string]any{"method": m.Method(), "steps": m.Steps(), "kind": m.Kind(), "classes": m.Classes(), "parameters": m.Parameters(),
+		return storeJSON(dst, map[string]any{"method": m.Method(), "steps": m.Steps(), "kind": m.Kind(), "classes": m.Classes(), "columns": m.Columns(), "parameters": m.Parameters(),
 			"preprocessing": m.Preprocessing(), "warnings": append([]string{}, m.Report().Warnings...), "probabilities": m.Meaning() == pipeline.Probability})
 	})
 }

@@ -44,14 +44,6 @@ func itemFault(err error) *linalg.MatrixError {
 	return nil
 }
 
-// itemName spells item i, as in `matrix 3` and `set "cow/2"`.
-func itemName(d *dataset.Data, i int) string {
-	if d.Single {
-		return "the " + nouns[d.Kind]
-	}
-	return nouns[d.Kind] + " " + itemID(d, i)
-}
-
 func itemID(d *dataset.Data, i int) string {
 	if name := d.Name(i); name != strconv.Itoa(i) {
 		return strconv.Quote(name)

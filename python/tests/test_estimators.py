@@ -3,6 +3,7 @@ import shutil
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import ROOT
 from numpy.testing import assert_allclose, assert_array_equal
@@ -84,6 +85,14 @@ def test_layouts_and_groups(trials):
     groups = np.repeat(["a", "b"], 45)
     whitened = spdkit.Pipeline("cov | recenter").fit_transform(X * np.where(groups == "a", 1, 3)[:, None, None], groups=groups)
     assert_allclose(spdkit.mean(whitened.reshape(2, 45, 6, 6)), [np.eye(6)] * 2, atol=1e-8)
+
+
+def test_columns_are_matched_by_name(trials):
+    frame = pd.DataFrame(trials[0].std(2), columns=list("abcdef"))
+    model = spdkit.Pipeline("lda").fit(frame, trials[1])
+    assert_array_equal(model.predict(frame.assign(note="x").iloc[:, ::-1]), model.predict(frame.to_numpy()))
+    with pytest.raises(ValueError, match="no column 'c'"):
+        model.predict(frame.rename(columns={"c": "g"}))
 
 
 def test_refusals(trials, tmp_path):

@@ -59,6 +59,12 @@ def _sets(X: Any, samples: str) -> tuple[Sets, NDArray[Any]]:
     return Sets(array if samples == "columns" else array.swapaxes(1, 2), "X", lengths), array
 
 
+def _headings(X: Any) -> list[str]:
+    """Return the names of a data frame's columns, if they are distinct texts."""
+    names = list(getattr(X, "columns", ()))
+    return names if all(isinstance(name, str) for name in names) and len(set(names)) == len(names) else []
+
+
 def _flat(X: ArrayLike, matrices: bool) -> Matrices | Vectors:
     if matrices:
         return Matrices(X, "X", axes=1)
@@ -98,6 +104,8 @@ class Model:
         else:
             x = _flat(X, "matrices" in takes and ("vectors" not in takes or np.ndim(X) != 2))
         classes, labels, options = None, None, {"pipeline": text, "seed": seed, "preprocessing": preprocessing}
+        if isinstance(x, Vectors) and (names := _headings(X)):
+            options["columns"] = names
         if y is not None and any(step["labels"] for step in described):
             classes, labels = codes(y, "y", x.n)
             if classes.dtype.kind == "f" and (classes != np.round(classes)).any():
@@ -137,6 +145,10 @@ class Model:
         return self.about["preprocessing"].get("samples") or "rows"
 
     def _items(self, X: Any, groups: ArrayLike | None) -> Items:
+        if (wanted := self.about["columns"]) and (names := _headings(X)):
+            if absent := [name for name in wanted if name not in names]:
+                raise InputError(f"X has no column {absent[0]!r}, which the model was fitted on")
+            X = X[wanted]
         if self.about["kind"] != "sets":
             return Items(_flat(X, self.about["kind"] == "spd"), groups)
         (x, array), fitted = _sets(X, self.samples), self.about["preprocessing"]
