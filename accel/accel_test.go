@@ -72,7 +72,8 @@ func routines(n, variant int) map[string]func(impl blas.Float64, a, b, c []float
 	s, d, beta, inc := []blas.Side{blas.Left, blas.Right}[bit(2)], []blas.Diag{blas.NonUnit, blas.Unit}[bit(3)], float64(bit(3))/2, 1+2*bit(2)
 	m, ld := n-n/4, n+3
 	return map[string]func(impl blas.Float64, a, b, c []float64){
-		"Dgemv":  func(i blas.Float64, a, b, c []float64) { i.Dgemv(tA, m, n, 2, a, ld, b, inc, beta, c, inc) },
+		// Without its assembly, gonum's transposed Dgemv clears all of a longer y.
+		"Dgemv":  func(i blas.Float64, a, b, c []float64) { i.Dgemv(tA, m, n, 2, a, ld, b, inc, beta, c[:inc*n], inc) },
 		"Dger":   func(i blas.Float64, a, b, c []float64) { i.Dger(m, n, 2, a, inc, b, inc, c, ld) },
 		"Dsymv":  func(i blas.Float64, a, b, c []float64) { i.Dsymv(ul, n, 2, a, ld, b, inc, beta, c, inc) },
 		"Dsyr":   func(i blas.Float64, a, _, c []float64) { i.Dsyr(ul, n, 2, a, inc, c, ld) },

@@ -4,11 +4,18 @@ import (
 	. "github.com/spdkit/spdkit/asm/internal/vec"
 )
 
-func sweep(f *Func) { sweepRows(f, min(4, f.Registers/8), true) }
+func sweep(f *Func) {
+	if f.Registers > 16 {
+		sweepRows(f, 4, true)
+	} else {
+		sweepRows(f, 2, true)
+	}
+}
 
 func sweepProduct(f *Func) { sweepRows(f, 4, false) }
 
 // sweepRows takes height rows together, with their elements of v, w and u in registers.
+// The height must divide the block.
 func sweepRows(f *Func, height int, update bool) {
 	n, ld, u, col := f.Int("n").Times(8), f.Int("lda").Times(8), f.Base("u"), f.Base("col")
 	var v, w Int
