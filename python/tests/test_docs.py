@@ -21,7 +21,7 @@ def test_the_page_runs(trials, tmp_path, monkeypatch):
         file["epochs"] = X.transpose(1, 2, 0).T
     tensors = spd(4, 5, 2, 3)
     tensors[0] = 0
-    nibabel.save(nibabel.Nifti1Image(tensors[..., None, *np.tril_indices(3)], np.eye(4)), "tensors.nii.gz")
+    nibabel.save(nibabel.Nifti1Image(tensors[(..., None, *np.tril_indices(3))], np.eye(4)), "tensors.nii.gz")
 
     scripts = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.S)
     ours, theirs = ({"X": X, "y": y, "today": X, "sessions": np.arange(90) // 30} for _ in range(2))
