@@ -29,7 +29,7 @@ func BenchmarkScale(b *testing.B) {
 		usual   int
 		prepare func(b *testing.B, n int) func()
 	}{{"logarithms22", 20_000, scaleLogarithms(22)}, {"logarithms401", 80, scaleLogarithms(401)}, {"distances", 288, scaleDistances},
-		{"sets", 40, scaleSets}, {"faces", 342, scaleFaces}} {
+		{"sets", 40, scaleSets(false)}, {"tuned", 40, scaleSets(true)}, {"faces", 342, scaleFaces}} {
 		for _, times := range []int{1, 10} {
 			b.Run(fmt.Sprintf("%s/x%d", c.name, times), func(b *testing.B) {
 				run := c.prepare(b, c.usual*times)
@@ -66,12 +66,18 @@ func reportFit(b *testing.B, m *leml.Metric) {
 	b.ReportMetric(r.History[len(r.History)-1].Seconds, "solver-s")
 }
 
-// scaleSets fits all pairs of n sets of 41 images, with the same η·pairs at each size.
-func scaleSets(b *testing.B, n int) func() {
-	sets, labels := work.Rendered(synth.Config{Classes: n / 5, SetsPerClass: 5, Images: 41, Height: 20, Width: 20})
-	return func() {
-		logs := must(spd.Embed(b.Context(), sets, spd.EmbedOptions{Log: true}))
-		reportFit(b, must(leml.Fit(b.Context(), logs, labels, leml.Options{Eta: 10 * 780 / float64(n*(n-1)/2), Zeta: 0.5})))
+// scaleSets fits all pairs of n sets of 41 images, with tuning or with the same η·pairs at each size.
+func scaleSets(tuned bool) func(*testing.B, int) func() {
+	return func(b *testing.B, n int) func() {
+		sets, labels := work.Rendered(synth.Config{Classes: n / 5, SetsPerClass: 5, Images: 41, Height: 20, Width: 20})
+		opts := leml.Options{Eta: 10 * 780 / float64(n*(n-1)/2), Zeta: 0.5}
+		if tuned {
+			opts = leml.Options{}
+		}
+		return func() {
+			logs := must(spd.Embed(b.Context(), sets, spd.EmbedOptions{Log: true}))
+			reportFit(b, must(leml.Fit(b.Context(), logs, labels, opts)))
+		}
 	}
 }
 

@@ -131,13 +131,8 @@ func (p *product) strip(w *Workspace, buffer, panels []float64, i0, i1, j0, j1, 
 	rsa, csa := p.a.steps()
 	switch {
 	case aLo >= aHi:
-	case p.a.trans && (p.a.part != whole || csa > 64):
-		// Columns far apart would miss the cache at every step.
-		t := p.a.T()
-		a, csa = buffer, s.MC
-		w.copyBlock(a, csa, &t, aLo, i0, aHi-aLo, i1-i0)
-	case p.a.part != whole:
-		a, rsa = buffer, roundUp(aHi-aLo, 8)
+	case p.a.part != whole || csa > 64: // Columns far apart would miss the cache at every step.
+		a, rsa, csa = buffer, roundUp(aHi-aLo, 8), 1
 		w.copyBlock(a, rsa, &p.a, i0, aLo, i1-i0, aHi-aLo)
 	default:
 		a = p.a.from(i0, aLo)
