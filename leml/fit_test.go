@@ -236,3 +236,16 @@ func TestLabelPairs(t *testing.T) {
 		}
 	}
 }
+
+func TestTuningAtALargeOrder(t *testing.T) {
+	logs, labels := sampleLogs(testmat.Rand(3), 24, 3, largeOrder)
+	tuned := must(Fit(t.Context(), logs, labels, Options{})).Report()
+	given := must(Fit(t.Context(), logs, labels, Options{Eta: tuned.Eta, Zeta: tuned.Zeta})).Report()
+	if !tuned.Converged || tuned.Objective != given.Objective {
+		t.Errorf("P is %v with a gap of %g, and %v with the same eta and zeta given", tuned.Objective, tuned.Gap, given.Objective)
+	}
+	// Learning removes the noise, so the weakest candidate must lose.
+	if weight := tuned.Eta * float64(len(allPairs(labels))); weight <= leastWeight {
+		t.Errorf("chose eta·pairs = %g", weight)
+	}
+}

@@ -226,3 +226,13 @@ func TestEmbedOptions(t *testing.T) {
 		}
 	}
 }
+
+func TestEmpiricalDividesByTheCount(t *testing.T) {
+	x := samples(1, 20, 5, 1)
+	var want mat.SymDense
+	stat.CovarianceMatrix(&want, x, nil)
+	want.ScaleSym(19.0/20, &want)
+	got, err := Embed(t.Context(), SetsOf(x), EmbedOptions{Estimator: Empirical, Plain: true})
+	check(t, err)
+	near(t, "covariance", got.(*linalg.Batch).At(0), &want, 1e-13)
+}

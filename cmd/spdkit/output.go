@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
@@ -145,16 +146,19 @@ func (a *app) saveParts(path string, d *dataset.Data, arrays []dataset.Output, f
 	count, width := len(arrays), size/d.N
 	fill := func(put func(...[]float64) error) error {
 		progress := a.bar.track(a.parsed.Selected().Name)
+		var writing errgroup.Group // A part is written while the next is computed.
+		defer writing.Wait()
 		for lo, hi := range d.Spans(width) {
 			values, err := f(lo, hi)
-			if err = cmp.Or(err, a.ctx.Err()); err == nil {
-				err = put(values...)
-			}
-			if err != nil {
+			if err = cmp.Or(writing.Wait(), err, a.ctx.Err()); err != nil {
 				return err
-			} else if progress != nil {
+			}
+			if writing.Go(func() error { return put(values...) }); progress != nil {
 				progress(hi, d.N)
 			}
+		}
+		if err := writing.Wait(); err != nil {
+			return err
 		}
 		return last()
 	}

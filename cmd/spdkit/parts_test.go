@@ -70,3 +70,12 @@ func TestSpinnerRunsUntilTheWorkEnds(t *testing.T) {
 		t.Errorf("got %v, and the bar is %v", err, b.shown)
 	}
 }
+
+// A result beyond 16 MB is written while the rest is computed, though its data is in memory.
+func TestResultsWrittenInParts(t *testing.T) {
+	inFixtures(t)
+	const copies = 150_000 / items
+	save(t, "many.npy", dataset.Numbers("X", slices.Repeat(readArray(t, "spd.npz", "X").Float, copies), items*copies, 4, 4))
+	succeed(t, "apply sqrt many.npy -o out.npz")
+	near(t, "roots", readArray(t, "out.npz", "X").Float, slices.Repeat(decoded[written](t, "apply sqrt spd.npz").Values, copies), 1e-14)
+}

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/spdkit/spdkit/internal/memory"
+	"github.com/spdkit/spdkit/internal/scratch"
 )
 
 // Type is the binary encoding of a number.
@@ -50,7 +51,7 @@ func Decode(r io.Reader, t Type, shape []int) (*Array, error) {
 			if err := memory.Check("reading it", n); err != nil {
 				return nil, err
 			}
-			wide := make([]float64, n)
+			wide := scratch.Aligned[float64](n) // Huge pages spare most of the faults.
 			for i, v := range small {
 				wide[i] = float64(v)
 			}

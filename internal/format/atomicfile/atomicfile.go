@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Write replaces the file at path with what fill writes. If fill fails or ctx
@@ -23,11 +26,14 @@ import (
 // the file is whole: the old one or, once Write has returned, the new one.
 func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	return WriteFile(ctx, path, func(f *os.File) error {
-		w := bufio.NewWriterSize(cancellable{ctx, f}, 1<<16)
+		file := &writer{ctx: ctx, file: f}
+		file.syncing.SetLimit(1)
+		defer file.syncing.Wait()
+		w := bufio.NewWriterSize(file, 1<<16)
 		if err := fill(w); err != nil {
 			return err
 		}
-		return w.Flush()
+		return cmp.Or(w.Flush(), file.syncing.Wait())
 	})
 }
 
@@ -145,20 +151,27 @@ func replace(ctx context.Context, path string, fill func(*os.File) error) error 
 	return nil
 }
 
-// cancellable notices cancellation even in the middle of one large write.
-type cancellable struct {
-	ctx context.Context
-	w   io.Writer
+// writer notices cancellation even in the middle of one large write. It sends the file to the
+// disk as it grows, so that the last sync has little to wait for.
+type writer struct {
+	ctx      context.Context
+	file     *os.File
+	unsynced int
+	syncing  errgroup.Group
 }
 
-func (c cancellable) Write(p []byte) (written int, err error) {
-	for part := range slices.Chunk(p, 1<<23) {
-		if err := c.ctx.Err(); err != nil {
+func (w *writer) Write(p []byte) (written int, err error) {
+	const run = 1 << 22
+	for part := range slices.Chunk(p, run) {
+		if err := w.ctx.Err(); err != nil {
 			return written, err
 		}
-		n, err := c.w.Write(part)
+		n, err := w.file.Write(part)
 		if written += n; err != nil {
 			return written, err
+		}
+		if w.unsynced = min(w.unsynced+n, run); w.unsynced == run && w.syncing.TryGo(w.file.Sync) {
+			w.unsynced = 0
 		}
 	}
 	return written, nil

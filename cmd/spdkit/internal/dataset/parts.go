@@ -10,6 +10,7 @@ import (
 
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/internal/format/npy"
+	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/model"
 )
 
@@ -58,7 +59,7 @@ func (l *loader) sample(file *npy.File) (*Data, error) {
 	shape := file.Info().Shape
 	size, _ := array.Count(shape)
 	n, step := shape[0], max(1, partValues/(size/shape[0]))
-	a, runs := &array.Array{Shape: slices.Clone(shape)}, min(step, 16)
+	a, runs := &array.Array{Shape: slices.Clone(shape), Float: scratch.Aligned[float64](step * (size / n))[:0]}, min(step, 16)
 	for run := range runs {
 		lo := int((2*int64(run) + 1) * int64(n-step/runs) / int64(2*runs))
 		part, err := file.Rows(lo, lo+step/runs)
@@ -109,9 +110,9 @@ func (d *Data) Spans(values int) iter.Seq2[int, int] {
 		values = max(values, size/d.N)
 	}
 	step := d.N
-	if d.file != nil || d.N > wholeValues/max(1, values) {
+	if d.file != nil || d.N > partValues/max(1, values) {
 		// Two items or more keep two cores busy, and eight repay the start of a batch.
-		step = max(partValues/values, min(8, 4*partValues/values), 2)
+		step = max(partValues/values, min(8, 4*partValues/values), 2) &^ 1
 	}
 	if d.file != nil { // Whole entries of the first axis.
 		per := d.N / d.file.shape[0]
