@@ -34,8 +34,11 @@ func (l *loader) readTable() (*Data, error) {
 		header, body = body[0].Cells, body[1:]
 	}
 	groupsName, _ := l.groupsName()
+	isAsked := named(l.LabelVar, groupsName)
+	bothAxes := len(header) > 0 && namesBothAxes(append([]table.Row{{Cells: header}}, body...))
 	g, err := readGrid(t, header, body[0], func(heading string) bool {
-		return heading == "" || isIDName(heading) || isLabelName(heading) || isTimeName(heading) && !named("time")(heading) || named(l.LabelVar, groupsName)(heading) || namesBothAxes(append([]table.Row{{Cells: header}}, body...)) && heading == header[0]
+		return heading == "" || isIDName(heading) || isLabelName(heading) || isTimeName(heading) && !named("time")(heading) ||
+			isAsked(heading) || bothAxes && heading == header[0]
 	})
 	if err != nil {
 		return nil, err
@@ -43,8 +46,8 @@ func (l *loader) readTable() (*Data, error) {
 	if d, err := l.namedMatrix(g); d != nil || err != nil {
 		return d, err
 	}
-	features := g.columns
-	if !g.isMatrix() || l.Prefer == Vectors || l.NeedLabels || l.Keep != nil || l.Drop != nil {
+	features, isMatrix := g.columns, g.isMatrix()
+	if !isMatrix || l.Prefer == Vectors || l.NeedLabels || l.Keep != nil || l.Drop != nil {
 		if features, err = l.features(g, header != nil && !numbered); err != nil {
 			return nil, err
 		}
@@ -52,7 +55,7 @@ func (l *loader) readTable() (*Data, error) {
 	if entries := tensorEntries(features); entries != nil && l.Prefer != Vectors && l.Kind != Sets {
 		l.say("entries placed by the headings %s", some(headings(entries)))
 		features, l.Triangle, l.Kind, l.Prefer = entries, "diagonal", SPD, SPD
-	} else if same, err := g.match(l.Columns); err == nil && len(same) == len(features) && !slices.ContainsFunc(same, func(c *column) bool { return !slices.Contains(features, c) }) && !g.isMatrix() {
+	} else if same, err := g.match(l.Columns); err == nil && !isMatrix && len(same) == len(features) && allAmong(same, features) {
 		features = same
 	}
 	d, err := l.interpretColumns(g, features)

@@ -41,6 +41,20 @@ func headings(columns []*column) (names []string) {
 	return names
 }
 
+// among returns the test for being one of some columns, of which a table may have 100,000.
+func among(columns []*column) func(*column) bool {
+	set := make(map[*column]bool, len(columns))
+	for _, c := range columns {
+		set[c] = true
+	}
+	return func(c *column) bool { return set[c] }
+}
+
+func allAmong(some, columns []*column) bool {
+	isAmong := among(columns)
+	return !slices.ContainsFunc(some, func(c *column) bool { return !isAmong(c) })
+}
+
 // labelColumn returns the column of labels, or nil. A command that wants none takes none, but a
 // column that can only be classes is no feature either.
 func (l *loader) labelColumn(g *grid, features []*column) (*column, error) {
@@ -133,14 +147,14 @@ func (l *loader) features(g *grid, headed bool) (features []*column, err error) 
 		return nil, err
 	}
 	groupsName, _ := l.groupsName()
-	roles := map[*column]string{}
+	roles, isKept := map[*column]string{}, among(kept)
 	for _, c := range g.columns {
 		switch {
 		case c == labels && l.SkipLabels:
 			roles[c] = "labels"
 		case c == labels:
 			l.labels, l.labelled, l.labelSource, roles[c] = c.text, true, "column "+c.heading, "taken"
-		case slices.Contains(kept, c):
+		case isKept(c):
 		case slices.Contains(dropped, c):
 			roles[c] = "as asked"
 		default:
@@ -148,7 +162,7 @@ func (l *loader) features(g *grid, headed bool) (features []*column, err error) 
 				roles[c] = cmp.Or(roles[c], "not the model's")
 			}
 		}
-		if groupsName != "" && named(groupsName)(c.heading) && c != labels && !slices.Contains(kept, c) {
+		if groupsName != "" && named(groupsName)(c.heading) && c != labels && !isKept(c) {
 			l.groups, roles[c] = c.text, "groups"
 		}
 	}
