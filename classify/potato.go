@@ -82,9 +82,6 @@ func (p *Potato) logDistances(ctx context.Context, x linalg.Collection) ([]float
 	return logs, err
 }
 
-// Mean returns a copy of the mean of the clean matrices.
-func (p *Potato) Mean() *mat.SymDense { return linalg.Select(p.centre, []int{0}).At(0) }
-
 // Scores returns the z-score of each matrix, and whether that is under the threshold.
 func (p *Potato) Scores(ctx context.Context, x linalg.Collection) (z []float64, clean []bool, err error) {
 	if argument.Len(x) == 0 {

@@ -82,12 +82,14 @@ func newMapObjective(ctx context.Context, w *linalg.Workspace, logs linalg.Colle
 			continue
 		}
 		scaled := t.Slice(0, len(s), 0, f.d)
-		for sum, weight := range map[*square]func(v float64) float64{&mean: func(v float64) float64 { return v }, &squares: func(v float64) float64 { return v * (2*a + v) }} {
+		add := func(sum square, weight func(v float64) float64) {
 			for r, v := range s {
 				k.Scale(scaled.Row(r), weight(v), u.Row(r))
 			}
 			k.Mul(sum.Upper(), share, u.T(), scaled, 1)
 		}
+		add(mean, func(v float64) float64 { return v })
+		add(squares, func(v float64) float64 { return v * (2*a + v) })
 		mats.AddDiagonal(mean.Matrix, share*a)
 		mats.AddDiagonal(squares.Matrix, share*a*a)
 	}

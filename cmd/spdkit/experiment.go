@@ -49,8 +49,7 @@ func (f *experimentFlags) prepare(a *app, path, plot string, pairs bool) (d *dat
 		return nil, nil, opts, err
 	}
 	opts.Model.Embedding, opts.Model.Preprocessing = embedding, d.Preprocessing
-	embedding.Plain = checkEmbedding(a, path, d, f.Method, f.Pipeline) || embedding.Plain
-	a.withUnits(embedding, d) // For its note.
+	checkEmbedding(a, path, d, embedding, f.Method, f.Pipeline)
 	items, err := itemsOf(path, d)
 	return d, &method.Data{Items: items, Options: opts.Model.Fitting()}, opts, err
 }

@@ -40,27 +40,26 @@ func (c *fitCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	methods, pipelines := []string{opts.Method}, []string(nil)
+	if c.Pipeline != "" {
+		methods, pipelines = nil, []string{c.Pipeline}
+	}
 	pairs, load := c.Pairs != "", c.with(dataset.Options{})
 	load.NeedLabels = !pairs && steps.NeedsLabels()
 	load.SkipLabels = !steps.NeedsLabels()
 	load.Prefer = experiment.OnlyKind(func(kind dataset.Kind) bool { _, err := opts.Steps(kind, false); return err == nil })
-	load.Plain = steps.Has("cov") || c.Plain && !steps.Has("gaussian")
+	load.Plain = allPlain(c.Plain, methods, pipelines)
 	d, err := a.load(c.Data, c.dataFlags, c.imageFlags, load)
 	if err != nil {
 		return err
 	}
-	methods, pipelines := []string{opts.Method}, []string(nil)
-	if _, err = opts.Steps(d.Kind, pairs); c.Pipeline != "" {
-		methods, pipelines = nil, []string{c.Pipeline}
-	} else if err != nil {
+	if _, err = opts.Steps(d.Kind, pairs); err != nil && c.Pipeline == "" {
 		err = experiment.Refusal(opts.Method, err, d.Kind, pairs)
 	}
 	if err != nil {
 		return blame(c.Data, d, err)
 	}
-	embedding := opts.Embedding
-	embedding.Plain = checkEmbedding(a, c.Data, d, methods, pipelines) || embedding.Plain
-	a.withUnits(embedding, d) // For its note.
+	checkEmbedding(a, c.Data, d, opts.Embedding, methods, pipelines)
 	start := time.Now()
 	m, err := c.fit(a, d, opts)
 	if err != nil {

@@ -76,19 +76,19 @@ func warnUnused(a *app, methods []string, cyclic bool) {
 }
 
 // checkEmbedding warns of embedding flags that have no effect, since the data holds no sets or every
-// pipeline embeds them by itself. It reports whether any has a plain covariance.
-func checkEmbedding(a *app, path string, d *dataset.Data, methods, pipelines []string) (plain bool) {
+// pipeline embeds them by itself. It also notes features in unlike units.
+func checkEmbedding(a *app, path string, d *dataset.Data, embedding spd.EmbedOptions, methods, pipelines []string) {
 	used := len(methods) > 0
 	for _, text := range pipelines {
 		p, _ := pipeline.Parse(text) // It has been checked.
-		plain, used = plain || p.Has("cov"), used || !p.Has("cov") && !p.Has("gaussian")
+		embedding.Plain, used = embedding.Plain || p.Has("cov"), used || !p.Has("cov") && !p.Has("gaussian")
 	}
 	if d.Kind != dataset.Sets {
 		a.ignore(path+" holds no sets", embedFlagNames...)
 	} else if !used {
 		a.ignore("the pipeline has its own step for that", "estimator", "amount", "plain")
 	}
-	return plain
+	a.withUnits(embedding, d)
 }
 
 // allPlain reports whether every method and pipeline takes plain covariances of sets.

@@ -49,8 +49,8 @@ func (a *app) loadMatrices(path string, flags sourceFlags, opts dataset.Options)
 	if err != nil {
 		return nil, nil, err
 	}
-	matrices, err := s.exactly(0, s.data.N)
-	return s.data, matrices, err
+	matrices, _, err := s.part(0, s.data.N)
+	return s.data, matrices, cmp.Or(err, s.settle(a))
 }
 
 // side returns the order of the matrices.
@@ -92,12 +92,6 @@ func (s *source) part(lo, hi int) (matrices linalg.Collection, whole func(int) i
 			return matrices, whole, nil
 		}
 	}
-}
-
-// exactly is part for a command that can spare no item.
-func (s *source) exactly(lo, hi int) (linalg.Collection, error) {
-	matrices, _, err := s.part(lo, hi)
-	return matrices, cmp.Or(err, s.settle(s.a))
 }
 
 // spans yields the ends of the parts in which to read all the matrices.

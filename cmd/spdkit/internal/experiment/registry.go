@@ -56,10 +56,11 @@ func Names() []string {
 func (opts Options) candidates() (methods []method.Method, err error) {
 	known := registry(opts.Model)
 	for _, name := range opts.Methods {
-		if name != all && !slices.Contains(Names(), name) {
+		asked := slices.DeleteFunc(slices.Clone(known), func(m method.Method) bool { return name != all && name != m.Name })
+		if len(asked) == 0 {
 			return nil, fmt.Errorf("there is no method %q; the methods are %s, or %s", name, strings.Join(Names(), ", "), all)
 		}
-		methods = append(methods, slices.DeleteFunc(slices.Clone(known), func(m method.Method) bool { return name != all && name != m.Name })...)
+		methods = append(methods, asked...)
 	}
 	for _, text := range opts.Pipelines {
 		m, err := method.FromOptions(model.Options{Pipeline: text})

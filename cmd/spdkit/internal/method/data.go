@@ -72,16 +72,8 @@ func (d *Data) SqDistances(ctx context.Context, m spd.Metric) (*mat.Dense, error
 	if m == spd.LogEuclid {
 		return d.ofLogs(ctx, name, (*linalg.Workspace).SqDistances)
 	}
-	return Shared(ctx, d, name, func(ctx context.Context) (*mat.Dense, error) {
-		x, err := d.Matrices(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if err := memory.Check("the table of "+name, 2, x.Len(), x.Len()); err != nil {
-			return nil, err
-		}
-		dst := mat.NewDense(x.Len(), x.Len(), nil)
-		return dst, spd.SqDistances(ctx, dst, m, x, nil, spd.Options{Engine: d.Engine})
+	return d.table(ctx, name, d.Matrices, func(ctx context.Context, dst *mat.Dense, x linalg.Collection) error {
+		return spd.SqDistances(ctx, dst, m, x, nil, spd.Options{Engine: d.Engine})
 	})
 }
 
@@ -89,16 +81,25 @@ func (d *Data) SqDistances(ctx context.Context, m spd.Metric) (*mat.Dense, error
 func (d *Data) ofLogs(ctx context.Context, name string,
 	fill func(w *linalg.Workspace, ctx context.Context, dst *mat.Dense, a, b linalg.Collection) error,
 ) (*mat.Dense, error) {
+	return d.table(ctx, name, d.Logs, func(ctx context.Context, dst *mat.Dense, logs linalg.Collection) error {
+		return linalg.With(d.Engine, func(w *linalg.Workspace) error { return fill(w, ctx, dst, logs, nil) })
+	})
+}
+
+// table shares a table over all pairs of the matrices that items gives.
+func (d *Data) table(ctx context.Context, name string, items func(context.Context) (linalg.Collection, error),
+	fill func(ctx context.Context, dst *mat.Dense, x linalg.Collection) error,
+) (*mat.Dense, error) {
 	return Shared(ctx, d, name, func(ctx context.Context) (*mat.Dense, error) {
-		logs, err := d.Logs(ctx)
+		x, err := items(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if err := memory.Check("the table of "+name, 2, logs.Len(), logs.Len()); err != nil {
+		if err := memory.Check("the table of "+name, 2, x.Len(), x.Len()); err != nil {
 			return nil, err
 		}
-		dst := mat.NewDense(logs.Len(), logs.Len(), nil)
-		return dst, linalg.With(d.Engine, func(w *linalg.Workspace) error { return fill(w, ctx, dst, logs, nil) })
+		dst := mat.NewDense(x.Len(), x.Len(), nil)
+		return dst, fill(ctx, dst, x)
 	})
 }
 
