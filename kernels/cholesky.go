@@ -14,6 +14,7 @@ const packedCholesky = 512
 // reports whether every pivot was positive; if not, that triangle is garbage.
 // A singular matrix can pass by rounding: package linalg checks for that.
 func (w *Workspace) Cholesky(u, a Matrix) bool {
+	w.ready()
 	n := a.rows
 	u.mustTake(n, n)
 	a.mustTake(n, n)

@@ -7,6 +7,7 @@ const strip = 32
 // Copy sets dst = src, which may be transposed or triangular. Every element of
 // dst is written.
 func (w *Workspace) Copy(dst, src Matrix) {
+	w.ready()
 	dst.mustTake(src.rows, src.cols)
 	if src.rows == 0 || src.cols == 0 {
 		return
@@ -48,6 +49,7 @@ func (w *Workspace) copyBlock(dst []float64, ld int, src *Matrix, i0, j0, rows, 
 
 // Mirror copies the upper triangle of the square a onto its lower triangle.
 func (w *Workspace) Mirror(a Matrix) {
+	w.ready()
 	a.mustTake(a.rows, a.rows)
 	w.mirror(a.data, a.stride, a.rows)
 }

@@ -13,6 +13,7 @@ const (
 
 // SqDistance returns ‖x − y‖².
 func (w *Workspace) SqDistance(x, y []float64) float64 {
+	w.ready()
 	need(len(x) == len(y))
 	return w.set.SqDist(x, y)
 }
@@ -27,6 +28,7 @@ func (w *Workspace) Gram(g, x Matrix) {
 // and row j of y. Passing the same view twice halves the work, and gives exact
 // symmetry. Near-equal rows keep their relative accuracy, and equal rows give 0.
 func (w *Workspace) SqDistances(dst, x, y Matrix) {
+	w.ready()
 	need(x.cols == y.cols && !x.trans && !y.trans)
 	dst.mustTake(x.rows, y.rows)
 	if min(x.rows, y.rows) < fewRows || x.cols == 0 {

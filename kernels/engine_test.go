@@ -95,3 +95,19 @@ func TestNoAllocationAfterWarmUp(t *testing.T) {
 		}
 	}
 }
+
+func TestZeroWorkspace(t *testing.T) {
+	t.Setenv("SPDKIT_BACKEND", "")
+	for _, a := range []func(Matrix) Matrix{Matrix.Upper, Matrix.Lower, func(a Matrix) Matrix { return a }} {
+		testmat.ZeroValueWorks(t, func() *Workspace { return workspace(t, "", 0) }, func() []any {
+			return []any{a(View(2, 2, 2, []float64{2, 1, 1, 3})), []float64{1, 2}, 0.5}
+		})
+	}
+	t.Setenv("SPDKIT_BACKEND", "abacus")
+	defer func() {
+		if err, _ := recover().(error); !errors.Is(err, ErrBackend) {
+			t.Errorf("an unknown back end gave %v", err)
+		}
+	}()
+	new(Workspace).Dot(nil, nil)
+}

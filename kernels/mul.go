@@ -8,6 +8,7 @@ const threadedWork = 1 << 21
 // zeros of a triangle are skipped. If c is an Upper view, only that triangle is
 // computed. With β = 0, C is not read.
 func (w *Workspace) Mul(c Matrix, alpha float64, a, b Matrix, beta float64) {
+	w.ready()
 	need(a.cols == b.rows)
 	c.mustTake(a.rows, b.cols)
 	m, n, k := c.rows, c.cols, a.cols

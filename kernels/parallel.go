@@ -42,6 +42,7 @@ func (w *Workspace) Parallel(n int, t Task) {
 
 // Workers returns how many threads a call on w may use now.
 func (w *Workspace) Workers() int {
+	w.ready()
 	if w.team.task != nil {
 		return 1
 	}

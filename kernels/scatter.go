@@ -10,6 +10,7 @@ const (
 // Scatter stores the mean m of the rows xᵢ of x, and sets the upper triangle of c to
 // Σ (xᵢ − m)·(xᵢ − m)ᵀ. A large offset costs no digits, and a constant column gives exact zeros.
 func (w *Workspace) Scatter(c Matrix, mean []float64, x Matrix) {
+	w.ready()
 	defer w.floats.Release(w.floats.Mark())
 	s, n, d := w.set, x.rows, x.cols
 	c.mustTake(d, d)

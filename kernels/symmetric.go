@@ -2,6 +2,7 @@ package kernels
 
 // SymRank1 sets A += α·x·xᵀ on the upper triangle of a.
 func (w *Workspace) SymRank1(a Matrix, alpha float64, x []float64) {
+	w.ready()
 	n := len(x)
 	a.mustTake(n, n)
 	if lib := w.set.Library; lib != nil && n > 0 {
@@ -15,6 +16,7 @@ func (w *Workspace) SymRank1(a Matrix, alpha float64, x []float64) {
 
 // SymRank2 sets A += α·(x·yᵀ + y·xᵀ) on the upper triangle of a.
 func (w *Workspace) SymRank2(a Matrix, alpha float64, x, y []float64) {
+	w.ready()
 	n := len(x)
 	a.mustTake(n, len(y))
 	need(n == len(y))
@@ -40,6 +42,7 @@ func (w *Workspace) SymRank2K(c Matrix, alpha float64, a, b Matrix, beta float64
 
 // SymMulVec sets y = A·x for the symmetric matrix in the upper triangle of a.
 func (w *Workspace) SymMulVec(y []float64, a Matrix, x []float64) {
+	w.ready()
 	n := len(x)
 	need(len(y) == n && a.rows == n && a.cols == n && !a.trans)
 	if lib := w.set.Library; lib != nil && n > 0 {

@@ -5,6 +5,7 @@ import "github.com/spdkit/spdkit/internal/micro"
 // Solve sets B = T⁻¹·B, where t is a square Upper or Lower view, or the
 // transpose of one. If both are Lower views, b's zeros must be stored, and are skipped.
 func (w *Workspace) Solve(b, t Matrix) {
+	w.ready()
 	bIsLower := b.part == lower && t.part == lower
 	if bIsLower {
 		b.part = whole
@@ -16,6 +17,7 @@ func (w *Workspace) Solve(b, t Matrix) {
 // InvertLower sets X = L⁻¹, zeros included, where l is a square Lower view or
 // the transpose of an Upper one.
 func (w *Workspace) InvertLower(x, l Matrix) {
+	w.ready()
 	x.mustTake(l.rows, l.rows)
 	need(l.part == lower)
 	for i := range x.rows {
@@ -27,6 +29,7 @@ func (w *Workspace) InvertLower(x, l Matrix) {
 
 // SolveVec sets x = T⁻¹·x, with t as in Solve.
 func (w *Workspace) SolveVec(x []float64, t Matrix) {
+	w.ready()
 	n := len(x)
 	need(t.rows == n && t.cols == n && t.part != whole)
 	for step := range n {

@@ -7,6 +7,9 @@ import (
 
 // Workspace runs kernels on an engine and keeps their scratch memory. It must
 // not be used by two goroutines at once, and needs no closing.
+//
+// The zero value runs on the default engine. Its first use panics if SPDKIT_BACKEND
+// is bad, where [NewWorkspace] returns an error.
 type Workspace struct {
 	set     *micro.Set
 	workers int
@@ -32,11 +35,32 @@ func NewWorkspace(e *Engine) (*Workspace, error) {
 	return &Workspace{set: e.set, workers: e.workers}, nil
 }
 
+// ready gives the zero value its engine. Every exported method starts with it.
+func (w *Workspace) ready() {
+	if w.set == nil {
+		w.useDefault()
+	}
+}
+
+func (w *Workspace) useDefault() {
+	e, err := NewEngine(Options{})
+	if err != nil {
+		panic(err)
+	}
+	w.set, w.workers = e.set, e.workers
+}
+
 // Engine returns the engine that w runs on.
-func (w *Workspace) Engine() *Engine { return &Engine{w.set, w.workers} }
+func (w *Workspace) Engine() *Engine {
+	w.ready()
+	return &Engine{w.set, w.workers}
+}
 
 // Micro gives the other packages of this module the micro-kernels.
-func (w *Workspace) Micro(micro.Access) *micro.Set { return w.set }
+func (w *Workspace) Micro(micro.Access) *micro.Set {
+	w.ready()
+	return w.set
+}
 
 // temp borrows a rows×cols matrix whose rows start on cache lines.
 func (w *Workspace) temp(rows, cols int) Matrix {

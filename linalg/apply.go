@@ -31,6 +31,7 @@ func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 // A matrix that fails does not stop the others: its result is NaN, and the error
 // lists it. If ctx ends, it returns ctx.Err() with dst partly written.
 func (w *Workspace) ApplyBatch(ctx context.Context, dst *Batch, f Func, a *Batch) error {
+	w.ready()
 	need(dst.n == a.n && dst.d == a.d)
 	defer dst.overwrite(a).reset(is(f, Log))
 	b := job{src: a, dst: dst, alone: func(w *Workspace, b *job, i int) *flaw {

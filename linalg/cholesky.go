@@ -53,6 +53,7 @@ func (w *Workspace) LogDet(a mat.Symmetric) (float64, error) {
 // LogDetBatch stores the LogDet of each matrix in dst. With a nil dst it only
 // checks that all are positive definite. Errors are as in ApplyBatch.
 func (w *Workspace) LogDetBatch(ctx context.Context, dst []float64, a *Batch) error {
+	w.ready()
 	need(dst == nil || len(dst) == a.n)
 	argument.Apart(dst, a.data)
 	if dst == nil {
@@ -66,8 +67,9 @@ func (w *Workspace) LogDetBatch(ctx context.Context, dst []float64, a *Batch) er
 }
 
 // CholeskyBatch sets the array of each matrix of dst to the U of the same matrix of a, with
-// zeros below its diagonal. dst may be a. Errors are as in ApplyBatch.
+// zeros below its diagonal: read it with [Batch.UpperAt]. dst may be a. Errors are as in ApplyBatch.
 func (w *Workspace) CholeskyBatch(ctx context.Context, dst, a *Batch) error {
+	w.ready()
 	need(dst.n == a.n && dst.d == a.d)
 	defer dst.overwrite(a).reset(false)
 	b := job{src: a, dst: dst, within: definite, inLanes: choleskyInLanes, alone: func(w *Workspace, b *job, i int) *flaw {

@@ -91,6 +91,7 @@ func (b *Batch) upper(_ *Workspace, i int) view { return b.view(i) }
 
 // Dense returns c as a batch: c itself, if it is one.
 func (w *Workspace) Dense(ctx context.Context, c Collection) (*Batch, error) {
+	w.ready()
 	low, ok := c.(LowRanks)
 	if !ok {
 		return c.(*Batch), nil
@@ -114,6 +115,7 @@ func (w *Workspace) Dense(ctx context.Context, c Collection) (*Batch, error) {
 // ApplyAll returns f of every matrix of c, in a new collection of the same form.
 // Errors are as in ApplyBatch, and come with the collection.
 func (w *Workspace) ApplyAll(ctx context.Context, f Func, c Collection) (Collection, error) {
+	w.ready()
 	if b, ok := c.(*Batch); ok {
 		dst := MakeBatch(b.n, b.d)
 		return dst, w.ApplyBatch(ctx, dst, f, b)
@@ -132,6 +134,7 @@ func (w *Workspace) ApplyAll(ctx context.Context, f Func, c Collection) (Collect
 // i by rows, with the entries off the diagonal times √2. The inner product of two
 // rows is then tr(A·B).
 func (w *Workspace) Pack(ctx context.Context, dst *mat.Dense, c Collection) error {
+	w.ready()
 	return w.pack(ctx, denseResult(dst, c.Len(), triangle(c.Dim())), c, 0)
 }
 
@@ -173,6 +176,7 @@ func (p packing) span(w *Workspace, l *loop, lo, hi int) {
 
 // Unpack is the inverse of Pack: it sets matrix i of dst from row i of packed.
 func (w *Workspace) Unpack(dst *Batch, packed *mat.Dense) {
+	w.ready()
 	n, length := packed.Dims()
 	need(n == dst.n && length == triangle(dst.d))
 	for i := range n {

@@ -28,6 +28,7 @@ func (dom domain) restricted() bool { return dom == semidefinite || dom == defin
 // not take, at a fraction of the cost. With Log it tests for positive definite
 // matrices, and with Sqrt for semidefinite ones.
 func (w *Workspace) Check(ctx context.Context, f Func, c Collection) error {
+	w.ready()
 	b, ok := c.(*Batch)
 	if !ok {
 		return w.Each(ctx, c.Len(), func(w *Workspace, i int) error {

@@ -17,6 +17,7 @@ import (
 // first, it returns ctx.Err(). A panic in f, on whichever worker, is raised again on
 // the caller's goroutine.
 func (w *Workspace) Each(ctx context.Context, n int, f func(w *Workspace, i int) error) error {
+	w.ready()
 	return new(loop).do(ctx, w, n, 1, eachItem(f))
 }
 

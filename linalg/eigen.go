@@ -85,6 +85,7 @@ func (w *Workspace) EigenLargest(values []float64, vectors *mat.Dense, a mat.Sym
 // vectors, unless it is nil, n×d×d in row-major order; it may be a's own array.
 // Errors are as in ApplyBatch.
 func (w *Workspace) EigenBatch(ctx context.Context, values, vectors []float64, a *Batch) error {
+	w.ready()
 	need(len(values) == a.n*a.d && (vectors == nil || len(vectors) == len(a.data)))
 	argument.Apart(values, a.data)
 	argument.Apart(values, vectors)

@@ -25,13 +25,20 @@ type Factor struct {
 	diagonal []float64
 }
 
-// Factorize makes f the matrix a, which it refuses as Cholesky does.
+// Factorize makes f the matrix a. It takes all that Cholesky does, and also a large matrix such as
+// a Gaussian process's with a small jitter: on a unit diagonal, the least eigenvalue need only
+// pass 16·ε times the Frobenius norm. Solves then have a small residual, as LAPACK's do.
 func (w *Workspace) Factorize(f *Factor, a mat.Symmetric) error {
 	defer w.release(w.mark())
 	v := w.symmetric(a)
-	u, bad := w.factor(Float64, v)
+	u, bad := w.factorToSolve(v)
 	if bad != nil {
-		return bad.err()
+		err := &MatrixError{Index: -1, Err: bad.cause, Detail: bad.detail()}
+		if bad.symptom == singular {
+			jitter := 4 * roundings * epsilon * float64(order(v))
+			err.Detail += fmt.Sprintf("; if it is a kernel matrix, add a jitter of %.0e times its diagonal", jitter)
+		}
+		return err
 	}
 	if f.w == nil || f.w.set != w.set {
 		f.w, _ = NewWorkspace(w.k.Engine()) // only the default engine can fail
@@ -41,6 +48,53 @@ func (w *Workspace) Factorize(f *Factor, a mat.Symmetric) error {
 	}
 	f.set(u, v)
 	return nil
+}
+
+// roundings is how many roundings of every entry a matrix must survive to be solved with.
+const roundings = 16
+
+// factorToSolve is factor for a matrix whose eigenvalues nobody will ask for. It need not stand
+// out from an eigensolver's noise, which grows with the order, but only from its own rounding.
+func (w *Workspace) factorToSolve(a view) (view, *flaw) {
+	u := w.temp(a.Dims())
+	if w.k.Cholesky(u, a) && (w.clearlyDefinite(u, a, Float64) || w.survivesRounding(u, a)) {
+		return u.Upper(), nil
+	}
+	return w.factor(Float64, a)
+}
+
+// survivesRounding reports whether the Cholesky factor u of a shows that λ_min(C) is beyond the
+// reach of rounding, for C = D⁻¹·A·D⁻¹ with a unit diagonal. One rounding of every entry moves an
+// eigenvalue by at most ε·‖C‖, in the Frobenius norm.
+func (w *Workspace) survivesRounding(u, a view) bool {
+	defer w.release(w.mark())
+	n := order(a)
+	roots, x := w.floats.Take(n), w.floats.Take(n)
+	for i := range roots {
+		roots[i] = math.Sqrt(a.Row(i)[i])
+		x[i] = math.Sin(float64(i+1) * float64(i+1)) // scattered over ±1
+	}
+	squares := float64(n)
+	for i, root := range roots {
+		for j, entry := range a.Row(i)[i+1:] {
+			c := entry / root / roots[i+1+j]
+			squares += 2 * c * c
+		}
+	}
+	// Inverse iteration with C⁻¹ = D·U⁻¹·U⁻ᵀ·D: the growth of x tends to 1/λ_min.
+	growth := 1.0
+	for range 4 {
+		for i, root := range roots {
+			x[i] *= root / growth
+		}
+		w.k.SolveVec(x, u.Upper().T())
+		w.k.SolveVec(x, u.Upper())
+		for i, root := range roots {
+			x[i] *= root
+		}
+		growth = math.Sqrt(w.set.Dot(x, x))
+	}
+	return growth*roundings*epsilon*math.Sqrt(squares) < 1
 }
 
 func (f *Factor) set(u, a view) {
@@ -75,7 +129,8 @@ func updateError(cause error) error {
 }
 
 // Update sets A ← β·A + α·x·xᵀ, for β > 0. With a negative α, a result that would not be positive
-// definite, or would be so only by rounding, is an error.
+// definite, or would be so only by rounding, is an error. So is one whose entries would keep fewer
+// than seven digits, as when a huge outlier is taken out: that is [ErrInaccurate].
 func (f *Factor) Update(beta, alpha float64, x []float64) error {
 	need(f.Dim() > 0)
 	w := f.w
@@ -96,10 +151,21 @@ func (f *Factor) Update(beta, alpha float64, x []float64) error {
 	}
 	if alpha >= 0 {
 		f.add(shrink, y)
-	} else if !f.subtract(shrink, y) {
-		return updateError(ErrNotPositiveDefinite)
+	} else if err := f.subtract(shrink, y, cancelled(beta, f.diagonal, diagonal)); err != nil {
+		return err
 	}
 	copy(f.diagonal, diagonal)
+	return nil
+}
+
+// cancelled returns an error if a diagonal has fallen so far from β times its old value that the
+// old rounding errors are no longer small beside it.
+func cancelled(beta float64, before, after []float64) error {
+	for i, v := range after {
+		if !(v*mostMagnified >= beta*before[i]) {
+			return inaccurate("what is taken out is nearly all of it; factorize it afresh from the samples that remain")
+		}
+	}
 	return nil
 }
 
@@ -121,7 +187,8 @@ func (f *Factor) add(shrink float64, y []float64) {
 
 // subtract takes y out of shrink·U. With p = U⁻ᵀ·y/shrink and ρ² = 1 − ‖p‖², the rotations that
 // gather (p, ρ) into its last place turn [shrink·U; 0] into the new factor above y.
-func (f *Factor) subtract(shrink float64, p []float64) bool {
+// If that is positive definite but objection is not nil, it only returns the objection.
+func (f *Factor) subtract(shrink float64, p []float64, objection error) error {
 	w := f.w
 	w.set.Scale(p, 1/shrink, p)
 	w.k.SolveVec(p, f.u.Upper().T())
@@ -134,8 +201,11 @@ func (f *Factor) subtract(shrink float64, p []float64) bool {
 			size += v * f.diagonal[i] * v
 		}
 		if !(square*(1-square) > 8*float64(len(p))*epsilon*max(size, 1)) {
-			return false
+			return updateError(ErrNotPositiveDefinite)
 		}
+	}
+	if objection != nil {
+		return objection
 	}
 	y, length := w.floats.Zeros(len(p)), math.Sqrt(1-square)
 	for i := len(p) - 1; i >= 0; i-- {
@@ -144,7 +214,7 @@ func (f *Factor) subtract(shrink float64, p []float64) bool {
 		w.set.Mix(f.u.Row(i)[i&^7:], y[i&^7:], c, s*shrink, -s, c*shrink)
 		length = r
 	}
-	return true
+	return nil
 }
 
 // UpdateRows sets A ← β·A + α·Xᵀ·X, which is Update for all the k rows of x at once.
@@ -163,26 +233,36 @@ func (f *Factor) UpdateRows(beta, alpha float64, x mat.Matrix) error {
 	if 10*k > n+20 { // where starting afresh is quicker
 		w.k.SymRankK(kept, beta, f.u.Upper().T(), 0)
 		w.k.SymRankK(kept, alpha, rows.T(), 1)
-		u, bad := w.factor(Float64, kept)
+		u, bad := w.factorToSolve(kept)
 		if bad == notFinite {
 			return updateError(ErrOverflow)
 		} else if bad != nil {
 			return updateError(bad.cause)
+		}
+		diagonal := w.floats.Take(n)
+		for i := range diagonal {
+			diagonal[i] = kept.Row(i)[i]
+		}
+		if err := cancelled(beta, f.diagonal, diagonal); err != nil {
+			return err
 		}
 		f.set(u, kept)
 		return nil
 	}
 	diagonal := f.vector(f.diagonal)
 	w.k.Copy(kept, f.u)
-	for i := range k {
-		if err := f.Update(beta, alpha, rows.Row(i)); err != nil {
-			w.k.Copy(f.u, kept)
-			copy(f.diagonal, diagonal)
-			return err
-		}
-		beta = 1
+	err := f.Update(beta, alpha, rows.Row(0))
+	for i := 1; i < k && err == nil; i++ {
+		err = f.Update(1, alpha, rows.Row(i))
 	}
-	return nil
+	if err == nil {
+		err = cancelled(beta, diagonal, f.diagonal)
+	}
+	if err != nil {
+		w.k.Copy(f.u, kept)
+		copy(f.diagonal, diagonal)
+	}
+	return err
 }
 
 // LogDet returns the logarithm of the determinant of A.

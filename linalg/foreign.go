@@ -16,6 +16,7 @@ func UncheckedBatch(_ micro.Access, n, d int, data []float64) *Batch {
 // CheckBatch is for the C interface, which checks at every call. It is the check of [NewBatch],
 // on all the workers and their kernels.
 func (w *Workspace) CheckBatch(ctx context.Context, _ micro.Access, b *Batch) error {
+	w.ready()
 	step := ceilDiv(1<<15, b.d*b.d)
 	err := w.Each(ctx, ceilDiv(b.n, step), func(w *Workspace, piece int) (err error) {
 		if part := b.Slice(piece*step, min(b.n, (piece+1)*step)); !w.plainlySymmetric(part) {

@@ -11,6 +11,7 @@ import (
 // B must be positive definite; A need not be. With nil vectors it finds the values
 // only.
 func (w *Workspace) GeneralizedEigen(values []float64, vectors *mat.Dense, a, b mat.Symmetric) error {
+	w.ready()
 	if vectors == nil {
 		return w.GeneralizedEigenvalues(values, a, b)
 	}

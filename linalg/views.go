@@ -105,6 +105,10 @@ func denseResult(dst *mat.Dense, rows, cols int) view {
 	return kernels.ViewOf(dst)
 }
 
+// UpperAt returns the upper triangle of matrix i, sharing b's storage. It is the way to read a
+// factor from [Workspace.CholeskyBatch], which [Batch.At] would mirror.
+func (b *Batch) UpperAt(i int) *mat.TriDense { return mat.NewTriDense(b.d, mat.Upper, b.item(i)) }
+
 func need(shapesFit bool) {
 	if !shapesFit {
 		panic(mat.ErrShape)

@@ -8,6 +8,9 @@ import (
 
 // Workspace computes on one engine and keeps the scratch memory between calls.
 // It must not be used by two goroutines at once, and needs no closing.
+//
+// The zero value runs on the default engine. Its first use panics if SPDKIT_BACKEND
+// is bad, where [NewWorkspace] returns an error.
 type Workspace struct {
 	// Progress, if set, is told how many items of a batch are done. It is called
 	// from any of the workers, but never from two at once.
@@ -61,18 +64,34 @@ func NewWorkspace(e *kernels.Engine) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := k.Micro(micro.Access{})
-	w := &Workspace{k: k, set: set, limits: thresholds{
-		leaf: 32, reflectors: 24, roots: 48, lanes: set.LaneMax, single: min(set.LaneMax, 16),
-		poles: 4, band: 700, panels: 1000, strip: 128,
-	}}
-	w.team.members = make([]*Workspace, k.Workers())
-	w.team.members[0] = w
+	w := new(Workspace)
+	w.use(k)
 	return w, nil
 }
 
+// ready gives the zero value its engine. Every exported method starts with it, or with mark.
+func (w *Workspace) ready() {
+	if w.k == nil {
+		w.use(new(kernels.Workspace))
+	}
+}
+
+func (w *Workspace) use(k *kernels.Workspace) {
+	set := k.Micro(micro.Access{})
+	w.k, w.set = k, set
+	w.limits = thresholds{
+		leaf: 32, reflectors: 24, roots: 48, lanes: set.LaneMax, single: min(set.LaneMax, 16),
+		poles: 4, band: 700, panels: 1000, strip: 128,
+	}
+	w.team.members = make([]*Workspace, k.Workers())
+	w.team.members[0] = w
+}
+
 // Kernels returns the raw kernels under w, for the goroutine that holds w.
-func (w *Workspace) Kernels() *kernels.Workspace { return w.k }
+func (w *Workspace) Kernels() *kernels.Workspace {
+	w.ready()
+	return w.k
+}
 
 // task is work in numbered pieces.
 type task interface {
@@ -116,7 +135,10 @@ func (w *Workspace) parallelIf(worthwhile bool, n int, t task) {
 // marks is a position in both scratch stacks.
 type marks struct{ floats, ints int }
 
-func (w *Workspace) mark() marks { return marks{w.floats.Mark(), w.ints.Mark()} }
+func (w *Workspace) mark() marks {
+	w.ready()
+	return marks{w.floats.Mark(), w.ints.Mark()}
+}
 
 func (w *Workspace) release(m marks) {
 	w.floats.Release(m.floats)

@@ -20,6 +20,7 @@ func Geodesic(dst *mat.SymDense, m Metric, a, b mat.Symmetric, t float64) error 
 // Thompson, KL and Jeffreys have no such path. In an error, a has index 0 and b
 // index 1. Unlike the other methods, it allocates.
 func (w *Workspace) Geodesic(dst *mat.SymDense, m Metric, a, b mat.Symmetric, t float64) error {
+	w.ready()
 	g, err := m.geometryWith("geodesics", func(g *geometry) bool { return g.geodesic != nil })
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 // Estimator, Amount and Units; pass the [Units] of the training sets, so that every window is
 // treated as they were. An error leaves dst as it was.
 func (w *Workspace) Covariance(dst *mat.SymDense, window mat.Matrix, opts EmbedOptions) error {
+	w.ready()
 	w.s.Release(0)
 	n, d := window.Dims()
 	w.window.samples, w.window.features = n, d
@@ -80,6 +81,7 @@ func checkWeight(weight float64) error {
 // A weight of 1/n for the nth sample gives the covariance of all of them, with divisor n; a
 // constant one forgets. An error changes nothing.
 func (w *Workspace) UpdateCovariance(covariance *mat.SymDense, mean, sample []float64, weight float64) error {
+	w.ready()
 	d, k, c := len(mean), w.w.Kernels(), symView(covariance)
 	need(d > 0 && len(sample) == d && covariance.SymmetricDim() == d)
 	if err := checkWeight(weight); err != nil {
@@ -104,6 +106,7 @@ func (w *Workspace) UpdateCovariance(covariance *mat.SymDense, mean, sample []fl
 // A weight of 1/n for the nth matrix tends to the mean of the stream; a constant one forgets. In
 // an error, which changes nothing, the mean has index 0 and x index 1.
 func (w *Workspace) UpdateMean(mean *mat.SymDense, x mat.Symmetric, weight float64) error {
+	w.ready()
 	d, k := mean.SymmetricDim(), w.w.Kernels()
 	need(x.SymmetricDim() == d)
 	if err := checkWeight(weight); err != nil {
@@ -138,6 +141,7 @@ func (w *Workspace) power(p float64) linalg.Func {
 
 // Recenter sets dst = C^−½·X·C^−½ for the centre C, as [Recenter] does with a nil to. dst may be x.
 func (w *Workspace) Recenter(dst *mat.SymDense, x, centre mat.Symmetric) error {
+	w.ready()
 	d := x.SymmetricDim()
 	need(centre.SymmetricDim() == d)
 	w.order(d)

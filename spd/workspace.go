@@ -15,6 +15,9 @@ import (
 // so a call allocates nothing after the first of its size, unless it fails or meets input that
 // needs special care, such as equal, singular or low-rank matrices. It must not be used by two
 // goroutines at once, and needs no closing.
+//
+// The zero value runs on the default engine. Its first use panics if SPDKIT_BACKEND is bad, where
+// [NewWorkspace] returns an error.
 type Workspace struct {
 	w      *linalg.Workspace
 	engine *kernels.Engine
@@ -41,6 +44,13 @@ func NewWorkspace(e *kernels.Engine) (*Workspace, error) {
 	return &Workspace{w: w, engine: e}, nil
 }
 
+// ready gives the zero value its engine. Every exported method starts with it.
+func (w *Workspace) ready() {
+	if w.w == nil {
+		w.w = new(linalg.Workspace)
+	}
+}
+
 // order makes the pair two matrices of order d.
 func (w *Workspace) order(d int) {
 	if w.pair == nil || w.pair.Dim() != d {
@@ -53,6 +63,7 @@ func (w *Workspace) order(d int) {
 
 // Distance returns the distance from a to b. In an error, a has index 0 and b index 1.
 func (w *Workspace) Distance(m Metric, a, b mat.Symmetric) (float64, error) {
+	w.ready()
 	g, err := m.geometry()
 	if err != nil {
 		return 0, err
