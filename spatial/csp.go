@@ -14,6 +14,7 @@ import (
 
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -36,6 +37,9 @@ func FitCSP(ctx context.Context, x linalg.Collection, labels []int, count int, e
 		return nil, err
 	}
 	d := x.Dim()
+	if err := memory.Check("the means of the classes", 2*len(members)+x.Len(), d, d); err != nil {
+		return nil, err
+	}
 	means, total := linalg.MakeBatch(len(members), d), mat.NewSymDense(d, nil)
 	for c, items := range members {
 		if _, err := spd.Mean(ctx, means.At(c), spd.Euclid, linalg.Select(x, items), spd.MeanOptions{Engine: e}); err != nil {
@@ -105,6 +109,9 @@ func information(filters *mat.Dense, filtered *linalg.Batch, members [][]int) []
 func (c *CSP) Transform(ctx context.Context, x linalg.Collection) (*mat.Dense, error) {
 	count, d := c.Filters.Dims()
 	if err := checkOrder(x, d); err != nil {
+		return nil, err
+	}
+	if err := memory.Check("the filtered matrices", x.Len(), count, count+1); err != nil {
 		return nil, err
 	}
 	filtered := linalg.MakeBatch(x.Len(), count)

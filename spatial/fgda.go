@@ -12,6 +12,7 @@ import (
 
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -31,6 +32,10 @@ type FGDA struct {
 func FitFGDA(ctx context.Context, x linalg.Collection, labels []int, m spd.Metric, e *kernels.Engine) (*FGDA, error) {
 	members, err := classesOf(argument.Len(x), labels)
 	if err != nil {
+		return nil, err
+	}
+	// The tangent vectors, d²/2 values each, are held about five times over.
+	if err := memory.Check("geodesic filtering", 3, x.Len(), x.Dim(), x.Dim()+1); err != nil {
 		return nil, err
 	}
 	f := &FGDA{Engine: e}
@@ -156,6 +161,9 @@ func ledoitWolf(k *kernels.Workspace, x kernels.Matrix) (shrinkage float64, targ
 func (f *FGDA) Transform(ctx context.Context, x linalg.Collection) (*linalg.Batch, error) {
 	var vectors mat.Dense
 	if err := checkOrder(x, f.Space.Base().SymmetricDim()); err != nil {
+		return nil, err
+	}
+	if err := memory.Check("geodesic filtering", 2, x.Len(), x.Dim(), x.Dim()); err != nil {
 		return nil, err
 	}
 	if err := f.Space.Vectors(ctx, &vectors, x); err != nil {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -19,6 +20,9 @@ import (
 func Recenter(ctx context.Context, x linalg.Collection, groups []int, m spd.Metric, e *kernels.Engine) (*linalg.Batch, error) {
 	if err := argument.Labels(argument.Len(x), groups); err != nil || len(groups) == 0 {
 		return nil, cmp.Or(err, spd.ErrEmpty)
+	}
+	if err := memory.Check("recentring the matrices", x.Len(), x.Dim(), x.Dim()); err != nil {
+		return nil, err
 	}
 	whitened, size := linalg.MakeBatch(x.Len(), x.Dim()), x.Dim()*x.Dim()
 	for _, items := range partition.Members(groups) {
