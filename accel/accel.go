@@ -4,10 +4,12 @@
 //
 //	err := accel.Use(nil)
 //
-// Results agree with gonum's to rounding, but an eigenvector may have the other sign.
+// Results agree with gonum's to rounding, but an eigenvector may have the other sign. A NaN or
+// an infinity reaches no entry that gonum leaves finite.
 package accel
 
 import (
+	"math"
 	"sync"
 
 	"gonum.org/v1/gonum/blas"
@@ -57,6 +59,55 @@ func on(e *kernels.Engine, f func(c *call)) bool {
 		calls.Put(c)
 		return nil
 	})
+}
+
+// try is on for an f that may decline, by returning false.
+func try(e *kernels.Engine, f func(c *call) bool) (done bool) {
+	return on(e, func(c *call) { done = f(c) }) && done
+}
+
+// finite reports whether a rows×cols array has no NaN or infinity. Routines leave an operand that
+// has one to gonum. That skips the zeros of a triangle, and many that are stored, where our
+// kernels would multiply by them and make more NaNs.
+func (c *call) finite(a []float64, rows, cols, stride int) bool {
+	if stride == cols {
+		rows, cols = 1, rows*cols
+	}
+	maxAbs := c.set().MaxAbs
+	for i := range rows {
+		if math.IsNaN(maxAbs(a[i*stride:][:cols])) {
+			return false
+		}
+	}
+	return true
+}
+
+// finiteAs is finite for the array that holdsAs tests.
+func (c *call) finiteAs(t blas.Transpose, a []float64, rows, cols, stride int) bool {
+	if t != blas.NoTrans {
+		rows, cols = cols, rows
+	}
+	return c.finite(a, rows, cols, stride)
+}
+
+func (c *call) finiteTriangle(ul blas.Uplo, a []float64, n, stride int) bool {
+	maxAbs := c.set().MaxAbs
+	for i := range n {
+		lo, hi := span(ul, i, n)
+		if math.IsNaN(maxAbs(a[i*stride:][lo:hi])) {
+			return false
+		}
+	}
+	return true
+}
+
+func hasZeroOnDiagonal(a []float64, n, stride int) bool {
+	for i := range n {
+		if a[i*stride+i] == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *call) set() *micro.Set { return c.Micro(micro.Access{}) }

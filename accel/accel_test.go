@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -85,7 +86,11 @@ func routines(n, variant int) map[string]func(impl blas.Float64, a, b, c []float
 		"Dsyrk":  func(i blas.Float64, a, _, c []float64) { i.Dsyrk(ul, tA, n, m, 2, a, ld, beta, c, ld) },
 		"Dsyr2k": func(i blas.Float64, a, b, c []float64) { i.Dsyr2k(ul, tA, n, m, 2, a, ld, b, ld, beta, c, ld) },
 		"Dtrmm":  func(i blas.Float64, a, b, c []float64) { copy(c, b); i.Dtrmm(s, ul, tA, d, m, n, 2, a, ld, c, ld) },
-		"Dtrsm":  func(i blas.Float64, a, b, c []float64) { copy(c, b); i.Dtrsm(s, ul, tA, d, m, n, 2, a, ld, c, ld) },
+		"Dtrsm of one column": func(i blas.Float64, a, b, c []float64) {
+			copy(c, b)
+			i.Dtrsm(blas.Left, ul, tA, d, n, 1, 1, a, ld, c, ld)
+		},
+		"Dtrsm": func(i blas.Float64, a, b, c []float64) { copy(c, b); i.Dtrsm(s, ul, tA, d, m, n, 2, a, ld, c, ld) },
 	}
 }
 
@@ -117,6 +122,49 @@ func TestEveryFlagAgreesWithGonum(t *testing.T) {
 			}
 		}
 	})
+}
+
+// gonum skips a zero, whether of a triangle or stored, where a plain product would make a NaN of it.
+func TestNaNAndInfSpreadNoFurtherThanInGonum(t *testing.T) {
+	eachEngine(t, func(t *testing.T, e *kernels.Engine) {
+		for _, n := range []int{3, 13, 130} {
+			for trial := range 64 {
+				a, b, c := operands(n)
+				rng := testmat.Rand(uint64(trial))
+				for i := range a {
+					if trial >= 32 && i%(n+4) != 0 && rng.IntN(2) == 0 {
+						a[i], b[i] = 0, 0
+					}
+				}
+				spoilt := [][]float64{a, b}[trial/16%2]
+				for _, row := range []int{0, rng.IntN(n - n/4)} {
+					spoilt[row*(n+3)+rng.IntN(n)] = []float64{math.NaN(), math.Inf(1)}[rng.IntN(2)]
+				}
+				for name, run := range routines(n, trial%16) {
+					if n > 100 && trial%5 != 0 && strings.ContainsAny(name[len(name)-1:], "mk") {
+						continue // level 3 is slow in gonum, and order 13 has covered it
+					}
+					got, want := slices.Clone(c), slices.Clone(c)
+					run(BLAS{Engine: e}, a, b, got)
+					run(gonumblas.Implementation{}, a, b, want)
+					if !slices.EqualFunc(got, want, agreesIfFinite) {
+						t.Errorf("%s differs at order %d with the flags %04b, in trial %d", name, n, trial%16, trial)
+					}
+				}
+				ul := []blas.Uplo{blas.Upper, blas.Lower}[trial%2]
+				got, want := slices.Clone(a), slices.Clone(a)
+				LAPACK{Engine: e}.Dpotri(ul, n, got, n+3)
+				gonumlapack.Implementation{}.Dpotri(ul, n, want, n+3)
+				if !slices.EqualFunc(got, want, agreesIfFinite) {
+					t.Errorf("Dpotri differs at order %d, in trial %d", n, trial)
+				}
+			}
+		}
+	})
+}
+
+func agreesIfFinite(got, want float64) bool {
+	return math.IsNaN(0*want) || math.Abs(got-want) <= 1e-12
 }
 
 func TestBadArgumentsPanicAsInGonum(t *testing.T) {

@@ -100,18 +100,16 @@ func (impl LAPACK) Dpotrs(ul blas.Uplo, n, nrhs int, a []float64, lda int, b []f
 
 // Dpotri overwrites the factor from Dpotrf with that triangle of A⁻¹, unless the factor is singular.
 func (impl LAPACK) Dpotri(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
-	if gains(n, n, n) && holdsTriangle(ul, a, n, lda) && on(impl.Engine, func(w *call) {
-		for i := range n {
-			if a[i*lda+i] == 0 {
-				return
-			}
+	if gains(n, n, n) && holdsTriangle(ul, a, n, lda) && try(impl.Engine, func(w *call) bool {
+		if hasZeroOnDiagonal(a, n, lda) || !w.finiteTriangle(ul, a, n, lda) {
+			return false
 		}
 		inverse := w.temp(n, n)
 		w.InvertLower(inverse, upperOf(ul, a, n, lda).Upper().T())
 		w.updateTriangle(ul, kernels.View(n, n, lda, a), 0, func(upper kernels.Matrix, _ float64) { w.SymRankK(upper, 1, inverse.Lower().T(), 0) })
-		ok = true
+		return true
 	}) {
-		return ok
+		return true
 	}
 	return impl.Implementation.Dpotri(ul, n, a, lda)
 }

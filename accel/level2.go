@@ -86,6 +86,9 @@ func (impl BLAS) Dsyr(ul blas.Uplo, n int, alpha float64, x []float64, incX int,
 	if longRows(n, n) && alpha != 0 && holdsTriangle(ul, a, n, lda) && holdsVector(x, n, incX) && on(impl.Engine, func(w *call) {
 		x := w.gather(x, n, incX)
 		for i, xi := range x {
+			if alpha*xi == 0 { // as gonum does, so a NaN elsewhere in x stays out of this row
+				continue
+			}
 			lo, hi := span(ul, i, n)
 			w.AddScaled(a[i*lda:][lo:hi], alpha*xi, x[lo:hi])
 		}

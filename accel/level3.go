@@ -1,6 +1,8 @@
 package accel
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
@@ -44,6 +46,10 @@ func (impl BLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64, a []fl
 				for p := range k {
 					sum += a[i*ai+p*ap] * b[p*bp+j*bj]
 				}
+				if math.IsNaN(sum) { // perhaps from a zero that gonum skips
+					impl.Implementation.Dgemm(tA, tB, 1, 1, k, alpha, a[i*ai:], lda, b[j*bj:], ldb, beta, row[j:j+1], ldc)
+					continue
+				}
 				if sum *= alpha; beta != 0 {
 					sum += beta * row[j]
 				}
@@ -51,8 +57,13 @@ func (impl BLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64, a []fl
 			}
 		}
 		return
-	case gains(m, n, 2*k) && k >= min(4, small) && on(impl.Engine, func(w *call) {
+	case gains(m, n, 2*k) && k >= min(4, small) && try(impl.Engine, func(w *call) bool {
+		if beta != 0 && !w.finiteAs(tB, b, k, n, ldb) {
+			return false
+		}
 		w.Mul(kernels.View(m, n, ldc, c), alpha, viewAs(tA, a, m, k, lda), viewAs(tB, b, k, n, ldb), beta)
+		// With β = 0 gonum can start again, and any one row of C shows whether B was finite.
+		return beta != 0 || w.finite(c, 1, n, ldc)
 	}):
 		return
 	}
@@ -93,10 +104,14 @@ func (impl BLAS) Dsymm(s blas.Side, ul blas.Uplo, m, n int, alpha float64, a []f
 
 // Dsyrk computes C = α·A·Aᵀ + β·C on one triangle, where A may be transposed.
 func (impl BLAS) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
-	if gains(n, n/2+1, k) && alpha != 0 && holdsAs(tA, a, n, k, lda) && holdsTriangle(ul, c, n, ldc) && on(impl.Engine, func(w *call) {
+	if gains(n, n/2+1, k) && alpha != 0 && holdsAs(tA, a, n, k, lda) && holdsTriangle(ul, c, n, ldc) && try(impl.Engine, func(w *call) bool {
+		if tA != blas.NoTrans && !w.finite(a, k, n, lda) {
+			return false
+		}
 		w.updateTriangle(ul, kernels.View(n, n, ldc, c), beta, func(upper kernels.Matrix, beta float64) {
 			w.SymRankK(upper, alpha, viewAs(tA, a, n, k, lda), beta)
 		})
+		return true
 	}) {
 		return
 	}
@@ -105,10 +120,14 @@ func (impl BLAS) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
 
 // Dsyr2k computes C = α·(A·Bᵀ + B·Aᵀ) + β·C on one triangle, where A and B may both be transposed.
 func (impl BLAS) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
-	if gains(n, n, k) && alpha != 0 && holdsAs(tA, a, n, k, lda) && holdsAs(tA, b, n, k, ldb) && holdsTriangle(ul, c, n, ldc) && on(impl.Engine, func(w *call) {
+	if gains(n, n, k) && alpha != 0 && holdsAs(tA, a, n, k, lda) && holdsAs(tA, b, n, k, ldb) && holdsTriangle(ul, c, n, ldc) && try(impl.Engine, func(w *call) bool {
+		if tA != blas.NoTrans && !(w.finite(a, k, n, lda) && w.finite(b, k, n, ldb)) {
+			return false
+		}
 		w.updateTriangle(ul, kernels.View(n, n, ldc, c), beta, func(upper kernels.Matrix, beta float64) {
 			w.SymRank2K(upper, alpha, viewAs(tA, a, n, k, lda), viewAs(tA, b, n, k, ldb), beta)
 		})
+		return true
 	}) {
 		return
 	}
@@ -151,9 +170,13 @@ func takesTriangle(ul blas.Uplo, tA blas.Transpose, d blas.Diag, a []float64, n,
 // Dtrmm computes B = α·A·B, or with A on the right, for a triangular A that may be transposed.
 func (impl BLAS) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
 	k := orderOn(s, m, n)
-	if gains(m, n, k/3+1) && alpha != 0 && takesTriangle(ul, tA, d, a, k, lda) && holds(b, m, n, ldb) && on(impl.Engine, func(w *call) {
+	if gains(m, n, k/3+1) && alpha != 0 && takesTriangle(ul, tA, d, a, k, lda) && holds(b, m, n, ldb) && try(impl.Engine, func(w *call) bool {
+		if !w.finiteTriangle(ul, a, k, lda) || !w.finite(b, m, n, ldb) {
+			return false
+		}
 		dst := kernels.View(m, n, ldb, b)
 		w.mulOn(s, dst, alpha, w.triangle(ul, tA, d, a, k, lda), w.copyOf(dst), 0)
+		return true
 	}) {
 		return
 	}
@@ -164,21 +187,40 @@ func (impl BLAS) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag
 func (impl BLAS) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
 	k := orderOn(s, m, n)
 	if s == blas.Left && n == 1 && alpha == 1 && takesTriangle(ul, tA, d, a, k, lda) && holds(b, m, n, ldb) {
+		kept := make([]float64, 0, 128)
+		for i := range m {
+			kept = append(kept, b[i*ldb])
+		}
 		impl.Dtrsv(ul, tA, d, m, a, lda, b, ldb)
+		var zero float64 // or NaN, if the solution is not finite
+		for i := range m {
+			zero += 0 * b[i*ldb]
+		}
+		if zero == 0 {
+			return
+		}
+		for i, x := range kept {
+			b[i*ldb] = x
+		}
+		impl.Implementation.Dtrsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 		return
 	}
-	if gains(m, n, k/3+1) && alpha != 0 && takesTriangle(ul, tA, d, a, k, lda) && holds(b, m, n, ldb) && on(impl.Engine, func(w *call) {
+	if gains(m, n, k/3+1) && alpha != 0 && takesTriangle(ul, tA, d, a, k, lda) && holds(b, m, n, ldb) && try(impl.Engine, func(w *call) bool {
+		if !w.finiteTriangle(ul, a, k, lda) || !w.finite(b, m, n, ldb) || d == blas.NonUnit && hasZeroOnDiagonal(a, k, lda) {
+			return false
+		}
 		dst, t := kernels.View(m, n, ldb, b), w.triangle(ul, tA, d, a, k, lda)
 		for i := 0; i < m && alpha != 1; i++ {
 			w.Scale(dst.Row(i), alpha, dst.Row(i))
 		}
 		if s == blas.Left {
 			w.Solve(dst, t)
-			return
+			return true
 		}
 		turned := w.copyOf(dst.T())
 		w.Solve(turned, t.T())
 		w.Copy(dst, turned.T())
+		return true
 	}) {
 		return
 	}
