@@ -11,13 +11,18 @@ PEERS = build/peers -python $(PYTHON) -mkl '$(MKL_PYTHON)' -eth80 $(ETH80)/eth80
 ENVIRONMENT = micromamba create -y -q -p $(abspath $(@D)/..) -c conda-forge python=3.12 numpy scipy 'pyriemann>=0.12' threadpoolctl
 STATICCHECK = go tool -modfile=tools.mod staticcheck
 
-.PHONY: build test lint bench profile bench-peers bench-sweep table1
+.PHONY: build test test-avx512 lint bench profile bench-peers bench-sweep table1
 
 build:
 	CGO_ENABLED=0 go build -o build/spdkit ./cmd/spdkit
 
 test:
 	go test ./...
+
+# Natively if the CPU has AVX-512, and otherwise emulated.
+test-avx512: TESTS = ./kernels ./linalg ./spd ./accel
+test-avx512:
+	go run ./asm/internal/emulate/gotest $(TESTS)
 
 lint:
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }

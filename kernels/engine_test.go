@@ -43,6 +43,11 @@ func TestDispatch(t *testing.T) {
 	if want := os.Getenv("SPDKIT_TEST_BACKENDS"); want != "" && !slices.Equal(got, strings.Split(want, ",")) {
 		t.Errorf("back ends are %v, want %s", got, want)
 	}
+	for _, set := range available() {
+		if lanes, ok := map[string]int{"avx512": 8, "avx2": 4, "neon": 2}[set.Name]; ok && set.Lanes != lanes {
+			t.Errorf("%s has kernels for vectors of %d numbers, want %d", set.Name, set.Lanes, lanes)
+		}
+	}
 }
 
 type counting struct {
