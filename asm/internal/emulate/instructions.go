@@ -173,6 +173,9 @@ func (t *translator) vectorInstruction(op string, args []string) error {
 			v.sources = append(v.sources, arg)
 		}
 	}
+	if v.bytes == 0 {
+		return errUnknown
+	}
 	if v.mask == "" && t.rearrange(v) {
 		return nil
 	}
