@@ -101,7 +101,8 @@ func (p *Pipeline) Fit(ctx context.Context, x Items, t Targets, opts Options) (*
 	if f.calls, err = choose(ctx, calls, in, x, t, opts, &f.report); err != nil {
 		return nil, err
 	}
-	planned, err := plan(f.calls, in)
+	f.in = in.unitsFor(f.calls)
+	planned, err := plan(f.calls, f.in)
 	if err != nil {
 		return nil, err
 	}
@@ -121,12 +122,8 @@ func (p *Pipeline) open(x Items, pairs bool, opts Options) (in Shape, calls []ca
 	if calls, err = p.complete(in.Kind, pairs, opts.Embedding); err != nil || in.Kind != Sets {
 		return in, calls, err
 	}
-	// Units are those of the channels as they were recorded, before steps stack or filter them.
-	plain := slices.ContainsFunc(calls, func(c call) bool { return c.step == covStep })
-	in.Units, err = spd.Units(x.Sets, spd.EmbedOptions{Engine: opts.Engine, Plain: plain, Units: opts.Embedding.Units})
-	if in.Width = opts.Width; len(in.Units) == 1 {
-		in.Units = nil
-	}
+	in.Width = opts.Width
+	err = measureUnits(&in, calls, x.Sets, opts)
 	return in, calls, err
 }
 
@@ -158,6 +155,9 @@ func (f *Fitted) learn(ctx context.Context, planned []call, x Items, t Targets, 
 		var done fittedStep
 		var known bool
 		name, goOn := key(planned[:i+1]), through || i < len(planned)-1
+		if f.in.Units != nil {
+			name += " in unlike units"
+		}
 		memo := opts.Memo != nil && goOn && c.step != logStep
 		if memo {
 			done, known = opts.Memo.steps[name]

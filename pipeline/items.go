@@ -126,6 +126,8 @@ type Shape struct {
 	// Width is that of the images, if the samples of sets are known to be such.
 	Width int
 
+	unlikeFor []spd.Estimator // the rules by which Units are unlike, until lists have been chosen from
+
 	logged bool  // SPD matrices travel as their logarithms
 	space  space // the distance that a step has learned for them, or nil
 }

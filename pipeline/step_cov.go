@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spdkit/spdkit/spd"
@@ -19,6 +20,7 @@ func embeddingStep(name, help string) *step {
 		options: []option{
 			choice("estimator", "of the covariance", "ridge", "sample", "shrinkage", "ledoit-wolf", "oas", "empirical"),
 			positive("amount", "", "of ridge (0.001 by default) or of shrinkage (0.1)"),
+			choice("units", "auto standardises channels in unlike units for the estimator; one never does", "auto", "one"),
 		},
 		check: func(c call, _ Shape) error {
 			switch estimator, amount := c.text("estimator"), c.number("amount"); {
@@ -47,6 +49,60 @@ func embeddingCall(opts spd.EmbedOptions) (call, error) {
 		name = covStep.name
 	}
 	return parseCall(name + "(" + strings.Join(given, ",") + ")")
+}
+
+// unitRule returns the options by which spd.Units judges the channels for calls without lists. It
+// returns false if those treat all channels alike in any case.
+func unitRule(calls []call) (rule spd.EmbedOptions, ok bool) {
+	rule.Estimator = spd.OAS // The scale of xdawn's filters follows the rule of the shrinkages.
+	filters := slices.ContainsFunc(calls, func(c call) bool { return c.step == xdawnStep })
+	i := slices.IndexFunc(calls, func(c call) bool { return c.step == covStep || c.step == gaussianStep })
+	if i < 0 {
+		return rule, filters
+	}
+	switch c := calls[i]; {
+	case c.text("units") == "one":
+		return rule, false
+	case c.text("estimator") == "ridge":
+		return spd.EmbedOptions{Plain: c.step == covStep}, true
+	case c.text("estimator") == "sample" || c.text("estimator") == "empirical":
+		return rule, filters
+	}
+	return rule, true
+}
+
+// measureUnits sets the units of in, if any candidate among the calls takes them to be unlike.
+// They are those of the channels as they were recorded, before steps stack or filter them.
+func measureUnits(in *Shape, calls []call, sets spd.Sets, opts Options) error {
+	all, err := candidates(calls)
+	if err != nil {
+		return err
+	}
+	measured := map[spd.Estimator]bool{}
+	for _, candidate := range all {
+		rule, ok := unitRule(candidate)
+		if !ok || measured[rule.Estimator] {
+			continue
+		}
+		measured[rule.Estimator] = true
+		rule.Engine, rule.Units = opts.Engine, opts.Embedding.Units
+		units, err := spd.Units(sets, rule)
+		if err != nil {
+			return err
+		}
+		if len(units) > 1 {
+			in.Units, in.unlikeFor = units, append(in.unlikeFor, rule.Estimator)
+		}
+	}
+	return nil
+}
+
+// unitsFor returns s without its units, unless calls without lists take them to be unlike.
+func (s Shape) unitsFor(calls []call) Shape {
+	if rule, ok := unitRule(calls); !ok || !slices.Contains(s.unlikeFor, rule.Estimator) {
+		s.Units = nil
+	}
+	return s
 }
 
 type embedding struct{ setting }

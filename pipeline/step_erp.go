@@ -70,6 +70,6 @@ func (s *erp) reshape(out *Shape) { repeatChannels(out, s.in, s.means()+1) }
 
 func repeatChannels(out *Shape, in Shape, times int) {
 	if out.Dim = in.Dim * times; in.Units != nil {
-		out.Units = slices.Repeat(in.Units, times)
+		out.Units, out.unlikeFor = slices.Repeat(in.Units, times), in.unlikeFor
 	}
 }

@@ -25,7 +25,8 @@ type EmbedOptions struct {
 	Amount float64
 	// Units is the typical deviation of each feature, or one number if they share a
 	// unit. Nil means that [Units] measures them. With unlike units the estimator
-	// works on standardised features, so that it swamps none of them.
+	// works on standardised features, so that it swamps none of them. Once Units is
+	// given, each result depends on its own set alone.
 	Units []float64
 	// Plain asks for S itself instead of the Gaussian embedding.
 	Plain bool
@@ -48,17 +49,23 @@ type EmbedOptions struct {
 // [linalg.LowRanks], and no d×d matrix is formed. Otherwise it is a
 // [*linalg.Batch]. Each worker holds one set at a time.
 //
-// Every result is positive definite. An error about a set wraps a
-// [*linalg.MatrixError] that lists all such sets.
+// A plain covariance may be singular, or zero. A logarithm or a Gaussian embedding
+// needs a positive definite one. An error about a set wraps a [*linalg.MatrixError]
+// that lists all such sets.
 func Embed(ctx context.Context, sets Sets, opts EmbedOptions) (linalg.Collection, error) {
-	e, err := newEmbedding(sets, opts)
+	e := new(embedding)
+	var c linalg.Collection
+	err := e.start(sets, opts)
+	if err == nil {
+		err = linalg.With(e.Engine, func(w *linalg.Workspace) (err error) {
+			c, err = e.run(ctx, w)
+			return err
+		})
+	}
 	if err != nil {
 		return nil, named("set", err)
 	}
-	if e.lowRankPays() {
-		return e.run(ctx, e.lowRanks)
-	}
-	return e.run(ctx, e.batch)
+	return c, nil
 }
 
 // embedding is a checked request.
@@ -66,22 +73,14 @@ type embedding struct {
 	EmbedOptions
 	sets          Sets
 	features, dim int
+	// undecided says that the units are yet to be measured.
+	undecided bool
+	// seen, if it is not nil, gets the variance of feature j of set i at j·sets.Len() + i.
+	seen []float64
 }
 
-func newEmbedding(sets Sets, opts EmbedOptions) (*embedding, error) {
-	e := new(embedding)
-	if err := e.start(sets, opts); err != nil {
-		return nil, err
-	}
-	return e, linalg.With(e.Engine, func(w *linalg.Workspace) error {
-		s := stacks.Get().(*stack)
-		defer stacks.Put(s)
-		defer s.Release(0)
-		err := e.settleUnits(vectorKernels(w), s)
-		e.Units = slices.Clone(e.Units)
-		return err
-	})
-}
+// definite reports whether the result needs a positive definite covariance.
+func (o EmbedOptions) definite() bool { return o.Log || !o.Plain }
 
 // start checks the options and the shapes of the sets.
 func (e *embedding) start(sets Sets, opts EmbedOptions) (err error) {
@@ -95,7 +94,7 @@ func (e *embedding) start(sets Sets, opts EmbedOptions) (err error) {
 	var bad *linalg.MatrixError
 	for i := range sets.Len() {
 		switch n, features := sets.Dims(i); {
-		case n >= 2 && features >= 1 && features == d && (opts.Estimator.regularises() || n > d):
+		case n >= 2 && features >= 1 && features == d && (n > d || opts.Estimator.regularises() || !opts.definite()):
 			continue
 		case bad != nil:
 		case n < 2:
@@ -114,22 +113,23 @@ func (e *embedding) start(sets Sets, opts EmbedOptions) (err error) {
 		bad.Index = bad.Indices[0]
 		return bad
 	}
-	*e = embedding{opts, sets, d, d + 1}
+	*e = embedding{EmbedOptions: opts, sets: sets, features: d, dim: d + 1}
 	if opts.Plain {
 		e.dim = d
 	}
-	return nil
+	return e.checkUnits()
 }
 
-func (e *embedding) run(ctx context.Context, form func(context.Context, *linalg.Workspace) (linalg.Collection, error)) (c linalg.Collection, err error) {
-	err = linalg.With(e.Engine, func(w *linalg.Workspace) (err error) {
-		c, err = form(ctx, w)
-		return err
-	})
-	if err != nil {
-		return nil, named("set", err)
+func (e *embedding) run(ctx context.Context, w *linalg.Workspace) (linalg.Collection, error) {
+	if e.undecided && e.lowRankPays() {
+		if err := e.survey(ctx, w); err != nil {
+			return nil, err
+		}
 	}
-	return c, nil
+	if e.lowRankPays() {
+		return e.lowRanks(ctx, w)
+	}
+	return e.batch(ctx, w)
 }
 
 // lowRankPays reports whether the factors are smaller than a triangle, on average.
@@ -145,7 +145,7 @@ func (e *embedding) lowRankPays() bool {
 		}
 		total += n + 1
 	}
-	return e.Units == nil && e.dim >= smallest && 2*total <= e.sets.Len()*e.dim
+	return e.Units == nil && e.Estimator.regularises() && e.dim >= smallest && 2*total <= e.sets.Len()*e.dim
 }
 
 func (e *embedding) lowRanks(ctx context.Context, w *linalg.Workspace) (linalg.Collection, error) {
@@ -167,7 +167,9 @@ func (e *embedding) lowRank(w *linalg.Workspace, s *stack, i int) (*linalg.LowRa
 	stride := (d + 8) &^ 7
 	data, weights := s.Take((n+1)*stride), s.Take(n+1)
 	m, err := measure(k, s, kernels.View(n-1, d, stride, data[stride:]), e.sets.Set(s.Take(n*d), i))
-	if err != nil {
+	if e.isZero(err) {
+		return w.Compress(0, []float64{0}, mat.NewDense(1, d, s.Zeros(d)))
+	} else if err != nil {
 		return nil, err
 	}
 	gram := mat.NewSymDense(n-1, s.Take((n-1)*(n-1)))
@@ -180,14 +182,10 @@ func (e *embedding) lowRank(w *linalg.Workspace, s *stack, i int) (*linalg.LowRa
 	if e.Plain {
 		vectors.SetRawMatrix(blas64.General{Rows: n - 1, Cols: d, Stride: stride, Data: data[stride:]})
 		low, err := w.Compress(delta, weights[1:n], &vectors)
-		if err != nil {
-			return nil, err
+		if err != nil || !e.Log {
+			return low, err
 		}
-		if e.Log {
-			return w.ApplyLowRank(linalg.Log, low)
-		}
-		_, err = w.LogDet(low)
-		return low, err
+		return w.ApplyLowRank(linalg.Log, low)
 	}
 
 	// S has the eigenvalues of α·Y·Yᵀ + δ·I, and δ for the rest.
@@ -249,16 +247,21 @@ func (e *embedding) batch(ctx context.Context, w *linalg.Workspace) (linalg.Coll
 		return nil, err
 	}
 	b := linalg.MakeBatch(e.sets.Len(), e.dim)
-	w.Progress = phase(e.Progress, 0, 2)
-	err := each(ctx, w, b.Len(), func(w *linalg.Workspace, s *stack, i int) error {
-		return e.dense(w, s, b.At(i), i)
-	})
+	phases := 1
+	if e.definite() {
+		phases = 2
+	}
+	w.Progress = phase(e.Progress, 0, phases)
+	err := e.fill(ctx, w, b)
 	var failed failures
 	if !failed.add(err) {
 		return nil, err
 	}
-	failed.finish(b)
-	w.Progress = phase(e.Progress, 1, 2)
+	err = failed.finish(b)
+	if !e.definite() {
+		return b, err
+	}
+	w.Progress = phase(e.Progress, 1, phases)
 	if e.Log {
 		err = w.ApplyBatch(ctx, b, linalg.Log, b)
 	} else {
@@ -272,6 +275,34 @@ func (e *embedding) batch(ctx context.Context, w *linalg.Workspace) (linalg.Coll
 	return b, failed.finish(b)
 }
 
+// fill embeds every set in b. Where the units are not known it takes them to be alike, since the
+// covariances show the variances at no cost, and starts again if those prove it wrong.
+func (e *embedding) fill(ctx context.Context, w *linalg.Workspace, b *linalg.Batch) error {
+	embed := func(w *linalg.Workspace, s *stack, i int) error { return e.dense(w, s, b.At(i), i) }
+	if !e.undecided {
+		return each(ctx, w, b.Len(), embed)
+	}
+	e.seen = make([]float64, e.features*b.Len())
+	err := each(ctx, w, b.Len(), embed)
+	if err == nil && !e.sawUnlikeUnits() {
+		return nil
+	}
+	e.seen, w.Progress = nil, nil
+	if err := e.survey(ctx, w); err != nil {
+		return err
+	}
+	if e.Units == nil {
+		return err
+	}
+	clear(b.Data())
+	return each(ctx, w, b.Len(), embed)
+}
+
+// isZero reports whether err says that a covariance is zero, and the result can be that.
+func (e *embedding) isZero(err error) bool {
+	return err != nil && !e.definite() && errors.Is(err, ErrNoVariance)
+}
+
 // dense embeds set i in dst.
 func (e *embedding) dense(w *linalg.Workspace, s *stack, dst *mat.SymDense, i int) error {
 	k, x := w.Kernels(), symView(dst)
@@ -282,8 +313,18 @@ func (e *embedding) dense(w *linalg.Workspace, s *stack, dst *mat.SymDense, i in
 	}
 	cov := x.Slice(0, d, 0, d)
 	m, err := e.Estimator.scatter(k, s, cov, samples)
-	if err != nil {
+	if e.isZero(err) {
+		dst.Zero()
+		k.Mirror(x)
+		return nil
+	} else if err != nil {
 		return err
+	}
+	if e.seen != nil {
+		scale, count := m.trace/float64(n-1), e.sets.Len()
+		for j := range d {
+			e.seen[j*count+i] = realVariance(scale*cov.Row(j)[j], samples[j])
+		}
 	}
 	alpha, delta := e.Estimator.estimate(k, e.Amount, &m, cov)
 	scaleAndShift(k, cov, alpha*m.trace, delta)

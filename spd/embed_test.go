@@ -184,7 +184,7 @@ func TestEmbedNamesTheBadSet(t *testing.T) {
 		for _, plain := range []bool{false, true} {
 			// Ledoit and Wolf's rule does not shrink two samples at all.
 			for _, opts := range []EmbedOptions{{Estimator: Sample}, {Estimator: LedoitWolf}, {Amount: 1e-18}} {
-				opts.Plain = plain
+				opts.Plain, opts.Log = plain, plain
 				_, err := Embed(ctx, SetsOf(samples(1, 2, d, 1)), opts)
 				refused(t, opts.Estimator.String(), err, linalg.ErrNotPositiveDefinite, 0)
 			}

@@ -31,14 +31,11 @@ func (w *Workspace) Covariance(dst *mat.SymDense, window mat.Matrix, opts EmbedO
 	e := &w.embedding
 	err := e.start(&w.window, EmbedOptions{Estimator: opts.Estimator, Amount: opts.Amount, Units: opts.Units, Plain: true})
 	if err == nil {
-		err = e.settleUnits(vectorKernels(w.w), &w.s)
-	}
-	if err == nil {
+		if e.undecided {
+			e.surveyOne(vectorKernels(w.w), &w.s, w.window.data)
+		}
 		w.order(d)
 		err = e.dense(w.w, &w.s, w.matrices[0], 0)
-	}
-	if err == nil {
-		_, err = w.w.LogDet(w.matrices[0])
 	}
 	if err != nil {
 		return named("the window", unindexed(err))

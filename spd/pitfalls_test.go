@@ -90,7 +90,11 @@ func TestAverageReferencedCovariancesAreRefused(t *testing.T) {
 		})
 		for flags := range 4 {
 			_, err := Embed(ctx, SetsOf(signal), EmbedOptions{Engine: e, Estimator: Sample, Plain: flags&1 != 0, Log: flags&2 != 0})
-			refused(t, "embed", err, linalg.ErrNotPositiveDefinite, 0)
+			if flags == 1 { // the covariance itself
+				check(t, err)
+			} else {
+				refused(t, "embed", err, linalg.ErrNotPositiveDefinite, 0)
+			}
 		}
 		good := scalar(d, 1e-12)
 		for _, m := range []Metric{Riemann, LogEuclid} {

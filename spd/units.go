@@ -2,19 +2,24 @@ package spd
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"github.com/spdkit/spdkit/internal/micro"
+	"github.com/spdkit/spdkit/linalg"
 )
 
 // A ridge or a shrinkage adds the same variance to every feature, which drowns those in
 // a smaller unit. Such features are regularised each in proportion to its own variance.
+// The thresholds are ratios of variances.
 const (
-	// unlikeSpan is the ratio of typical variances that one unit does not explain. It is
-	// beyond the range of 8-bit pixels.
+	// shrinkageGap is the gap between two groups of channels that only their units explain. A shrinkage
+	// has a published definition, from which nothing less makes it depart.
+	shrinkageGap = 1e8
+	// unlikeSpan is the range of features that a ridge treats alike. It is beyond that of 8-bit pixels.
 	unlikeSpan = 0x1p16
-	// unlikeGap is the same for two groups of channels with none between them.
+	// unlikeGap is the same for two channels with none between them.
 	unlikeGap = 0x1p11
 	// flatShare is the share of its typical variance under which a feature is flat.
 	flatShare = 0x1p-10
@@ -23,22 +28,31 @@ const (
 // Units returns what Embed takes for opts.Units where that is nil. Pass it on to embed
 // later sets, however few, exactly as these were.
 //
-// A feature's typical deviation is its median over the sets in which it varies. If those
-// of the features that mostly vary differ by a factor of 256, or for plain covariances
-// leave a gap of a factor of 45, they are returned. Otherwise the result is the one unit {1}.
+// A feature's typical deviation is its median over all the sets in which it varies, so their
+// order does not matter. Those deviations are returned if the features that vary in most sets
+// are in unlike units, and otherwise the result is the one unit {1}. Units are unlike
+//
+//   - for Shrinkage, LedoitWolf and OAS, if two features or more lie on each side of a gap of a
+//     factor of 10⁴;
+//   - for Ridge, if they span a factor of 256 or, with opts.Plain, leave a gap of a factor of 45;
+//   - for Sample and Empirical, never.
 func Units(sets Sets, opts EmbedOptions) ([]float64, error) {
-	e, err := newEmbedding(sets, opts)
+	e := new(embedding)
+	err := e.start(sets, opts)
+	if err == nil && e.undecided {
+		err = linalg.With(e.Engine, func(w *linalg.Workspace) error { return e.survey(context.Background(), w) })
+	}
 	if err != nil {
 		return nil, named("set", err)
 	}
 	if e.Units == nil {
 		return []float64{1}, nil
 	}
-	return e.Units, nil
+	return slices.Clone(e.Units), nil
 }
 
-// settleUnits leaves Units with a number for each feature, which may be borrowed, or nil for one unit.
-func (e *embedding) settleUnits(set *micro.Set, s *stack) error {
+// checkUnits leaves Units with a number for each feature, or nil, and notes if they must be measured.
+func (e *embedding) checkUnits() error {
 	if len(e.Units) > 1 && len(e.Units) != e.features {
 		return badOption("there are %d units for %d features", len(e.Units), e.features)
 	}
@@ -47,54 +61,114 @@ func (e *embedding) settleUnits(set *micro.Set, s *stack) error {
 			return badOption("unit %d is %g; units must be finite and not negative", j, unit)
 		}
 	}
-	const glance, survey = 3, 255 // sets
-	switch {
-	case len(e.Units) == 1 || !e.Estimator.regularises():
+	e.undecided = len(e.Units) == 0 && e.Estimator.regularises()
+	if len(e.Units) <= 1 || !e.Estimator.regularises() {
 		e.Units = nil
-	case len(e.Units) == 0:
-		if e.Units = e.unlikeUnits(set, s, glance); e.Units != nil && e.sets.Len() > glance {
-			e.Units = e.unlikeUnits(set, s, survey)
-		}
 	}
 	return nil
 }
 
-// unlikeUnits borrows the typical deviations over at most count sets, if they are unlike.
-func (e *embedding) unlikeUnits(set *micro.Set, s *stack, count int) []float64 {
-	count = min(count, e.sets.Len())
-	d := e.features
-	variances, column, units := s.Take(count*d), s.Take(count), s.Take(d)
-	for k := range count {
-		i, mark := (2*k+1)*e.sets.Len()/(2*count), s.Mark()
-		n, _ := e.sets.Dims(i)
-		featureVariances(set, s, variances[k*d:][:d], e.sets.Set(s.Take(n*d), i))
-		s.Release(mark)
-	}
-	steady := s.Take(d)[:0]
-	for j := range units {
-		for k := range column {
-			column[k] = variances[k*d+j]
+// surveyRoom bounds the variances that a survey holds. Sets that have more are read several times.
+const surveyRoom = 1 << 24
+
+// survey reads every set, and sets Units if they are unlike.
+func (e *embedding) survey(ctx context.Context, w *linalg.Workspace) error {
+	count, d := e.sets.Len(), e.features
+	width := min(d, max(1, surveyRoom/count))
+	variances, units, steady := make([]float64, width*count), make([]float64, d), []float64(nil)
+	for lo := 0; lo < d; lo += width {
+		hi := min(lo+width, d)
+		err := each(ctx, w, count, func(w *linalg.Workspace, s *stack, i int) error {
+			n, _ := e.sets.Dims(i)
+			own := s.Take(d)
+			featureVariances(vectorKernels(w), s, own, e.sets.Set(s.Take(n*d), i))
+			for j, variance := range own[lo:hi] {
+				variances[j*count+i] = variance
+			}
+			return nil
+		})
+		if err != nil {
+			return err
 		}
-		typical, varying := positiveMedian(column)
-		if units[j] = math.Sqrt(typical); 2*varying > count {
+		steady = typicalDeviations(units[lo:hi], steady, variances[:(hi-lo)*count])
+	}
+	e.undecided = false
+	if e.unlike(steady) {
+		e.Units = units
+	}
+	return nil
+}
+
+// surveyOne is survey for a single set. It allocates nothing, and the Units are borrowed from s.
+func (e *embedding) surveyOne(set *micro.Set, s *stack, x []float64) {
+	variances, units := s.Take(e.features), s.Take(e.features)
+	featureVariances(set, s, variances, x)
+	e.undecided = false
+	if e.unlike(typicalDeviations(units, s.Take(e.features)[:0], variances)) {
+		e.Units = units
+	}
+}
+
+// typicalDeviations fills units from the variances, which have a row for each feature and a column
+// for each set, and are reordered. It appends to steady the typical variances of the features
+// that vary in most sets.
+func typicalDeviations(units, steady, variances []float64) []float64 {
+	count := len(variances) / len(units)
+	for j := range units {
+		typical, varying := positiveMedian(variances[j*count:][:count])
+		units[j] = math.Sqrt(typical)
+		if 2*varying > count {
 			steady = append(steady, typical)
 		}
 	}
-	unlike := len(steady) > 0 && slices.Max(steady) > unlikeSpan*slices.Min(steady)
-	if e.Plain {
-		slices.Sort(steady)
-		for j := 1; j < len(steady); j++ {
-			unlike = unlike || steady[j] > unlikeGap*steady[j-1]
-		}
-	}
-	if !unlike {
-		return nil
-	}
-	return units
+	return steady
 }
 
-// featureVariances stores the variance of each feature of the samples in x: zero if it
-// is only the rounding of a constant, or not finite.
+// unlike reports whether features with these typical variances are in unlike units. It sorts them.
+func (e *embedding) unlike(steady []float64) bool {
+	slices.Sort(steady)
+	if e.Estimator != Ridge {
+		return hasGap(steady, shrinkageGap, 2)
+	}
+	return len(steady) > 0 && steady[len(steady)-1] > unlikeSpan*steady[0] || e.Plain && hasGap(steady, unlikeGap, 1)
+}
+
+// hasGap reports whether two neighbours are over a ratio apart, with so many values on each side.
+func hasGap(sorted []float64, ratio float64, side int) bool {
+	for j := side; j+side <= len(sorted); j++ {
+		if sorted[j] > ratio*sorted[j-1] {
+			return true
+		}
+	}
+	return false
+}
+
+// sawUnlikeUnits reports whether the variances that were seen while embedding call for a survey.
+func (e *embedding) sawUnlikeUnits() bool {
+	least, most := math.Inf(1), 0.0
+	for _, variance := range e.seen {
+		if variance > 0 && variance < least {
+			least = variance
+		}
+		if variance > most {
+			most = variance
+		}
+	}
+	// Most data lies within the narrowest threshold, and needs no medians.
+	return most > unlikeGap*least && e.unlike(typicalDeviations(make([]float64, e.features), nil, e.seen))
+}
+
+// realVariance returns the variance of a feature whose first sample is x, or zero if that is only
+// the rounding of a constant, or not finite.
+func realVariance(variance, x float64) float64 {
+	rounding := 16 * epsilon * x
+	if variance > rounding*rounding && variance <= math.MaxFloat64 {
+		return variance
+	}
+	return 0
+}
+
+// featureVariances stores the realVariance of each feature of the samples in x.
 func featureVariances(set *micro.Set, s *stack, variances, x []float64) {
 	defer s.Release(s.Mark())
 	const rows = 128
@@ -107,10 +181,7 @@ func featureVariances(set *micro.Set, s *stack, variances, x []float64) {
 	}
 	share, divisor := 1/float64(n), 1/float64(n-1)
 	for j, sum := range sums[:d] {
-		rounding := 16 * epsilon * x[j]
-		if variances[j] = (squares[j] - sum*(sum*share)) * divisor; !(variances[j] > rounding*rounding && variances[j] <= math.MaxFloat64) {
-			variances[j] = 0
-		}
+		variances[j] = realVariance((squares[j]-sum*(sum*share))*divisor, x[j])
 	}
 }
 

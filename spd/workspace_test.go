@@ -87,7 +87,7 @@ func TestLiveFormsMatchTheBatchOnesAndAllocateNothing(t *testing.T) {
 
 		before := mat.DenseCopyOf(mean)
 		refused(t, "a bad matrix", w.UpdateMean(mean, scalar(d, -1), 0.3), linalg.ErrNotPositiveDefinite, 1)
-		refused(t, "a flat window", w.Covariance(mean, mat.NewDense(5, d, nil), opts), ErrNoVariance, -1)
+		refused(t, "one sample", w.Covariance(mean, mat.NewDense(1, d, nil), opts), ErrTooFewSamples, -1)
 		near(t, "after errors", mean, before, 0)
 	}
 }

@@ -34,14 +34,6 @@ func spdkit_eigh(state *C.spdkit_call, values, vectors *C.double, x *C.matrices)
 	})
 }
 
-//export spdkit_covariances
-func spdkit_covariances(state *C.spdkit_call, out *C.double, estimator *C.text, x *C.sets) C.int {
-	return run(state, func(c call) error {
-		opts := spd.EmbedOptions{Engine: c.engine, Estimator: must(spd.ParseEstimator(C.GoString(estimator))), Plain: true}
-		return c.store(out, must(spd.Embed(c, setsOf(x), opts)))
-	})
-}
-
 // store copies matrices of either form to the caller.
 func (c call) store(out *C.double, x linalg.Collection) error {
 	return c.with(func(w *linalg.Workspace) error {

@@ -90,8 +90,13 @@ int spdkit_apply(spdkit_call *call, double *out, const char *f, double power, co
 /* values, n*d, get the eigenvalues, ascending. vectors, n*d*d or NULL, get the eigenvectors as columns. */
 int spdkit_eigh(spdkit_call *call, double *values, double *vectors, const spdkit_matrices *x);
 /* out, n*features*features, gets each set's covariance. The estimator is "ridge", "sample",
- * "empirical", "shrinkage", "ledoit-wolf" or "oas". */
+ * "empirical", "shrinkage", "ledoit-wolf" or "oas". Each follows its definition, whatever the units of
+ * the features, and may be singular. */
 int spdkit_covariances(spdkit_call *call, double *out, const char *estimator, const spdkit_sets *x);
+/* found gets 1 if two features or more lie on each side of a gap of 10^4 in their typical deviations,
+ * so that a shrinkage drowns the smaller, and otherwise 0. It reads all the sets only if the first,
+ * the middle or the last has such a gap. */
+int spdkit_unit_gap(spdkit_call *call, int64_t *found, const spdkit_sets *x);
 
 /* Geometry. The metric is "riemann", "logeuclid", "stein", "wasserstein", "logchol", "thompson", "kl",
  * "jeffreys", "euclid" or "harmonic". */

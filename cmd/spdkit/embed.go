@@ -6,6 +6,8 @@ import (
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/pipeline"
 	"github.com/spdkit/spdkit/spd"
 )
 
@@ -35,16 +37,32 @@ func (f embedFlags) options(a *app) (spd.EmbedOptions, error) {
 	return opts, err
 }
 
-const unlikeUnits = "note: the features are in unlike units, so each is regularised by its own variance; --one-unit treats them alike"
+const unlikeUnits = "note: the features are in unlike units, so they are standardised for the estimator; --one-unit treats them alike"
 
-// withUnits settles the units of the sets in d. Pixels share one.
+// withUnits settles the units of all the sets in d, so that every part of them is embedded alike.
+// Pixels share one.
 func (a *app) withUnits(opts spd.EmbedOptions, d *dataset.Data) spd.EmbedOptions {
-	if p := d.Preprocessing; d.Kind != dataset.Sets || p.EightBit || p.Height > 0 {
-		opts.Units = []float64{1}
-	} else if opts.Units, _ = spd.Units(d.Sets(), opts); len(opts.Units) > 1 { // Embed repeats any error.
+	opts = model.Options{Embedding: opts, Preprocessing: d.Preprocessing}.Fitting().Embedding
+	opts.Units, _ = spd.Units(d.Sets(), opts) // Embed repeats any error.
+	if len(opts.Units) > 1 {
 		a.note(unlikeUnits)
 	}
 	return opts
+}
+
+// noteUnits says if named methods, which embed by the flags, or any of the pipelines will standardise the sets in d.
+func (a *app) noteUnits(embedding spd.EmbedOptions, d *dataset.Data, methods bool, pipelines []string) {
+	if d.Kind != dataset.Sets || methods && len(a.withUnits(embedding, d).Units) > 1 {
+		return
+	}
+	opts := model.Options{Engine: a.engine, Embedding: embedding, Preprocessing: d.Preprocessing}.Fitting()
+	for _, text := range pipelines {
+		p, _ := pipeline.Parse(text) // It has been checked, and the fit repeats any error of Split.
+		if head, _, err := p.Split(pipeline.Items{Sets: d.Sets()}, false, opts); err == nil && head.Shape().Units != nil {
+			a.note(unlikeUnits)
+			return
+		}
+	}
 }
 
 // sourceFlags say how to get from a file of any kind to SPD matrices.

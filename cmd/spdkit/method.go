@@ -76,19 +76,19 @@ func warnUnused(a *app, methods []string, cyclic bool) {
 }
 
 // checkEmbedding warns of embedding flags that have no effect, since the data holds no sets or every
-// pipeline embeds them by itself. It also notes features in unlike units.
+// pipeline embeds them by itself. It also says if any method or pipeline standardises them.
 func checkEmbedding(a *app, path string, d *dataset.Data, embedding spd.EmbedOptions, methods, pipelines []string) {
 	used := len(methods) > 0
 	for _, text := range pipelines {
 		p, _ := pipeline.Parse(text) // It has been checked.
-		embedding.Plain, used = embedding.Plain || p.Has("cov"), used || !p.Has("cov") && !p.Has("gaussian")
+		used = used || !p.Has("cov") && !p.Has("gaussian")
 	}
 	if d.Kind != dataset.Sets {
 		a.ignore(path+" holds no sets", embedFlagNames...)
 	} else if !used {
 		a.ignore("the pipeline has its own step for that", "estimator", "amount", "plain")
 	}
-	a.withUnits(embedding, d)
+	a.noteUnits(embedding, d, len(methods) > 0, pipelines)
 }
 
 // allPlain reports whether every method and pipeline takes plain covariances of sets.

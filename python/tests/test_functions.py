@@ -54,10 +54,9 @@ def test_distances(metric):
     close(spdkit.distance(A[:, None], B[:4], metric, squared=True), table**2)
     close(spdkit.distance(A[0], B[:4], metric), table[0])
     close(spdkit.pairwise_distance(A, metric=metric, squared=True), distance.pairwise_distance(A, None, metric, True))
-    if metric != "kullback_right":
-        distances, indices = spdkit.nearest_neighbors(A, B[:4], 3, metric)
-        assert_array_equal(indices, table.argsort(1)[:, :3])
-        close(distances, np.sort(table, 1)[:, :3])
+    distances, indices = spdkit.nearest_neighbors(A, B[:4], 3, metric)
+    assert_array_equal(indices, table.argsort(1)[:, :3])
+    close(distances, np.sort(table, 1)[:, :3])
 
 
 @pytest.mark.parametrize(
@@ -102,6 +101,7 @@ def test_errors_name_the_items():
         (lambda: spdkit.pairwise_distance(good, bad[1:]), r"Y\[1\]"),
         (lambda: spdkit.pairwise_distance(bad[1:], good, "kullback_right"), r"X\[1\]"),
         (lambda: spdkit.nearest_neighbors(good, bad), r"Y\[0\]"),
+        (lambda: spdkit.nearest_neighbors(good, bad, 1, "kullback_right"), r"Y\[0\]"),
         (lambda: spdkit.nearest_neighbors(good, good, 4), "n_neighbors"),
         (lambda: spdkit.mean(C), r"X\[1\]\[0\]"),
         (lambda: spdkit.mean(good, sample_weight=[1, 2]), "sample_weight"),
@@ -118,7 +118,7 @@ def test_errors_name_the_items():
         (lambda: spdkit.expm(np.ma.masked_greater(good, 1)), "masked"),
         (lambda: spdkit.expm(good[:, :2]), "square"),
         (lambda: spdkit.powm(good, np.nan), "power"),
-        (lambda: spdkit.covariances(np.ones((2, 3, 9))), r"trials\[0\].*no variance"),
+        (lambda: spdkit.covariances(np.full((2, 3, 9), np.nan)), r"X\[0\].*NaN"),
     ]:
         with pytest.raises(ValueError, match=message):
             fail()

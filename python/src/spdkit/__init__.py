@@ -6,7 +6,8 @@ The functions need only NumPy. The estimators need scikit-learn, and `spdkit.das
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ._functions import covariances, eigh, expm, invsqrtm, logm, powm, sqrtm
+from ._covariances import covariances
+from ._functions import eigh, expm, invsqrtm, logm, powm, sqrtm
 from ._geometry import distance, geodesic, mean, nearest_neighbors, pairwise_distance, tangent_space, untangent_space
 from ._library import InputError, get_num_threads, set_num_threads
 from ._model import steps

@@ -1,13 +1,10 @@
-"""Functions of symmetric matrices, and covariances. All take any leading axes, and give float64."""
+"""Functions of symmetric matrices. All take any leading axes, and give float64."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, Matrices, Sets
+from ._arrays import Floats, Matrices
 from ._library import call
-
-# pyRiemann's names for the estimators, where they differ.
-ESTIMATORS = {"scm": "empirical", "cov": "sample", "lwf": "ledoit-wolf"}
 
 
 def _apply(C: ArrayLike, name: str, power: float = 0.0) -> Floats:
@@ -50,15 +47,3 @@ def eigh(C: ArrayLike) -> tuple[Floats, Floats]:
     if vectors.size:
         call("eigh", values, vectors, x, work=x.work, operands=[x.operand])
     return values, vectors
-
-
-def covariances(trials: ArrayLike, estimator: str = "oas") -> Floats:
-    """Return the covariance of each trial of channels × time, which is always positive definite.
-
-    The estimator is "oas", "lwf", "scm" (divisor n), "cov" (divisor n − 1), "ridge" or "shrinkage".
-    """
-    x = Sets(trials, "trials")
-    out = np.empty((*x.axes, x.features, x.features))
-    if out.size:
-        call("covariances", out, ESTIMATORS.get(estimator, str(estimator)), x, work=x.work, operands=[x.operand])
-    return out

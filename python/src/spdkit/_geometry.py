@@ -63,6 +63,12 @@ def pairwise_distance(X: ArrayLike, Y: ArrayLike | None = None, metric: str = "r
     return np.square(out, out=out) if squared else out
 
 
+def _inverses(x: Matrices) -> Matrices:
+    out = np.empty(x.array.shape)
+    call("apply", out, "inv", 0.0, x, work=x.work, operands=[x.operand])
+    return Matrices(out, x.operand[0])
+
+
 def nearest_neighbors(X: ArrayLike, Y: ArrayLike, n_neighbors: int = 1, metric: str = "riemann") -> tuple[Floats, Integers]:
     """Return, for each matrix of X, the distances and indices of its nearest among the n matrices of Y, nearest first.
 
@@ -72,6 +78,8 @@ def nearest_neighbors(X: ArrayLike, Y: ArrayLike, n_neighbors: int = 1, metric: 
     if not 1 <= k <= y.n:
         raise InputError(f"n_neighbors is {k}, and Y holds {y.n} matrices")
     distances, indices = np.empty((*x.axes, k)), np.empty((*x.axes, k), np.int64)
+    if x.n and metric == "kullback_right":  # The divergence of B from A is that of A⁻¹ from B⁻¹.
+        x, y, metric = _inverses(x), _inverses(y), "kullback"
     if x.n:
         call("nearest", indices, distances, metric_name(metric), x, y, k, work=x.work * y.n, operands=[x.operand, y.operand])
     return distances, indices

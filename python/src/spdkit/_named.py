@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats
-from ._functions import ESTIMATORS
+from ._arrays import Floats, Sets
+from ._covariances import covariances, estimator_name, regularises, warn_of_unit_gap
 from ._geometry import metric_name, pairwise_distance, untangent_space
 from ._library import InputError
-from ._pipeline import Steps
+from ._pipeline import Pipeline, Steps
 
 Metric = str | dict[str, str]
 
@@ -21,7 +21,7 @@ def _step(name: str, **options: Any) -> str:
 
 
 def _cov(estimator: str) -> str:
-    return _step("cov", estimator=ESTIMATORS.get(str(estimator), estimator))
+    return _step("cov", estimator=estimator_name(estimator), units="one")
 
 
 def _metric(metric: Metric) -> str:
@@ -47,12 +47,23 @@ class Covariances(Steps):
         return _cov(self.estimator)
 
     def transform(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
-        """Return the covariances. It needs no fit, but one fixes the units of the channels for all later trials."""
-        return Steps.transform(self if self.__sklearn_is_fitted__() else Covariances(self.estimator).fit(X), X)
+        """Return the covariances. It needs no fit. Trials of unlike lengths go in a list."""
+        if isinstance(X, list | tuple) and len({np.shape(trial) for trial in X}) > 1:
+            return _of_unlike_lengths(X, self.estimator)
+        return covariances(X, self.estimator)
+
+
+def _of_unlike_lengths(trials: Sequence[ArrayLike], estimator: str) -> Floats:
+    results = Pipeline(_cov(estimator)).fit_transform(trials)
+    if regularises(estimator):
+        shortest = min(np.shape(trial)[-1] for trial in trials)
+        warn_of_unit_gap(Sets([np.asarray(trial)[:, :shortest] for trial in trials], "X"))
+    return results
 
 
 class _Evoked(Steps):
     classes: Sequence[Any] | None
+    estimator: str
     _class: int | None = None
 
     def fit(self, X: Any, y: ArrayLike | None = None, *, groups: ArrayLike | None = None) -> Any:
@@ -64,7 +75,10 @@ class _Evoked(Steps):
                 self._class = known.index(wanted[0]) + 1
             elif wanted != known:
                 raise InputError(f"classes is {wanted}; it must be one of {known} in a list, or all of them in order")
-        return super().fit(X, y, groups=groups)
+        super().fit(X, y, groups=groups)
+        if regularises(self.estimator) or isinstance(self, XdawnCovariances):
+            warn_of_unit_gap(Sets(X, "X"))
+        return self
 
     @property
     def P_(self) -> Floats:

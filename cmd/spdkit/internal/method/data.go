@@ -48,12 +48,16 @@ func (d *Data) before(ctx context.Context, step string) (linalg.Collection, erro
 
 // Matrices returns the SPD matrix of every item: its embedding, if it is a set.
 func (d *Data) Matrices(ctx context.Context) (linalg.Collection, error) {
+	x := d.SPD
 	if d.Kind() == pipeline.Sets {
-		return d.before(ctx, "mdm")
+		var err error
+		if x, err = d.before(ctx, "mdm"); err != nil || !d.Embedding.Plain {
+			return x, err
+		}
 	}
 	// Checked here, so that an error gives the index in the data and not in a split.
 	return Shared(ctx, d, "check of the matrices", func(ctx context.Context) (linalg.Collection, error) {
-		return d.SPD, spd.Validate(ctx, d.SPD, spd.Options{Engine: d.Engine})
+		return x, spd.Validate(ctx, x, spd.Options{Engine: d.Engine})
 	})
 }
 
