@@ -76,7 +76,12 @@ func (w *Workspace) choleskyPacked(u, a Matrix) bool {
 		for p := first; p < panels; p++ {
 			s.Solve(m, block, packed[start(p):], i*nr, nr)
 		}
+		// Solve rounds the diagonal block in its own way, and a small pivot magnifies the difference.
+		// U must hold the very numbers that the rest of its rows were solved with.
 		for k, pivot := range pivots[:m] {
+			for j, x := range block[k*m:][:k] {
+				diagonal[j*nr+k] = x
+			}
 			diagonal[k*nr+k] = pivot
 		}
 	}

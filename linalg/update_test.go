@@ -126,7 +126,15 @@ func TestAnOutlierLeavesAFactorAccuratelyOrNotAtAll(t *testing.T) {
 }
 
 func TestFactorizeTakesAGaussianProcess(t *testing.T) {
-	n, jitter := pick(2000, 200), pick(1e-10, 3e-12)
+	for _, name := range backends() {
+		gaussianProcess(t, workspace(t, name, 2), 200, 3e-12)
+	}
+	if !testing.Short() {
+		gaussianProcess(t, workspace(t, backends()[0], 2), 2000, 1e-10)
+	}
+}
+
+func gaussianProcess(t *testing.T, w *Workspace, n int, jitter float64) {
 	kernel := func(jitter float64) *mat.SymDense {
 		a := identity(n, 1+jitter)
 		for i := range n {
@@ -137,7 +145,7 @@ func TestFactorizeTakesAGaussianProcess(t *testing.T) {
 		}
 		return a
 	}
-	w, a := workspace(t, backends()[0], 2), kernel(jitter)
+	a := kernel(jitter)
 	var f Factor
 	must(t, w.Factorize(&f, a))
 	b, x := tabulate(n, func(i int) float64 { return math.Sin(float64(i) / float64(n)) }), make([]float64, n)
@@ -146,8 +154,8 @@ func TestFactorizeTakesAGaussianProcess(t *testing.T) {
 	solved := mat.NewVecDense(n, x)
 	residual.MulVec(a, solved)
 	residual.SubVec(&residual, mat.NewVecDense(n, b))
-	if backward := residual.Norm(2) / (mat.Norm(a, 2) * solved.Norm(2)); !(backward <= math.Sqrt(float64(n))*epsilon) {
-		t.Errorf("the solve has a backward error of %g", backward)
+	if backward := residual.Norm(2) / (mat.Norm(a, 2) * solved.Norm(2)); !(backward <= epsilon) {
+		t.Errorf("%s, order %d: the solve has a backward error of %g", w.set.Name, n, backward)
 	}
 	var want mat.Cholesky
 	if !want.Factorize(a) || !(math.Abs(f.LogDet()/want.LogDet()-1) <= 1e-5) {
