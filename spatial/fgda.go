@@ -78,21 +78,23 @@ func FitFGDA(ctx context.Context, x linalg.Collection, labels []int, m spd.Metri
 func discriminants(w *linalg.Workspace, x *mat.Dense, members [][]int) (kernels.Matrix, error) {
 	n, p := x.Dims()
 	k, z, means, diagonal := w.Kernels(), mats.Zeros(n, p), mats.Zeros(len(members), p), make([]float64, p)
-	at := 0
+	variances, at := make([]float64, p), 0
 	for c, items := range members {
 		rows := kernels.ViewOf(mats.Rows(x, items))
 		copy(means.Row(c), mats.Centre(k, rows))
 		shrinkage, target := ledoitWolf(k, rows)
 		k.AddScaled(diagonal, shrinkage*float64(len(items))/float64(n), target)
+		k.AddScaled(variances, float64(len(items))/float64(n), target)
 		for i := range items {
 			k.Scale(z.Row(at), math.Sqrt((1-shrinkage)/float64(n)), rows.Row(i))
 			at++
 		}
 	}
-	// Classes of one or two items are not shrunk at all, and need a floor.
-	floor := cmp.Or(1e-10*mats.Inner(k, z, z)/float64(p), 1)
+	// Classes of one or two items are not shrunk at all, and need a floor. It follows each feature's
+	// own variance, since theirs may be far apart.
+	usual := cmp.Or(floats.Sum(variances)/float64(p), 1)
 	for j, v := range diagonal {
-		diagonal[j] = 1 / math.Sqrt(max(v, floor))
+		diagonal[j] = 1 / math.Sqrt(max(v, 1e-10*cmp.Or(variances[j], usual)))
 	}
 	scale := func(m kernels.Matrix) {
 		rows, _ := m.Dims()

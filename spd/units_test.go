@@ -1,12 +1,15 @@
 package spd
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/linalg"
@@ -91,6 +94,129 @@ func TestEstimatorsSwampNoChannel(t *testing.T) {
 	}
 	if units := must(Units(SetsOf(testmat.Dense(rng, 50, 4)), EmbedOptions{Plain: true})); !slices.Equal(units, []float64{1}) {
 		t.Errorf("like channels have units %v", units)
+	}
+}
+
+// scaledTrials returns trials whose channels have exactly these deviations.
+func scaledTrials(seed uint64, count, n int, scales ...float64) (trials []*mat.Dense) {
+	for i := range count {
+		x := samples(seed+uint64(100*i), n, len(scales), 1)
+		for j, scale := range scales {
+			column := mat.Col(nil, j, x)
+			floats.Scale(scale/stat.StdDev(column, nil), column)
+			x.SetCol(j, column)
+		}
+		trials = append(trials, x)
+	}
+	return trials
+}
+
+func TestBothSidesOfEachThresholdOfUnits(t *testing.T) {
+	for _, c := range []struct {
+		scales           []float64
+		shrinkage, ridge bool // whether they standardise
+	}{
+		{[]float64{1, 1, 44, 44}, false, false},
+		{[]float64{1, 1, 46, 46}, false, true},
+		{[]float64{1, 7, 40, 255}, false, false},
+		{[]float64{1, 7, 40, 257}, false, true},
+		{[]float64{1, 9990, 1, 9990}, false, true},
+		{[]float64{1, 10010, 1, 10010}, true, true},
+		{[]float64{1, 1, 1, 1e7}, false, true},
+		{[]float64{1e-7, 1, 1, 1}, false, true},
+		{[]float64{1e-5, 1, 1, 1e5}, false, true},
+		{[]float64{1, 1e3, 1e6, 1e9}, false, true},
+		{[]float64{0, 0, 1, 1}, false, false},
+	} {
+		trials := scaledTrials(1, 5, 30, c.scales...)
+		for _, e := range []Estimator{Ridge, Shrinkage, LedoitWolf, OAS} {
+			opts, what := EmbedOptions{Estimator: e, Plain: true}, fmt.Sprint(e, c.scales)
+			standardises := c.shrinkage || e == Ridge && c.ridge
+			if units := must(Units(SetsOf(trials...), opts)); (len(units) > 1) != standardises {
+				t.Errorf("%s: the units are %v", what, units)
+			}
+			want, _ := naiveCovariance(trials[2], e)
+			if standardises {
+				standard, _ := naiveCovariance(scaledTrials(1, 5, 30, 1, 1, 1, 1)[2], e)
+				want = testmat.InUnits(standard, c.scales)
+			}
+			var live mat.SymDense
+			check(t, must(NewWorkspace(nil)).Covariance(&live, trials[2], opts))
+			nearInUnits(t, what+" live", &live, want, 1e-12)
+			nearInUnits(t, what, dense(must(Embed(ctx, SetsOf(trials...), opts))).At(2), want, 1e-12)
+		}
+	}
+}
+
+// Each round has a few faulty channels in about half of its trials, where a choice that looked at
+// only some trials would turn on their order.
+func TestCovariancesIgnoreOrderAndParts(t *testing.T) {
+	rng, standardised := testmat.Rand(6), 0
+	const rounds = 48
+	for round := range rounds {
+		shape := [][3]int{{9, 25, 5}, {7, 6, 40}, {300, 8, 4}}[round%3]
+		count, n, d := shape[0], shape[1], shape[2]
+		opts := EmbedOptions{Estimator: []Estimator{Ridge, Shrinkage, LedoitWolf, OAS}[round%4], Plain: true}
+		faulty, gain := 1+rng.IntN(2), []float64{0, 100, 3e3, 1e6, 1e-7}[rng.IntN(5)]
+		trials := make([]*mat.Dense, count)
+		for i := range trials {
+			scales := slices.Repeat([]float64{1}, d)
+			if rng.IntN(2) == 0 {
+				fill(scales[:faulty], gain)
+			}
+			trials[i] = scaledTrials(rng.Uint64(), 1, n, scales...)[0]
+		}
+		what := fmt.Sprint("round ", round)
+		all, units := dense(must(Embed(ctx, SetsOf(trials...), opts))), must(Units(SetsOf(trials...), opts))
+		order, shuffled := rng.Perm(count), make([]*mat.Dense, count)
+		for i, from := range order {
+			shuffled[i] = trials[from]
+		}
+		if got := must(Units(SetsOf(shuffled...), opts)); !slices.Equal(got, units) {
+			t.Errorf("%s: the units are %v in one order and %v in another", what, units, got)
+		}
+		again := dense(must(Embed(ctx, SetsOf(shuffled...), opts)))
+		for i, from := range order {
+			nearInUnits(t, what+" shuffled", again.At(i), all.At(from), 0)
+		}
+		if len(units) > 1 {
+			standardised++
+		}
+		for i, x := range trials[:7] {
+			if len(units) == 1 {
+				want, _ := naiveCovariance(x, opts.Estimator)
+				nearInUnits(t, what+" by definition", all.At(i), want, 1e-7)
+			}
+			// Under a shrinkage, one faulty channel needs no units to be passed on.
+			part := opts
+			if opts.Estimator == Ridge || faulty > 1 {
+				part.Units = units
+			}
+			nearInUnits(t, what+" alone", dense(must(Embed(ctx, SetsOf(x), part))).At(0), all.At(i), 0)
+			nearInUnits(t, what+" in a part", dense(must(Embed(ctx, SetsOf(trials[i:]...), part))).At(0), all.At(i), 0)
+		}
+	}
+	if standardised < 4 || standardised > rounds-4 {
+		t.Errorf("%d rounds of %d standardise, so one side is hardly tested", standardised, rounds)
+	}
+}
+
+func TestSingularCovariancesAreRefusedOnlyByWhatNeedsMore(t *testing.T) {
+	for _, shape := range [][2]int{{2, 3}, {2, 40}, {5, 40}, {20, 3}} {
+		x, flat := samples(1, shape[0], shape[1], 1), mat.NewDense(shape[0], shape[1], nil)
+		flat.Apply(func(_, j int, _ float64) float64 { return 0.1 * float64(j) }, flat)
+		for e := Ridge; e <= OAS; e++ {
+			c := must(Embed(ctx, SetsOf(x, flat), EmbedOptions{Estimator: e, Plain: true}))
+			want, _ := naiveCovariance(x, e)
+			near(t, e.String(), dense(c).At(0), want, 1e-12)
+			if size := mat.Norm(dense(c).At(1), 1); size != 0 {
+				t.Errorf("%v, %v: a flat set has a covariance of size %g", e, shape, size)
+			}
+			nearValue(t, "euclid", distancesOf(Euclid, c, nil, nil).At(0, 1), mat.Norm(want, 2), 1e-12)
+			if err := Distances(ctx, &mat.Dense{}, Riemann, c, nil, Options{}); !errors.Is(err, linalg.ErrNotPositiveDefinite) {
+				t.Errorf("%v, %v: riemann gives %v", e, shape, err)
+			}
+		}
 	}
 }
 

@@ -3,7 +3,7 @@ import warnings
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pyriemann import estimation
+from pyriemann import classification, estimation
 from pyriemann.geometry import covariance
 from sklearn.covariance import ledoit_wolf, oas, shrunk_covariance
 
@@ -105,3 +105,13 @@ def test_singular_covariances_are_estimated(estimator, shape):
         assert_allclose(C, want, atol=1e-12)
     with pytest.raises(spdkit.InputError, match="not positive definite"):
         spdkit.logm(C)
+
+
+@pytest.mark.parametrize(("metric", "scale", "loud"), [("riemann", 1e-5, 300), ("euclid", 1, 1), ("logeuclid", 1, 300)])
+def test_fgmdm_where_every_class_is_fully_shrunk(metric, scale, loud):
+    for seed in range(10):  # Independent channels make the shrinkage 1 about every other time.
+        rng, y = np.random.default_rng(seed), np.arange(60) % 2
+        X = rng.normal(size=(60, 4, 200)) * (1 + 0.5 * rng.random((2, 4, 1)))[y]
+        C = spdkit.covariances(scale * X * np.c_[[1, 1, 1, loud]])
+        want = classification.FgMDM(metric).fit(C, y).transform(C)
+        assert_allclose(spdkit.FgMDM(metric).fit(C, y).transform(C), want, atol=1e-6 * want.max())
