@@ -3,6 +3,8 @@ package spd
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -37,18 +39,27 @@ const (
 //   - for Ridge, if they span a factor of 256 or, with opts.Plain, leave a gap of a factor of 45;
 //   - for Sample and Empirical, never.
 func Units(sets Sets, opts EmbedOptions) ([]float64, error) {
-	e := new(embedding)
-	err := e.start(sets, opts)
-	if err == nil && e.undecided {
-		err = linalg.With(e.Engine, func(w *linalg.Workspace) error { return e.survey(context.Background(), w) })
-	}
+	return UnitsOfParts(context.Background(), onePart(sets), opts)
+}
+
+// UnitsOfParts is [Units] for sets that are too many to hold, and come a part at a time. It may
+// range over the parts several times, and they must be the same each time.
+func UnitsOfParts(ctx context.Context, parts iter.Seq2[Sets, error], opts EmbedOptions) (units []float64, err error) {
+	err = linalg.With(opts.Engine, func(w *linalg.Workspace) error {
+		units, err = survey(ctx, w, parts, opts, surveyRoom)
+		return err
+	})
 	if err != nil {
 		return nil, named("set", err)
 	}
-	if e.Units == nil {
+	if units == nil {
 		return []float64{1}, nil
 	}
-	return slices.Clone(e.Units), nil
+	return units, nil
+}
+
+func onePart(sets Sets) iter.Seq2[Sets, error] {
+	return func(yield func(Sets, error) bool) { yield(sets, nil) }
 }
 
 // checkUnits leaves Units with a number for each feature, or nil, and notes if they must be measured.
@@ -68,35 +79,76 @@ func (e *embedding) checkUnits() error {
 	return nil
 }
 
-// surveyRoom bounds the variances that a survey holds. Sets that have more are read several times.
+// surveyRoom is how many variances a survey may hold.
 const surveyRoom = 1 << 24
 
-// survey reads every set, and sets Units if they are unlike.
-func (e *embedding) survey(ctx context.Context, w *linalg.Workspace) error {
-	count, d := e.sets.Len(), e.features
-	width := min(d, max(1, surveyRoom/count))
-	variances, units, steady := make([]float64, width*count), make([]float64, d), []float64(nil)
-	for lo := 0; lo < d; lo += width {
-		hi := min(lo+width, d)
-		err := each(ctx, w, count, func(w *linalg.Workspace, s *stack, i int) error {
-			n, _ := e.sets.Dims(i)
-			own := s.Take(d)
-			featureVariances(vectorKernels(w), s, own, e.sets.Set(s.Take(n*d), i))
-			for j, variance := range own[lo:hi] {
-				variances[j*count+i] = variance
+// survey returns the units of the sets if they are unlike, and otherwise nil. A median needs all
+// the variances of its feature, so each pass over the sets settles as many features as have room.
+func survey(ctx context.Context, w *linalg.Workspace, parts iter.Seq2[Sets, error], opts EmbedOptions, room int) ([]float64, error) {
+	var e embedding
+	var units, steady []float64
+	for units == nil || len(units) < e.features {
+		var variances [][]float64 // of each feature from len(units) on, in each set
+		count := 0
+		for part, err := range parts {
+			if err != nil {
+				return nil, err
 			}
-			return nil
-		})
-		if err != nil {
-			return err
+			before := e.features
+			if err := e.start(part, opts); err != nil {
+				return nil, linalg.Renumber(err, func(i int) int { return count + i })
+			}
+			if !e.undecided {
+				return slices.Clone(e.Units), nil
+			}
+			if before != 0 && before != e.features {
+				return nil, fmt.Errorf("a part %w: it has %d, and the one before has %d", ErrFeatures, e.features, before)
+			}
+			if variances == nil {
+				variances = make([][]float64, e.features-len(units))
+			}
+			count += part.Len()
+			variances = slices.Delete(variances, min(len(variances), max(1, room/count)), len(variances))
+			if err := e.appendVariances(ctx, w, variances, len(units)); err != nil {
+				return nil, err
+			}
 		}
-		steady = typicalDeviations(units[lo:hi], steady, variances[:(hi-lo)*count])
+		if count == 0 {
+			return nil, ErrEmpty
+		}
+		for _, row := range variances {
+			units = append(units, 0)
+			steady = typicalDeviations(units[len(units)-1:], steady, row)
+		}
 	}
+	if !e.unlike(steady) {
+		return nil, nil
+	}
+	return units, nil
+}
+
+// appendVariances appends to rows[j] the variance of feature first + j in each set.
+func (e *embedding) appendVariances(ctx context.Context, w *linalg.Workspace, rows [][]float64, first int) error {
+	known, count := len(rows[0]), e.sets.Len()
+	for j, row := range rows {
+		rows[j] = slices.Grow(row, count)[:known+count]
+	}
+	return each(ctx, w, count, func(w *linalg.Workspace, s *stack, i int) error {
+		n, d := e.sets.Dims(i)
+		own := s.Take(d)
+		featureVariances(vectorKernels(w), s, own, e.sets.Set(s.Take(n*d), i))
+		for j, row := range rows {
+			row[known+i] = own[first+j]
+		}
+		return nil
+	})
+}
+
+// survey settles the Units.
+func (e *embedding) survey(ctx context.Context, w *linalg.Workspace) (err error) {
+	e.Units, err = survey(ctx, w, onePart(e.sets), e.EmbedOptions, surveyRoom)
 	e.undecided = false
-	if e.unlike(steady) {
-		e.Units = units
-	}
-	return nil
+	return err
 }
 
 // surveyOne is survey for a single set. It allocates nothing, and the Units are borrowed from s.

@@ -201,6 +201,33 @@ func TestCovariancesIgnoreOrderAndParts(t *testing.T) {
 	}
 }
 
+func TestUnitsOfPartsAreThoseOfTheWhole(t *testing.T) {
+	var trials []*mat.Dense
+	for i := range 11 {
+		level := float64(1 + i*7%11)
+		trials = append(trials, scaledTrials(uint64(i), 1, 9, level, 2*level, 1e6*level, 3e6*level, level)...)
+	}
+	parts := func(yield func(Sets, error) bool) {
+		_ = yield(SetsOf(trials[:1]...), nil) && yield(SetsOf(trials[1:7]...), nil) && yield(SetsOf(trials[7:]...), nil)
+	}
+	opts, whole := EmbedOptions{Estimator: OAS}, must(Units(SetsOf(trials...), EmbedOptions{Estimator: OAS}))
+	for j, median := range []float64{6, 12, 6e6, 18e6, 6} {
+		nearValue(t, "a unit", whole[j], median, 1e-12)
+	}
+	for _, room := range []int{1, 22, 54, 55} {
+		check(t, linalg.With(nil, func(w *linalg.Workspace) error {
+			got, err := survey(ctx, w, parts, opts, room)
+			if !slices.Equal(got, whole) {
+				t.Errorf("with room for %d variances the units are %v, want %v", room, got, whole)
+			}
+			return err
+		}))
+	}
+	trials[8] = mat.NewDense(1, 5, nil)
+	_, err := UnitsOfParts(ctx, parts, opts)
+	refused(t, "one sample", err, ErrTooFewSamples, 8)
+}
+
 func TestSingularCovariancesAreRefusedOnlyByWhatNeedsMore(t *testing.T) {
 	for _, shape := range [][2]int{{2, 3}, {2, 40}, {5, 40}, {20, 3}} {
 		x, flat := samples(1, shape[0], shape[1], 1), mat.NewDense(shape[0], shape[1], nil)

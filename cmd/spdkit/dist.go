@@ -67,6 +67,7 @@ func (c *distCmd) byMetric(a *app) error {
 		if columns, err = a.loadSource(c.B, c.flagsOfB(), dataset.Options{SkipLabels: true, Columns: rows.data.Columns}, nil); err != nil {
 			return err
 		}
+		rows.reference = columns
 		if rows.side() != columns.side() {
 			return fmt.Errorf("%s holds %s and %s holds %s; distances need matrices of one size", c.A, describe(rows.data), c.B, describe(columns.data))
 		}

@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
 	"github.com/spdkit/spdkit/pipeline"
@@ -39,21 +42,62 @@ func (f embedFlags) options(a *app) (spd.EmbedOptions, error) {
 
 const unlikeUnits = "note: the features are in unlike units, so they are standardised for the estimator; --one-unit treats them alike"
 
-// withUnits settles the units of all the sets in d, so that every part of them is embedded alike.
+// unitsOf returns the units of all the sets in d, in memory or not, and says if they are unlike.
 // Pixels share one.
-func (a *app) withUnits(opts spd.EmbedOptions, d *dataset.Data) spd.EmbedOptions {
+func (a *app) unitsOf(opts spd.EmbedOptions, d *dataset.Data) ([]float64, error) {
 	opts = model.Options{Embedding: opts, Preprocessing: d.Preprocessing}.Fitting().Embedding
-	opts.Units, _ = spd.Units(d.Sets(), opts) // Embed repeats any error.
-	if len(opts.Units) > 1 {
+	units, err := spd.UnitsOfParts(a.ctx, func(yield func(spd.Sets, error) bool) {
+		for lo, hi := range d.Spans(d.Dim) {
+			part, err := d.Part(lo, hi)
+			if err != nil {
+				yield(nil, readError{err})
+				return
+			}
+			// A set of one sample has no variances. It is reported when it is embedded.
+			usable := slices.DeleteFunc(partition.Range(0, hi-lo), func(i int) bool { n, _ := part.Sets().Dims(i); return n < 2 })
+			if len(usable) > 0 && !yield(pipeline.Items{Sets: part.Sets()}.Select(usable).Sets, nil) {
+				return
+			}
+		}
+	}, opts)
+	if _, unread := errors.AsType[readError](err); unread || a.ctx.Err() != nil {
+		return nil, err
+	}
+	if len(units) > 1 {
 		a.note(unlikeUnits)
 	}
-	return opts
+	return units, nil // Embed repeats any other error, and names its sets.
+}
+
+// units returns those by which every part of the sets is embedded.
+func (s *source) units() (_ []float64, err error) {
+	if r := s.reference; r != nil && r.data.Kind == dataset.Sets && r.data.Dim == s.data.Dim {
+		return r.units()
+	}
+	if s.embedding.Units == nil {
+		s.embedding.Units, err = s.a.unitsOf(s.embedding, s.data)
+	}
+	return s.embedding.Units, err
+}
+
+// embed returns the matrices of some of the sets.
+func (s *source) embed(sets spd.Sets) (_ linalg.Collection, err error) {
+	opts := s.embedding
+	if opts.Units, err = s.units(); err != nil {
+		return nil, err
+	}
+	return spd.Embed(s.a.ctx, sets, opts)
 }
 
 // noteUnits says if named methods, which embed by the flags, or any of the pipelines will standardise the sets in d.
 func (a *app) noteUnits(embedding spd.EmbedOptions, d *dataset.Data, methods bool, pipelines []string) {
-	if d.Kind != dataset.Sets || methods && len(a.withUnits(embedding, d).Units) > 1 {
+	if d.Kind != dataset.Sets {
 		return
+	}
+	if methods {
+		if units, _ := a.unitsOf(embedding, d); len(units) > 1 { // The fit repeats any error.
+			return
+		}
 	}
 	opts := model.Options{Engine: a.engine, Embedding: embedding, Preprocessing: d.Preprocessing}.Fitting()
 	for _, text := range pipelines {
@@ -97,7 +141,7 @@ func (c *embedCmd) Run(a *app) error {
 	if d.Kind != dataset.Sets {
 		return fmt.Errorf("%s: holds %s, not sets; if they are sets, add --kind sets", c.Data, describe(d))
 	}
-	s := &source{a: a, failures: &failures{strict: true, path: c.Data, data: d}, embedding: a.withUnits(embedding, d)}
+	s := &source{a: a, failures: &failures{strict: true, path: c.Data, data: d}, embedding: embedding}
 	return a.compute("expanding", d, func(w *linalg.Workspace) error {
 		return a.saveParts(c.Output, d, []dataset.Output{perItem("X", d, nil, s.side(), s.side())}, func(lo, hi int) ([][]float64, error) {
 			values, err := s.mapped(lo, hi, s.side()*s.side(), func(matrices linalg.Collection) ([]float64, error) {

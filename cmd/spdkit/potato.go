@@ -29,14 +29,24 @@ func (c *potatoCmd) Run(a *app) error {
 		return err
 	}
 	a.ignore("potato uses no labels", "labels")
-	d, x, err := a.loadMatrices(c.Data, c.sourceFlags, dataset.Options{SkipLabels: true})
-	training, usual := d, x
+	judged, err := a.loadSource(c.Data, c.sourceFlags, dataset.Options{SkipLabels: true}, nil)
+	calibration := judged
 	if err == nil && c.Train != "" {
-		training, usual, err = a.loadMatrices(c.Train, c.sourceFlags, dataset.Options{SkipLabels: true})
+		calibration, err = a.loadSource(c.Train, c.sourceFlags, dataset.Options{SkipLabels: true}, nil)
+		judged.reference = calibration
 	}
 	if err != nil {
 		return err
 	}
+	x, err := judged.all()
+	usual := x
+	if err == nil && c.Train != "" {
+		usual, err = calibration.all()
+	}
+	if err != nil {
+		return err
+	}
+	d, training := judged.data, calibration.data
 	potato, err := classify.FitPotato(a.ctx, usual, classify.PotatoOptions{Engine: a.engine, Metric: metric, Threshold: valueOf(c.Threshold)})
 	if err != nil {
 		return blame(cmp.Or(c.Train, c.Data), training, err)

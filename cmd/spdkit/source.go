@@ -20,6 +20,8 @@ type source struct {
 	*failures
 	a         *app
 	embedding spd.EmbedOptions
+	// reference, if it is set, is what the sets are compared with. They are embedded by its units.
+	reference *source
 	// whole is all the matrices of data in memory, once they have been asked for together and none has failed.
 	whole linalg.Collection
 }
@@ -35,22 +37,18 @@ func (a *app) loadSource(path string, flags sourceFlags, opts dataset.Options, k
 	if err != nil {
 		return nil, err
 	}
-	if d.Kind == dataset.Sets {
-		embedding = a.withUnits(embedding, d)
-	} else if err = checkSquare(path, d); err == nil {
-		a.ignore(path+" holds no sets", embedFlagNames...)
+	if d.Kind != dataset.Sets {
+		if err = checkSquare(path, d); err == nil {
+			a.ignore(path+" holds no sets", embedFlagNames...)
+		}
 	}
 	return &source{a: a, embedding: embedding, failures: &failures{keepGoingFlag: valueOf(keep), strict: keep == nil, path: path, data: d}}, err
 }
 
-// loadMatrices reads all the SPD matrices of a file, or of its sets.
-func (a *app) loadMatrices(path string, flags sourceFlags, opts dataset.Options) (*dataset.Data, linalg.Collection, error) {
-	s, err := a.loadSource(path, flags, opts, nil)
-	if err != nil {
-		return nil, nil, err
-	}
+// all returns every matrix, or an error if any fails.
+func (s *source) all() (linalg.Collection, error) {
 	matrices, _, err := s.part(0, s.data.N)
-	return s.data, matrices, cmp.Or(err, s.settle(a))
+	return matrices, cmp.Or(err, s.settle(s.a))
 }
 
 // side returns the order of the matrices.
@@ -83,7 +81,7 @@ func (s *source) part(lo, hi int) (matrices linalg.Collection, whole func(int) i
 			some, whole = items.Select(kept), func(i int) int { return lo + kept[i] }
 		}
 		if matrices = some.SPD; some.Sets != nil {
-			matrices, err = spd.Embed(s.a.ctx, some.Sets, s.embedding)
+			matrices, err = s.embed(some.Sets)
 		}
 		if err == nil {
 			if hi-lo == s.data.N && s.first == nil {
