@@ -29,6 +29,6 @@ def test_the_page_runs(trials, tmp_path, monkeypatch):
         exec(script, ours)
     exec(re.sub(r"from spdkit import .*", PYRIEMANN, scripts[0]), theirs)
     assert_allclose(ours["auc"], theirs["auc"])
-    assert_allclose(ours["covariances"], spdkit.covariances(X))
+    assert_allclose(ours["covariances"], spdkit.covariances(X, "oas"))
     assert_allclose(ours["logs"], spdkit.logm(tensors[1:]).reshape(-1, 3, 3))
     assert_allclose(ours["centre"], spdkit.mean(ours["covariances"]), atol=1e-8)
