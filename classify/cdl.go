@@ -9,7 +9,6 @@ import (
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/neighbors"
-	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -30,47 +29,66 @@ type CDLLDAOptions struct {
 	Seed uint64
 }
 
-// CDLLDA is covariance discriminative learning with linear discriminant analysis:
-// the nearest training matrix among the discriminant features gives the label.
-// A class's score is minus the distance to its nearest training matrix there.
-type CDLLDA struct {
+// CDL is covariance discriminative learning: it classifies by an affine function of a matrix's logarithm.
+type CDL struct {
 	base
-	// Projection takes a logarithm to its features, and Features has those of the training
-	// matrices as rows. They are for reading.
+	// Projection is that function. Features, unless it is nil, has its values at the training
+	// matrices as rows. Both are for reading.
 	Projection kernel.Projection
 	Features   *mat.Dense
-	ridge      float64
+}
+
+// NewCDL returns the classifier of logarithms by a projection, which it keeps. With features, which
+// have a row for each label, a class's score is minus the distance to its nearest row. Without,
+// the projection gives the scores of the distinct labels itself. e may be nil.
+func NewCDL(p kernel.Projection, features *mat.Dense, labels []int, e *kernels.Engine) *CDL {
+	rule, _ := neighbors.New(labels, 1)
+	c := &CDL{base{engine: e, classes: rule.Classes, dim: p.Basis.Dim(), width: p.Basis.Len()}, p, features}
+	c.evaluate = func(ctx context.Context, w *linalg.Workspace, scores *mat.Dense, logs linalg.Collection) ([]int, error) {
+		out, err := p.Apply(ctx, w, logs)
+		if err != nil {
+			return nil, err
+		}
+		if features != nil {
+			return rule.Among(ctx, w.Kernels(), scores, out, features)
+		}
+		scores.Copy(out)
+		return mats.Best(scores, c.classes), nil
+	}
+	return c
+}
+
+// CDLLDA is CDL with linear discriminant analysis: the nearest training matrix among the
+// discriminant features gives the label.
+type CDLLDA struct {
+	*CDL
+	ridge float64
 }
 
 // FitCDLLDA fits kernel LDA with the kernel Kᵢⱼ = tr(log Xᵢ·log Xⱼ). With K̃ the
 // centred kernel matrix, and Vᵢⱼ = 1/n_c if i and j are both of class c, the
 // features are the top classes − 1 solutions of K̃VK̃α = λ(K̃² + εI)α, scaled to
-// αᵀK̃α = 1. It takes O(n²) memory and O(n³) steps for n matrices.
+// αᵀK̃α = 1. For n matrices of p distinct entries it takes O(n·m) memory and O(n·m²)
+// steps, where m is the smaller of n and p.
 func FitCDLLDA(ctx context.Context, x linalg.Collection, labels []int, opts CDLLDAOptions) (*CDLLDA, error) {
-	c := &CDLLDA{ridge: opts.Ridge}
-	p, err := c.project(ctx, x, labels, opts.Engine, opts.Logs, func(w *linalg.Workspace, gram *mat.Dense) (m kernel.Map, err error) {
-		if c.ridge == 0 {
-			if c.ridge, err = kernel.ChooseRidge(ctx, w, gram, labels, opts.Seed); err != nil {
+	var features *mat.Dense
+	ridge := opts.Ridge
+	p, err := project(ctx, x, labels, opts.Engine, opts.Logs, func(w *linalg.Workspace, gram mat.Matrix) (m kernel.Map, err error) {
+		if ridge == 0 {
+			if ridge, err = kernel.ChooseRidge(ctx, w, gram, labels, opts.Seed); err != nil {
 				return m, err
 			}
 		}
-		if m, err = kernel.FitLDA(ctx, w, gram, labels, kernel.LDAOptions{Ridge: c.ridge}); err == nil {
-			c.Features = m.Apply(w, gram)
+		if m, err = kernel.FitLDA(ctx, w, gram, labels, kernel.LDAOptions{Ridge: ridge}); err == nil {
+			features = m.Apply(w, gram)
 		}
 		return m, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.Projection = p
-	rule, _ := neighbors.New(labels, 1)
-	c.evaluate = func(ctx context.Context, w *linalg.Workspace, scores *mat.Dense, x linalg.Collection) ([]int, error) {
-		features, err := outputs(ctx, w, p, x, opts.Logs)
-		if err != nil {
-			return nil, err
-		}
-		return rule.Among(ctx, w.Kernels(), scores, features, c.Features)
-	}
+	c := &CDLLDA{NewCDL(p, features, labels, opts.Engine), ridge}
+	c.takeLogs = !opts.Logs
 	return c, nil
 }
 
@@ -95,77 +113,49 @@ type CDLPLSOptions struct {
 	Seed uint64
 }
 
-// CDLPLS is covariance discriminative learning with partial least squares. A
+// CDLPLS is CDL with partial least squares. A
 // class's score estimates the indicator of that class, so a row of scores sums
 // to 1, though they may fall outside 0 to 1.
 type CDLPLS struct {
-	base
-	// Projection takes a logarithm to its scores. It is for reading.
-	Projection kernel.Projection
+	*CDL
 	components int
 }
 
 // FitCDLPLS fits a kernel PLS regression from Kᵢⱼ = tr(log Xᵢ·log Xⱼ) to the
 // one-hot labels. Given K, it takes O(n²) memory, and O(n²) steps a component.
 func FitCDLPLS(ctx context.Context, x linalg.Collection, labels []int, opts CDLPLSOptions) (*CDLPLS, error) {
-	c := &CDLPLS{}
-	p, err := c.project(ctx, x, labels, opts.Engine, opts.Logs, func(w *linalg.Workspace, gram *mat.Dense) (kernel.Map, error) {
-		p, err := kernel.FitPLS(ctx, w, gram, labels, kernel.PLSOptions{Components: opts.Components, Seed: opts.Seed})
-		if err != nil {
-			return kernel.Map{}, err
+	var found *kernel.PLS
+	p, err := project(ctx, x, labels, opts.Engine, opts.Logs, func(w *linalg.Workspace, gram mat.Matrix) (m kernel.Map, err error) {
+		if found, err = kernel.FitPLS(ctx, w, gram, labels, kernel.PLSOptions{Components: opts.Components, Seed: opts.Seed}); err != nil {
+			return m, err
 		}
-		c.components = p.Components
-		return p.Map, nil
+		return found.Map, nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.Projection = p
-	c.evaluate = func(ctx context.Context, w *linalg.Workspace, scores *mat.Dense, x linalg.Collection) ([]int, error) {
-		out, err := outputs(ctx, w, p, x, opts.Logs)
-		if err != nil {
-			return nil, err
-		}
-		scores.Copy(out)
-		return mats.Best(scores, c.classes), nil
-	}
+	c := &CDLPLS{NewCDL(p, nil, labels, opts.Engine), found.Components}
+	c.takeLogs = !opts.Logs
 	return c, nil
 }
 
 // Components returns the number of components in use.
 func (c *CDLPLS) Components() int { return c.components }
 
-// project returns the projection that learn finds from the logarithms' Gram matrix, and fills
-// all of b but evaluate.
-func (b *base) project(ctx context.Context, x linalg.Collection, labels []int, e *kernels.Engine, logged bool,
-	learn func(w *linalg.Workspace, gram *mat.Dense) (kernel.Map, error)) (p kernel.Projection, err error) {
+// project returns the projection that learn finds from the Gram matrix of the logarithms of x, or
+// of x itself if it holds them.
+func project(ctx context.Context, x linalg.Collection, labels []int, e *kernels.Engine, logged bool, learn kernel.Learner) (p kernel.Projection, err error) {
 	if err := checkLabels(argument.Len(x), labels); err != nil {
 		return p, err
 	}
-	*b = base{engine: e, dim: x.Dim(), width: x.Len()}
-	b.classes, _ = partition.Classes(labels)
-	err = linalg.With(e, func(w *linalg.Workspace) error {
-		logs, err := logarithms(ctx, w, x, logged)
+	err = linalg.With(e, func(w *linalg.Workspace) (err error) {
+		if !logged {
+			x, err = w.ApplyAll(ctx, linalg.Log, x)
+		}
 		if err == nil {
-			p, err = kernel.Learn(ctx, w, logs, learn)
+			p, err = kernel.Learn(ctx, w, x, learn)
 		}
 		return err
 	})
 	return p, err
-}
-
-func outputs(ctx context.Context, w *linalg.Workspace, p kernel.Projection, x linalg.Collection, logged bool) (*mat.Dense, error) {
-	logs, err := logarithms(ctx, w, x, logged)
-	if err != nil {
-		return nil, err
-	}
-	return p.Apply(ctx, w, logs)
-}
-
-// logarithms returns those of x, which is x itself if it holds them already.
-func logarithms(ctx context.Context, w *linalg.Workspace, x linalg.Collection, already bool) (linalg.Collection, error) {
-	if already {
-		return x, nil
-	}
-	return w.ApplyAll(ctx, linalg.Log, x)
 }

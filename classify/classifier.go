@@ -12,6 +12,7 @@ import (
 	"github.com/spdkit/spdkit/classify/kernel"
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -47,10 +48,11 @@ type Classifier interface {
 
 // base is the part that all classifiers share.
 type base struct {
-	engine  *kernels.Engine
-	classes []int
-	dim     int
-	width   int // about how many numbers evaluate holds for each matrix, beside the matrix
+	engine   *kernels.Engine
+	classes  []int
+	dim      int
+	width    int  // about how many numbers evaluate holds for each matrix, beside the matrix
+	takeLogs bool // evaluate is given the logarithms of the matrices
 	// evaluate fills scores, which has the right shape, and returns the labels.
 	evaluate func(ctx context.Context, w *linalg.Workspace, scores *mat.Dense, x linalg.Collection) ([]int, error)
 }
@@ -81,13 +83,23 @@ func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collect
 	if err := b.checkDim(x.Dim()); err != nil {
 		return nil, err
 	}
-	mats.Resize(dst, n, c)
+	if err := resize(dst, n, c); err != nil {
+		return nil, err
+	}
 	labels := make([]int, 0, n)
 	err := linalg.With(b.engine, func(w *linalg.Workspace) error {
 		for lo := 0; lo < n; lo += block {
 			hi := min(lo+block, n)
 			scores := dst.Slice(lo, hi, 0, c).(*mat.Dense)
-			part, err := b.evaluate(ctx, w, scores, x.Range(lo, hi))
+			var part []int
+			var err error
+			some := x.Range(lo, hi)
+			if b.takeLogs {
+				some, err = w.ApplyAll(ctx, linalg.Log, some)
+			}
+			if err == nil {
+				part, err = b.evaluate(ctx, w, scores, some)
+			}
 			if err == nil {
 				err = checkFinite(scores, linalg.ErrOverflow)
 			}
@@ -102,6 +114,15 @@ func (b *base) scoreBlocks(ctx context.Context, dst *mat.Dense, x linalg.Collect
 		return nil, err
 	}
 	return labels, nil
+}
+
+// resize gives an empty table of scores its shape, if there is room for it.
+func resize(dst *mat.Dense, items, classes int) error {
+	if err := memory.Check("the scores of every item in every class", items, classes); err != nil && dst.IsEmpty() {
+		return err
+	}
+	mats.Resize(dst, items, classes)
+	return nil
 }
 
 func (b *base) checkDim(d int) error {

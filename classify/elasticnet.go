@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -18,7 +19,7 @@ import (
 // l1·‖W‖₁ + (1 − l1)/2·‖W‖². It takes one class at a time: coordinate descent minimises the
 // quadratic model of the loss in its weights, and a line search follows. Of two classes, the
 // first keeps weights of 0.
-func (t labelled) elasticNet(ctx context.Context, k *kernels.Workspace, c, l1 float64) (*mat.Dense, []float64, error) {
+func (t labelled) elasticNet(ctx context.Context, k *kernels.Workspace, c, l1 float64, tell progress.Func) (*mat.Dense, []float64, error) {
 	const rounds, tolerance = 5000, 1e-11 // of the gain of a round, relative to the objective
 	n, d := t.x.Dims()
 	e := &net{labelled: t, k: k, l1: l1 / c, l2: (1 - l1) / c, columns: mats.Zeros(d+1, n), logits: mats.Zeros(len(t.classes), n)}
@@ -37,6 +38,7 @@ func (t labelled) elasticNet(ctx context.Context, k *kernels.Workspace, c, l1 fl
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
+		tell.Digits(gain/value, tolerance)
 		if gain <= tolerance*value {
 			return theta.Slice(0, len(t.classes), 0, d).(*mat.Dense), mat.Col(nil, d, theta), nil
 		}

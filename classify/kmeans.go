@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -57,7 +58,7 @@ func FitKMeans(ctx context.Context, x linalg.Collection, k int, opts KMeansOptio
 	if opts.Starts < 0 {
 		return nil, fmt.Errorf("%w: the number of starts is %d, but must not be negative", ErrOption, opts.Starts)
 	}
-	if err := opts.Metric.Check(ctx, x, opts.Engine); err != nil {
+	if err := cmp.Or(memory.Check("the distances to the means", 2, x.Len(), k), opts.Metric.Check(ctx, x, opts.Engine)); err != nil {
 		return nil, err
 	}
 	search := lloyd{x: x, k: k, metric: opts.Metric, engine: opts.Engine}
@@ -129,7 +130,7 @@ func (l *lloyd) run(ctx context.Context, rng *rand.Rand) (clustering, error) {
 			if slices.Equal(items, before[c]) {
 				continue
 			}
-			if err := meanOf(ctx, next.means.At(c), l.metric, l.x, items, l.engine); err != nil {
+			if err := meanOf(ctx, next.means.At(c), l.metric, l.x, items, spd.MeanOptions{Engine: l.engine}); err != nil {
 				return clustering{}, fmt.Errorf("mean of a cluster: %w", err)
 			}
 		}

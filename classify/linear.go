@@ -11,6 +11,7 @@ import (
 
 	"github.com/spdkit/spdkit/classify/kernel"
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -31,9 +32,14 @@ func (c *Linear) Scores(ctx context.Context, dst, x *mat.Dense) (labels []int, e
 	if err := checkVectors(x, c.Coef.RawMatrix().Rows); err != nil {
 		return nil, err
 	}
-	mats.Resize(dst, x.RawMatrix().Rows, len(c.Classes))
+	if err := resize(dst, x.RawMatrix().Rows, len(c.Classes)); err != nil {
+		return nil, err
+	}
 	err = linalg.With(c.Engine, func(w *linalg.Workspace) error {
-		dst.Copy(c.Apply(w, x))
+		for i := range x.RawMatrix().Rows {
+			dst.SetRow(i, c.Offset)
+		}
+		w.Kernels().Mul(kernels.ViewOf(dst), 1, kernels.ViewOf(x), kernels.ViewOf(c.Coef), 1)
 		return cmp.Or(checkFinite(dst, linalg.ErrOverflow), ctx.Err())
 	})
 	if err != nil {
@@ -64,7 +70,7 @@ type labelled struct {
 // withLabelled lends fit the training data. Balanced weights give every class the same total.
 func withLabelled(x *mat.Dense, labels []int, balanced bool, e *kernels.Engine, fit func(*linalg.Workspace, labelled) error) error {
 	n, d := x.Dims()
-	if err := cmp.Or(checkLabels(n, labels), checkVectors(x, d)); err != nil {
+	if err := cmp.Or(checkLabels(n, labels), checkVectors(x, d), memory.Check("learning from the vectors", 4, n, d)); err != nil {
 		return err
 	}
 	t := labelled{x: mat.DenseCopyOf(x), weights: slices.Repeat([]float64{1}, n)}

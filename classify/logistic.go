@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/memory"
+	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -28,6 +30,8 @@ type LogisticOptions struct {
 	L1 float64
 	// Balanced weighs the items so that every class counts alike.
 	Balanced bool
+	// Progress, if set, is told how far the fit has come, in arbitrary units.
+	Progress func(done, total int)
 }
 
 // FitLogistic minimises the penalty plus C·Σᵢ −log p(labelᵢ | xᵢ) over the rows of x. The model
@@ -41,12 +45,17 @@ func FitLogistic(ctx context.Context, x *mat.Dense, labels []int, opts LogisticO
 		return nil, fmt.Errorf("%w: the share of the L1 penalty is %g, but must be from 0 to 1", ErrOption, opts.L1)
 	}
 	err = withLabelled(x, labels, opts.Balanced, opts.Engine, func(w *linalg.Workspace, t labelled) (err error) {
+		// It holds two values for each item and class, and about ten for each feature and class.
+		what := fmt.Sprintf("logistic regression of %d items in %d classes", len(labels), len(t.classes))
+		if err := memory.Check(what, len(t.classes), 2*len(labels)+10*len(t.mean)); err != nil {
+			return err
+		}
 		var weights *mat.Dense
 		var intercepts []float64
 		if opts.L1 > 0 {
-			weights, intercepts, err = t.elasticNet(ctx, w.Kernels(), cmp.Or(opts.C, 1), opts.L1)
+			weights, intercepts, err = t.elasticNet(ctx, w.Kernels(), cmp.Or(opts.C, 1), opts.L1, opts.Progress)
 		} else {
-			weights, intercepts, err = t.newton(ctx, w, cmp.Or(opts.C, 1))
+			weights, intercepts, err = t.newton(ctx, w, cmp.Or(opts.C, 1), opts.Progress)
 		}
 		if err == nil {
 			c = t.linear(w, opts.Engine, weights, intercepts)
@@ -61,7 +70,7 @@ func FitLogistic(ctx context.Context, x *mat.Dense, labels []int, opts LogisticO
 //
 // For two classes scikit-learn fits the single vector w₁ − w₀, whose squared norm
 // is twice ‖W‖². Halving c gives the same model.
-func (t labelled) newton(ctx context.Context, w *linalg.Workspace, c float64) (weights *mat.Dense, intercepts []float64, err error) {
+func (t labelled) newton(ctx context.Context, w *linalg.Workspace, c float64, tell progress.Func) (weights *mat.Dense, intercepts []float64, err error) {
 	kw, x, classes := w.Kernels(), t.x, len(t.classes)
 	if classes == 2 {
 		c /= 2
@@ -85,7 +94,7 @@ func (t labelled) newton(ctx context.Context, w *linalg.Workspace, c float64) (w
 	for i := range n {
 		p.x.Row(i)[k] = 1
 	}
-	theta, err := p.minimise(ctx)
+	theta, err := p.minimise(ctx, tell)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -120,7 +129,7 @@ func (p *logistic) view(theta []float64) kernels.Matrix {
 }
 
 // minimise runs Newton's method with backtracking.
-func (p *logistic) minimise(ctx context.Context) ([]float64, error) {
+func (p *logistic) minimise(ctx context.Context, tell progress.Func) ([]float64, error) {
 	n, size := len(p.index), p.classes*p.cols
 	p.probs = kernels.ViewOf(mat.NewDense(n, p.classes, nil))
 	p.work = kernels.ViewOf(mat.NewDense(n, p.classes, nil))
@@ -140,6 +149,7 @@ func (p *logistic) minimise(ctx context.Context) ([]float64, error) {
 		if promise <= newtonTolerance*value {
 			return floats.AddTo(theta, theta, step), nil
 		}
+		tell.Digits(promise/value, newtonTolerance)
 		accuracy = min(0.1, math.Sqrt(promise/value))
 		for length := 1.0; length > 1e-12; length /= 2 {
 			// The slack admits a step whose gain is lost in the value's rounding.

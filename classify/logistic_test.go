@@ -2,7 +2,6 @@ package classify
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -84,22 +83,6 @@ func TestTangentLRMatchesScikitLearn(t *testing.T) {
 		got := scoresOf(t, must(FitTangentLR(t.Context(), x.Slice(0, 6), c.labels, c.opts)), x.Slice(6, 7)).RawRowView(0)
 		if !floats.EqualApprox(got, c.want, 1e-7) {
 			t.Errorf("%+v: got %v, want %v", c.opts, got, c.want)
-		}
-	}
-}
-
-func TestSVMWithLittleMemory(t *testing.T) {
-	x, labels := testmat.Dense(testmat.Rand(2), 60, 3), slices.Repeat([]int{4, -1, 9}, 20)
-	for i := range labels {
-		x.RawRowView(i)[i%3] += 4
-	}
-	for _, rbf := range []bool{false, true} {
-		want := must(FitSVM(t.Context(), x, labels, SVMOptions{RBF: rbf}))
-		usual := kernelValues
-		kernelValues = 200
-		got := must(FitSVM(t.Context(), x, labels, SVMOptions{RBF: rbf}))
-		if kernelValues = usual; !floats.EqualApprox(got.Offset, want.Offset, 1e-4) || !slices.Equal(must(got.Scores(t.Context(), &mat.Dense{}, x)), labels) {
-			t.Errorf("rbf %v: biases %v, want %v", rbf, got.Offset, want.Offset)
 		}
 	}
 }

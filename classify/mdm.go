@@ -9,6 +9,7 @@ import (
 
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/partition"
+	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -21,6 +22,8 @@ type MDMOptions struct {
 	// Metric gives both the means and the distances. It must be one that
 	// [spd.Mean] takes.
 	Metric spd.Metric
+	// Progress, if set, is told how far the fit has come, in arbitrary units.
+	Progress func(done, total int)
 }
 
 // MDM is the minimum distance to mean classifier: it predicts the class whose mean
@@ -41,7 +44,7 @@ func FitMDM(ctx context.Context, x linalg.Collection, labels []int, opts MDMOpti
 	classes, _ := partition.Classes(labels)
 	means := linalg.MakeBatch(len(classes), x.Dim())
 	for c, items := range partition.Members(labels) {
-		if err := meanOf(ctx, means.At(c), opts.Metric, x, items, opts.Engine); err != nil {
+		if err := meanOf(ctx, means.At(c), opts.Metric, x, items, spd.MeanOptions{Engine: opts.Engine, Progress: progress.Func(opts.Progress).Part(c, len(classes))}); err != nil {
 			return nil, fmt.Errorf("mean of class %d: %w", classes[c], err)
 		}
 	}
@@ -54,8 +57,8 @@ func (c *MDM) Means() *linalg.Batch {
 }
 
 // meanOf sets dst to the mean of the given items of x.
-func meanOf(ctx context.Context, dst *mat.SymDense, m spd.Metric, x linalg.Collection, items []int, e *kernels.Engine) error {
-	_, err := spd.Mean(ctx, dst, m, linalg.Select(x, items), spd.MeanOptions{Engine: e})
+func meanOf(ctx context.Context, dst *mat.SymDense, m spd.Metric, x linalg.Collection, items []int, opts spd.MeanOptions) error {
+	_, err := spd.Mean(ctx, dst, m, linalg.Select(x, items), opts)
 	return linalg.Renumber(err, func(i int) int { return items[i] })
 }
 
@@ -65,11 +68,10 @@ func NewMDM(ctx context.Context, means *linalg.Batch, opts MDMOptions) (*MDM, er
 	if err := checkLabels(len(classes), classes); err != nil {
 		return nil, err
 	}
-	c := newMDM(linalg.Select(means, classes), classes, opts)
-	if _, err := c.Predict(ctx, means); err != nil {
+	if err := opts.Metric.Check(ctx, means, opts.Engine); err != nil {
 		return nil, err
 	}
-	return c, nil
+	return newMDM(linalg.Select(means, classes), classes, opts), nil
 }
 
 func newMDM(means *linalg.Batch, classes []int, opts MDMOptions) *MDM {

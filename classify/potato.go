@@ -49,7 +49,7 @@ func FitPotato(ctx context.Context, x linalg.Collection, opts PotatoOptions) (*P
 			return nil, fmt.Errorf("%w: a potato needs at least 3 matrices under its threshold, and has %d", ErrOption, len(kept))
 		}
 		p.centre = linalg.MakeBatch(1, x.Dim())
-		if err := meanOf(ctx, p.centre.At(0), opts.Metric, x, kept, opts.Engine); err != nil {
+		if err := meanOf(ctx, p.centre.At(0), opts.Metric, x, kept, spd.MeanOptions{Engine: opts.Engine}); err != nil {
 			return nil, err
 		}
 		logs, err := p.logDistances(ctx, linalg.Select(x, kept))

@@ -3,7 +3,7 @@ package classify
 import (
 	"cmp"
 	"context"
-	"math"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,7 +13,9 @@ import (
 
 	"github.com/spdkit/spdkit/classify/kernel"
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/partition"
+	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/internal/svm"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -30,6 +32,8 @@ type SVMOptions struct {
 	RBF bool
 	// Balanced weighs the items so that every class counts alike.
 	Balanced bool
+	// Progress, if set, is told how far the fit has come, in arbitrary units.
+	Progress func(done, total int)
 }
 
 // SVM is a support vector machine for each two classes, as in scikit-learn's SVC. Of two classes,
@@ -45,7 +49,8 @@ type SVM struct {
 	Gamma   float64
 }
 
-// FitSVM fits the machines to the rows of x.
+// FitSVM fits the machines to the rows of x. Linear ones take time linear in the items, once those
+// are over a thousand and over four times the features.
 func FitSVM(ctx context.Context, x *mat.Dense, labels []int, opts SVMOptions) (c *SVM, err error) {
 	if err := checkCost(opts.C); err != nil {
 		return nil, err
@@ -57,86 +62,47 @@ func FitSVM(ctx context.Context, x *mat.Dense, labels []int, opts SVMOptions) (c
 			spread := floats.Dot(all, all)/float64(n) + float64(d)*stat.PopVariance(t.mean, nil)
 			c.Gamma = 1 / cmp.Or(spread, 1)
 		}
+		// A machine has a coefficient for each item, or if it is linear a weight for each feature.
+		inputs, classes := d, float64(len(t.classes))
+		if opts.RBF {
+			inputs = n
+		}
+		if err := memory.Check(fmt.Sprintf("a machine for each two of %v classes", classes), classes*(classes-1)/2, float64(2*inputs+8)); err != nil {
+			return err
+		}
 		members, duels := partition.Members(labels), combin.Combinations(len(t.classes), 2)
-		coef := mat.NewDense(n, len(duels), nil)
-		c.Offset = make([]float64, len(duels))
+		c.Coef, c.Offset = mat.NewDense(inputs, len(duels), nil), make([]float64, len(duels))
+		var tell progress.Func // The steps of a machine show only if it is alone.
+		if w.Progress = opts.Progress; len(duels) == 1 {
+			tell = opts.Progress
+		}
 		err := w.Each(ctx, len(duels), func(w *linalg.Workspace, j int) (err error) {
-			items := slices.Concat(members[duels[j][0]], members[duels[j][1]])
-			y, cost := slices.Repeat([]float64{1}, len(items)), partition.Pick(t.weights, items)
+			k, items := w.Kernels(), slices.Concat(members[duels[j][0]], members[duels[j][1]])
+			rows, y, cost := kernels.ViewOf(mats.Rows(t.x, items)), slices.Repeat([]float64{1}, len(items)), partition.Pick(t.weights, items)
 			floats.Scale(-1, y[:len(members[duels[j][0]])])
 			floats.Scale(cmp.Or(opts.C, 1), cost)
 			var found []float64
-			found, c.Offset[j], err = c.problem(w.Kernels(), kernels.ViewOf(mats.Rows(t.x, items)), y, cost).Solve(ctx, w.Kernels())
-			for place, v := range found {
-				coef.Set(items[place], j, v)
+			if opts.RBF {
+				found, c.Offset[j], err = svm.OnRows(k, rows, c.Gamma, y, cost).Solve(ctx, k, tell)
+				for place, v := range found {
+					c.Coef.Set(items[place], j, v)
+				}
+			} else if found, c.Offset[j], err = svm.Linear(ctx, k, rows, y, cost, tell); err == nil {
+				c.Coef.SetCol(j, found)
+				c.Offset[j] -= k.Dot(found, t.mean)
 			}
 			return err
 		})
-		if err != nil {
-			return err
+		if err == nil && opts.RBF {
+			support := slices.DeleteFunc(partition.Range(0, n), func(i int) bool { return floats.Norm(c.Coef.RawRowView(i), 1) == 0 })
+			c.Support, c.Coef = mats.Rows(x, support), mats.Rows(c.Coef, support)
 		}
-		if opts.RBF {
-			support := slices.DeleteFunc(partition.Range(0, n), func(i int) bool { return floats.Norm(coef.RawRowView(i), 1) == 0 })
-			c.Support, c.Coef = mats.Rows(x, support), mats.Rows(coef, support)
-			return nil
-		}
-		c.Coef = mats.Product(w.Kernels(), kernels.ViewOf(t.x).T(), kernels.ViewOf(coef))
-		for j, v := range t.mean {
-			floats.AddScaled(c.Offset, -v, c.Coef.RawRowView(j))
-		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	return c, nil
-}
-
-// kernelValues bounds the kernel values that a machine holds: 128 MB.
-var kernelValues = 1 << 24
-
-// problem returns the dual problem of the rows of x. A kernel matrix too large to hold is
-// computed a row at a time, and the oldest rows make room.
-func (c *SVM) problem(k *kernels.Workspace, x kernels.Matrix, y, cost []float64) svm.Problem {
-	n, d := x.Dims()
-	height := n
-	if n > kernelValues/n {
-		height = 1
-	}
-	blocks, diagonal := map[int]kernels.Matrix{}, slices.Repeat([]float64{1}, n)
-	var held []int
-	for i := 0; i < n && c.Gamma == 0; i++ {
-		diagonal[i] = k.Dot(x.Row(i), x.Row(i))
-	}
-	return svm.Problem{Diagonal: diagonal, Y: y, Cost: cost, Row: func(i int) []float64 {
-		first := i - i%height
-		block, ok := blocks[first]
-		if !ok {
-			if len(held) > kernelValues/n {
-				delete(blocks, held[0])
-				held = held[1:]
-			}
-			block = mats.Zeros(height, n)
-			c.between(k, block, x.Slice(first, first+height, 0, d), x)
-			blocks[first], held = block, append(held, first)
-		}
-		return block.Row(i - first)
-	}}
-}
-
-// between sets dst to the kernel values of the rows of a and b.
-func (c *SVM) between(k *kernels.Workspace, dst, a, b kernels.Matrix) {
-	if c.Gamma == 0 {
-		k.Mul(dst, 1, a, b.T(), 0)
-		return
-	}
-	k.SqDistances(dst, a, b)
-	rows, _ := dst.Dims()
-	for i := range rows {
-		for j, v := range dst.Row(i) {
-			dst.Row(i)[j] = math.Exp(-c.Gamma * v)
-		}
-	}
 }
 
 // Scores sets dst, which is resized if it is empty, to a row for each row of x and a column for
@@ -150,15 +116,17 @@ func (c *SVM) Scores(ctx context.Context, dst, x *mat.Dense) ([]int, error) {
 	if err := checkVectors(x, length); err != nil {
 		return nil, err
 	}
-	mats.Resize(dst, n, len(c.Classes))
+	if err := resize(dst, n, len(c.Classes)); err != nil {
+		return nil, err
+	}
 	dst.Zero()
 	err := linalg.With(c.Engine, func(w *linalg.Workspace) error {
-		const height = 256
+		height := max(1, min(256, 1<<24/len(c.Offset)))
 		for lo, duels := 0, combin.Combinations(len(c.Classes), 2); lo < n && ctx.Err() == nil; lo += height {
 			rows := x.Slice(lo, min(lo+height, n), 0, d).(*mat.Dense)
 			if c.Support != nil {
 				values := mat.NewDense(min(height, n-lo), inputs, nil)
-				c.between(w.Kernels(), kernels.ViewOf(values), kernels.ViewOf(rows), kernels.ViewOf(c.Support))
+				svm.Kernel(w.Kernels(), kernels.ViewOf(values), kernels.ViewOf(rows), kernels.ViewOf(c.Support), c.Gamma)
 				rows = values
 			}
 			decisions := c.Apply(w, rows)

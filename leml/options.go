@@ -37,6 +37,14 @@ const (
 	Cyclic
 )
 
+// String returns "exact" or "cyclic".
+func (s Solver) String() string {
+	if s == Exact || s == Cyclic {
+		return [...]string{Exact: "exact", Cyclic: "cyclic"}[s]
+	}
+	return fmt.Sprint(int(s))
+}
+
 // Options configure a fit. The zero value is the default.
 type Options struct {
 	// Engine runs the fit and the methods of its Metric. Nil is the default engine.

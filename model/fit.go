@@ -23,12 +23,16 @@ type Options struct {
 	Method string
 	// Pipeline, in place of a method and its parameters, is steps as [pipeline.Parse] takes them.
 	Pipeline string
+	// Steps, in place of either, is steps as [pipeline.New] takes them.
+	Steps []pipeline.Step
 	// Embedding turns sets into matrices, unless a pipeline has its own step for that. Only its
 	// Plain, Estimator, Amount and Units are read.
 	Embedding spd.EmbedOptions
 	// Eta, Zeta, Tol and Solver are those of [leml.Options].
 	Eta, Zeta, Tol float64
 	Solver         leml.Solver
+	// NoMargin sets ζ to 0, where a Zeta of 0 has it chosen.
+	NoMargin bool
 	// Sweeps bounds the passes of LEML's cyclic solver, of itml and of fixedrank.
 	Sweeps int
 	// Rank is the order of the matrices that LEML maps to, the rank of fixedrank,
@@ -71,12 +75,15 @@ func fit(ctx context.Context, data Data, pairs []Pair, labels []int, opts Option
 	if err != nil {
 		return nil, err
 	}
-	steps, err := opts.Steps(shape.Kind, pairs != nil)
+	steps, err := opts.Build(shape.Kind, pairs != nil)
 	if err != nil {
 		return nil, err
 	}
 	about := meta{Version: formatVersion, Method: cmp.Or(opts.Pipeline, opts.Method, presets[0].name), Kind: shape.Kind, Dim: shape.Dim,
 		Columns: slices.Clone(opts.Columns), Preprocessing: opts.Preprocessing, Classes: []string{}, Labels: []int{}} // Never null in the file.
+	if opts.Steps != nil {
+		about.Method = steps.String()
+	}
 	about.Preprocessing.Scale = cmp.Or(opts.Preprocessing.Scale, 1)
 	if err := about.Preprocessing.check(shape); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrOption, err)
@@ -100,10 +107,14 @@ func fit(ctx context.Context, data Data, pairs []Pair, labels []int, opts Option
 		return nil, err
 	}
 	about.Steps, about.Units, about.Parameters = fitted.String(), fitted.Shape().Units, fitted.Report().Parameters
-	return &Model{about, fitted}, nil
+	m := &Model{about: about, fitted: fitted}
+	if pairs == nil && steps.NeedsLabels() {
+		m.warnings = partition.Measurements(about.Classes, len(labels))
+	}
+	return m, nil
 }
 
-// Fitting returns the options with which the Steps are fitted. Pixels share one unit.
+// Fitting returns the options with which the pipeline of Build is fitted. Pixels share one unit.
 func (opts Options) Fitting() pipeline.Options {
 	if p := opts.Preprocessing; opts.Embedding.Units == nil && (p.EightBit || p.Height > 0) {
 		opts.Embedding.Units = []float64{1}

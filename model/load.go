@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,7 +23,7 @@ type LoadOptions struct {
 	Engine *kernels.Engine
 }
 
-// Load reads a model that Save wrote, checking all of it.
+// Load reads a model that Save wrote, checking all that its steps use. They must be registered.
 func Load(ctx context.Context, path string, opts LoadOptions) (*Model, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -59,17 +60,21 @@ func Read(ctx context.Context, src io.ReaderAt, size int64, opts LoadOptions) (*
 	}
 	arrays := map[string]pipeline.Array{}
 	for _, v := range archive.Variables() {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if a, err := archive.Read(v.Name); err != nil {
-			return nil, damaged("%q %v", v.Name, err)
-		} else if a.Text == nil {
-			arrays[v.Name] = pipeline.Array{Shape: a.Shape, Values: a.Floats()}
-		}
+		arrays[v.Name] = pipeline.Array{Shape: v.Shape, Read: func() ([]float64, error) {
+			if v.Text {
+				return nil, errors.New("it holds text")
+			}
+			a, err := archive.Read(v.Name)
+			if err != nil {
+				return nil, fmt.Errorf("it %w", err)
+			}
+			return a.Floats(), nil
+		}}
 	}
 	if about.Version == 1 {
-		if err := migrate(ctx, &about, text, arrays, opts.Engine); err != nil {
+		if err := migrate(ctx, &about, text, arrays, opts.Engine); errors.Is(err, ErrFormat) {
+			return nil, err
+		} else if err != nil {
 			return nil, cmp.Or(ctx.Err(), damaged("%v", err))
 		}
 	}
@@ -77,11 +82,18 @@ func Read(ctx context.Context, src io.ReaderAt, size int64, opts LoadOptions) (*
 	if err := about.Preprocessing.check(shape); err != nil {
 		return nil, damaged("meta: %v", err)
 	}
-	fitted, err := pipeline.Restore(ctx, about.Steps, shape, len(about.Classes), arrays, opts.Engine)
+	steps, err := pipeline.Parse(about.Steps)
+	if errors.Is(err, pipeline.ErrUnknownStep) {
+		// The file may be sound, so the words of ErrFormat are left out.
+		return nil, fmt.Errorf("the model needs a newer spdkit, or a program that registers its steps%.0w: %w", ErrFormat, err)
+	} else if err != nil {
+		return nil, damaged("its steps, which a newer spdkit may have: %v", err)
+	}
+	fitted, err := steps.Restore(ctx, shape, len(about.Classes), arrays, opts.Engine)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{about, fitted}, nil
+	return &Model{about: about, fitted: fitted}, nil
 }
 
 func damaged(format string, args ...any) error {

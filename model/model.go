@@ -7,10 +7,12 @@
 package model
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
 
+	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/pipeline"
 )
 
@@ -50,8 +52,9 @@ const (
 
 // Model is a fitted pipeline with its class names. It is immutable and safe for concurrent use.
 type Model struct {
-	about  meta
-	fitted *pipeline.Fitted
+	about    meta
+	fitted   *pipeline.Fitted
+	warnings []string // about the labels
 }
 
 // Method returns the name of the model's method, or its pipeline as it was given.
@@ -83,9 +86,21 @@ func (m *Model) Preprocessing() Preprocessing { return m.about.Preprocessing }
 // Parameters returns the values that the fit was given, chose or reached, by name.
 func (m *Model) Parameters() map[string]float64 { return maps.Clone(m.about.Parameters) }
 
-// UsesGroups reports whether an item's result depends on the others of its group, so that a group
-// must be given whole.
-func (m *Model) UsesGroups() bool { return m.fitted.UsesGroups() }
+// Has reports whether a step of the model has any of the traits.
+func (m *Model) Has(t pipeline.Trait) bool { return m.fitted.Has(t) }
 
 // Report tells how the fit went. It is not saved, so it is zero after Load.
-func (m *Model) Report() Report { return m.fitted.Report() }
+func (m *Model) Report() Report {
+	r := m.fitted.Report()
+	r.Warnings = slices.Concat(m.warnings, r.Warnings)
+	return r
+}
+
+// On returns a copy of the model, without its Report, that runs on another engine.
+func (m *Model) On(ctx context.Context, e *kernels.Engine) (*Model, error) {
+	fitted, err := m.fitted.On(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{about: m.about, fitted: fitted}, nil
+}

@@ -163,10 +163,10 @@ func TestRefusals(t *testing.T) {
 	for text, c := range map[string][2]error{
 		"exactly one":       {errOf(m.Predict(ctx, model.Data{SPD: (*linalg.Batch)(nil)})), model.ErrData},
 		"matrix 0 is nil":   {errOf(m.Predict(ctx, model.Data{SPD: make(linalg.LowRanks, 1)})), model.ErrData},
-		"no solver 7":       {errOf(model.Fit(ctx, sets, labels, model.Options{Solver: 7})), model.ErrOption},
+		"solver is 7":       {errOf(model.Fit(ctx, sets, labels, model.Options{Solver: 7})), model.ErrOption},
 		"rank is -1":        {errOf(model.Fit(ctx, sets, labels, model.Options{Rank: -1})), model.ErrOption},
 		"99 neighbors":      {errOf(model.Fit(ctx, sets, labels, model.Options{Method: "lem", Neighbors: 99})), spd.ErrOption},
-		"no saved model":    {model.CheckMethod("dcc"), model.ErrMethod},
+		"no saved model":    {errOf(model.Options{Method: "dcc"}.Build("", false)), model.ErrMethod},
 		"needs vectors":     {errOf(model.Fit(ctx, sets, labels, model.Options{Method: "itml"})), model.ErrMethod},
 		"single class":      {errOf(model.Fit(ctx, sets, make([]int, 9), model.Options{})), model.ErrData},
 		"2 labels for 9":    {errOf(model.Fit(ctx, sets, labels[:2], model.Options{})), model.ErrData},

@@ -3,41 +3,67 @@ package model
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/pipeline"
+	"github.com/spdkit/spdkit/spd"
 )
 
-// preset is a named method. An option without a value takes that of the same field of Options.
+// preset is a named method.
 type preset struct {
-	name, steps string
-	vectors     bool // It takes vectors, and not sets or matrices.
+	name    string
+	reads   string // The fields of Options that its steps take, in lower case.
+	vectors bool   // It takes vectors, and not sets or matrices.
+	steps   func(o Options) chain
 }
 
-const lemlPreset = "leml(eta,zeta,tol,solver,sweeps,rank)"
+type chain = []pipeline.Step
+
+const lemlReads = "eta zeta tol solver sweeps rank"
 
 var presets = []preset{
-	{"leml", lemlPreset + " | knn(neighbors)", false},
-	{"leml-cdl-lda", lemlPreset + " | lda", false},
-	{"leml-cdl-pls", lemlPreset + " | pls", false},
-	{"leml-map", "lemlmap(rank) | knn(neighbors)", false},
-	{"leml-map-ridge", "lemlmap(rank) | ridge", false},
-	{"lem", "knn(neighbors,metric=logeuclid)", false},
-	{"aim", "knn(neighbors,metric=riemann)", false},
-	{"stein", "knn(neighbors,metric=stein)", false},
-	{"cdl-lda", "lda", false},
-	{"cdl-pls", "pls", false},
-	{"mdm", "mdm(metric)", false},
-	{"tangent-lr", "tangent(metric) | logistic", false},
-	{"euclid", "pca(rank) | knn(neighbors)", true},
-	{"itml", "itml(rank,sweeps) | knn(neighbors)", true},
-	{"fixedrank-flat", "fixedrank(geometry=flat,rank,sweeps) | knn(neighbors)", true},
-	{"fixedrank-polar", "fixedrank(geometry=polar,rank,sweeps) | knn(neighbors)", true},
+	{"leml", lemlReads + " neighbors", false, func(o Options) chain { return chain{o.leml(), o.knn(nil)} }},
+	{"leml-cdl-lda", lemlReads, false, func(o Options) chain { return chain{o.leml(), &pipeline.LDA{}} }},
+	{"leml-cdl-pls", lemlReads, false, func(o Options) chain { return chain{o.leml(), &pipeline.PLS{}} }},
+	{"leml-map", "rank neighbors", false, func(o Options) chain { return chain{&pipeline.LEMLMap{Rank: o.Rank}, o.knn(nil)} }},
+	{"leml-map-ridge", "rank", false, func(o Options) chain { return chain{&pipeline.LEMLMap{Rank: o.Rank}, &pipeline.Ridge{}} }},
+	{"lem", "neighbors", false, func(o Options) chain { return chain{o.knn(new(spd.LogEuclid))} }},
+	{"aim", "neighbors", false, func(o Options) chain { return chain{o.knn(new(spd.Riemann))} }},
+	{"stein", "neighbors", false, func(o Options) chain { return chain{o.knn(new(spd.Stein))} }},
+	{"cdl-lda", "", false, func(Options) chain { return chain{&pipeline.LDA{}} }},
+	{"cdl-pls", "", false, func(Options) chain { return chain{&pipeline.PLS{}} }},
+	{"mdm", "metric", false, func(o Options) chain { return chain{&pipeline.MDM{Metric: o.Metric}} }},
+	{"tangent-lr", "metric", false, func(o Options) chain { return chain{&pipeline.Tangent{Metric: o.Metric}, &pipeline.Logistic{}} }},
+	{"euclid", "rank neighbors", true, Options.euclid},
+	{"itml", "rank sweeps neighbors", true, func(o Options) chain { return chain{&pipeline.ITML{Rank: o.Rank, Sweeps: o.Sweeps}, o.knn(nil)} }},
+	{"fixedrank-flat", "rank sweeps neighbors", true, func(o Options) chain { return o.fixedRank("flat") }},
+	{"fixedrank-polar", "rank sweeps neighbors", true, func(o Options) chain { return o.fixedRank("polar") }},
+}
+
+func (opts Options) leml() pipeline.Step {
+	step := &pipeline.LEML{Eta: opts.Eta, Tol: opts.Tol, Solver: opts.Solver, Sweeps: opts.Sweeps, Rank: opts.Rank}
+	if opts.NoMargin {
+		step.Zeta = new(0.0)
+	} else if opts.Zeta != 0 {
+		step.Zeta = &opts.Zeta
+	}
+	return step
+}
+
+func (opts Options) knn(m *spd.Metric) pipeline.Step {
+	return &pipeline.KNN{Neighbors: opts.Neighbors, Metric: m}
+}
+
+func (opts Options) euclid() chain {
+	if opts.Rank == 0 {
+		return chain{opts.knn(nil)}
+	}
+	return chain{&pipeline.PCA{Rank: opts.Rank}, opts.knn(nil)}
+}
+
+func (opts Options) fixedRank(geometry string) chain {
+	return chain{&pipeline.FixedRank{Geometry: geometry, Rank: opts.Rank, Sweeps: opts.Sweeps}, opts.knn(nil)}
 }
 
 // Methods lists the named methods, the default first.
@@ -46,12 +72,6 @@ func Methods() (names []string) {
 		names = append(names, p.name)
 	}
 	return names
-}
-
-// CheckMethod returns the error that Fit would give for the name of a method.
-func CheckMethod(name string) error {
-	_, err := find(name)
-	return err
 }
 
 func find(name string) (preset, error) {
@@ -65,55 +85,31 @@ func find(name string) (preset, error) {
 // MethodsWith lists the methods that read a parameter, named as its field of Options in lower case.
 func MethodsWith(parameter string) (names []string) {
 	for _, p := range presets {
-		if strings.Contains(p.steps, parameter+",") || strings.Contains(p.steps, parameter+")") {
+		if slices.Contains(strings.Fields(p.reads), parameter) {
 			names = append(names, p.name)
 		}
 	}
 	return names
 }
 
-var optionList = regexp.MustCompile(`\(.*?\)`)
-
-// text returns the steps with the parameters of opts that are not zero.
-func (p preset) text(opts Options) string {
-	values := map[string]any{"eta": opts.Eta, "zeta": opts.Zeta, "tol": opts.Tol, "sweeps": opts.Sweeps, "rank": opts.Rank,
-		"neighbors": opts.Neighbors, "metric": opts.Metric, "solver": map[leml.Solver]string{leml.Cyclic: "cyclic"}[opts.Solver]}
-	if opts.Zeta == math.SmallestNonzeroFloat64 {
-		values["zeta"] = "0"
-	}
-	text := optionList.ReplaceAllStringFunc(p.steps, func(list string) string {
-		var given []string
-		for option := range strings.SplitSeq(strings.Trim(list, "()"), ",") {
-			if v, open := values[option]; !open {
-				given = append(given, option)
-			} else if !reflect.ValueOf(v).IsZero() {
-				given = append(given, fmt.Sprint(option, "=", v))
-			}
-		}
-		return "(" + strings.Join(given, ",") + ")"
-	})
-	return strings.TrimPrefix(text, "pca() | ") // Without a rank, nothing is reduced.
-}
-
-// Steps returns the pipeline that opts ask for, and an error unless it takes data of that kind and,
+// Build returns the pipeline that opts ask for, and an error unless it takes data of that kind and,
 // with pairs, can learn from those. An empty kind stands for any.
-func (opts Options) Steps(kind Kind, pairs bool) (*pipeline.Pipeline, error) {
-	text := opts.Pipeline
-	switch p, err := find(opts.Method); {
-	case text != "" && opts.Method != "":
-		return nil, fmt.Errorf("%w: give a method or a pipeline, not both", ErrOption)
-	case text != "":
+func (opts Options) Build(kind Kind, pairs bool) (steps *pipeline.Pipeline, err error) {
+	p, err := find(opts.Method)
+	switch {
+	case opts.Pipeline != "" && opts.Method != "" || opts.Steps != nil && opts.Pipeline+opts.Method != "":
+		err = fmt.Errorf("%w: give a method or a pipeline, not both", ErrOption)
+	case opts.Pipeline != "":
+		steps, err = pipeline.Parse(opts.Pipeline)
+	case opts.Steps != nil:
+		steps, err = pipeline.New(opts.Steps...)
 	case err != nil:
-		return nil, err
-	case opts.Solver != leml.Exact && opts.Solver != leml.Cyclic:
-		return nil, fmt.Errorf("%w: there is no solver %d", ErrOption, opts.Solver)
 	case kind != "" && p.vectors != (kind == Vectors):
 		needs := map[bool]string{true: "vectors", false: "SPD matrices or sets"}[p.vectors]
-		return nil, fmt.Errorf("%w: it needs %s, and the data holds %s", ErrMethod, needs, kind.Noun())
+		err = fmt.Errorf("%w: it needs %s, and the data holds %s", ErrMethod, needs, kind.Noun())
 	default:
-		text = p.text(opts)
+		steps, err = pipeline.New(p.steps(opts)...)
 	}
-	steps, err := pipeline.Parse(text)
 	if err == nil && kind != "" {
 		err = steps.Check(kind, pairs)
 	}

@@ -42,7 +42,11 @@ func (m *Model) Write(dst io.Writer) error {
 	if err != nil {
 		return err
 	}
-	archive, arrays := npy.NewArchiveWriter(dst), m.fitted.Arrays()
+	arrays, err := m.fitted.Arrays()
+	if err != nil {
+		return err
+	}
+	archive := npy.NewArchiveWriter(dst)
 	err = archive.Add("meta", &array.Array{Text: []string{string(text)}})
 	for _, name := range slices.Sorted(maps.Keys(arrays)) {
 		a := &array.Array{Shape: arrays[name].Shape, Float: arrays[name].Values}

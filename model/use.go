@@ -2,8 +2,10 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -21,6 +23,39 @@ type Prediction struct {
 	Scores *mat.Dense
 	// Meaning says in words what a score is.
 	Meaning string
+}
+
+// predictionJSON is a Prediction with its scores as a list of rows.
+type predictionJSON struct {
+	Labels  []int
+	Names   []string
+	Scores  [][]float64
+	Meaning string
+}
+
+// MarshalJSON writes the fields by their names, and the scores as a list for each item.
+func (p Prediction) MarshalJSON() ([]byte, error) {
+	var rows [][]float64
+	for i := 0; p.Scores != nil && i < p.Scores.RawMatrix().Rows; i++ {
+		rows = append(rows, p.Scores.RawRowView(i))
+	}
+	return json.Marshal(predictionJSON{p.Labels, p.Names, rows, p.Meaning})
+}
+
+// UnmarshalJSON is the inverse of MarshalJSON.
+func (p *Prediction) UnmarshalJSON(text []byte) error {
+	var got predictionJSON
+	if err := json.Unmarshal(text, &got); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(got.Scores, func(row []float64) bool { return len(row) == 0 || len(row) != len(got.Scores[0]) }) {
+		return fmt.Errorf("%w: the rows of the scores are empty or differ in length", ErrData)
+	}
+	*p = Prediction{got.Labels, got.Names, nil, got.Meaning}
+	if len(got.Scores) > 0 {
+		p.Scores = mat.NewDense(len(got.Scores), len(got.Scores[0]), slices.Concat(got.Scores...))
+	}
+	return nil
 }
 
 // Predict classifies each item.

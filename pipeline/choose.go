@@ -6,21 +6,24 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/internal/partition"
+	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/linalg"
 )
+
+const mostCandidates = 1000
 
 var errNoJudge = fmt.Errorf("%w: a list of values is chosen by the accuracy of a classifier, or on pairs by that of a distance; end with one, or give one value", ErrOption)
 
 // firstList returns the place of the first call with a list of values, or −1.
 func firstList(calls []call) int {
 	return slices.IndexFunc(calls, func(c call) bool {
-		return slices.ContainsFunc(c.options, func(o option) bool { return len(c.given[o.name]) > 1 })
+		return slices.ContainsFunc(c.Options, func(o Option) bool { return len(c.given[o.Name]) > 1 })
 	})
 }
 
@@ -28,8 +31,8 @@ func firstList(calls []call) int {
 func candidates(calls []call) ([][]call, error) {
 	all := [][]call{calls}
 	for i, c := range calls {
-		for _, o := range c.options {
-			values := c.given[o.name]
+		for _, o := range c.Options {
+			values := c.given[o.Name]
 			if len(values) < 2 {
 				continue
 			}
@@ -40,7 +43,9 @@ func candidates(calls []call) ([][]call, error) {
 			for _, earlier := range all {
 				for _, v := range values {
 					next := slices.Clone(earlier)
-					next[i] = next[i].set(o.name, v)
+					next[i].given = maps.Clone(next[i].given)
+					next[i].given[o.Name] = []any{v}
+					next[i] = next[i].declare("")
 					more = append(more, next)
 				}
 			}
@@ -63,14 +68,14 @@ func choose(ctx context.Context, calls []call, in Shape, x Items, t Targets, opt
 	if err != nil || len(all) == 1 {
 		return calls, err
 	}
-	if t.Pairs == nil && calls[len(calls)-1].to != scores {
+	if t.Pairs == nil && calls[len(calls)-1].To != Scores {
 		return nil, errNoJudge
 	}
 	trials := trialsOf(x, t, opts.Seed)
 	if len(trials) == 0 {
 		return nil, fmt.Errorf("%w: there are too few items of each class, or pairs of each kind, to choose from a list", ErrData)
 	}
-	head, rest, err := split(calls, in, opts.Engine)
+	head, rest, err := split(ctx, calls, in, x, opts.Engine)
 	if err == nil {
 		x, err = head.run(ctx, x, head.stages)
 	}
@@ -83,13 +88,11 @@ func choose(ctx context.Context, calls []call, in Shape, x Items, t Targets, opt
 		// The steps before the first list are fitted once.
 		shared, memo := len(head.calls), &Memo{}
 		for j, candidate := range all {
-			if opts.Progress != nil {
-				opts.Progress(k*len(all)+j, len(trials)*len(all))
-			}
+			tell := progress.Func(opts.Progress).Part(k*len(all)+j, len(trials)*len(all))
 			if failures[j] != nil {
 				continue
 			}
-			f, err := (&Pipeline{candidate[shared:], rest.start}).Fit(ctx, train, fold.learn, Options{Engine: opts.Engine, Seed: opts.Seed, Memo: memo})
+			f, err := (&Pipeline{candidate[shared:], rest.start}).Fit(ctx, train, fold.learn, Options{Engine: opts.Engine, Seed: opts.Seed, Memo: memo, Progress: tell})
 			if err != nil {
 				failures[j] = linalg.Renumber(err, func(i int) int { return fold.train[i] })
 			} else if merits[j], err = f.judge(ctx, held, fold.test, merits[j], &recalls[j]); err != nil {
@@ -98,7 +101,9 @@ func choose(ctx context.Context, calls []call, in Shape, x Items, t Targets, opt
 			if ctx.Err() != nil {
 				return nil, ctx.Err()
 			}
-			memo.keep(f)
+			if f != nil { // Only its steps can serve the next candidate.
+				maps.DeleteFunc(memo.steps, func(name string, _ fittedStep) bool { return !strings.HasPrefix(f.Name(), name) })
+			}
 		}
 	}
 	for j, err := range failures {
@@ -109,20 +114,21 @@ func choose(ctx context.Context, calls []call, in Shape, x Items, t Targets, opt
 	}
 	best := floats.MaxIdx(merits)
 	for i, c := range calls {
+		chosen := map[string]float64{}
 		for name, values := range c.given {
-			if v, err := strconv.ParseFloat(all[best][i].text(name), 64); err == nil && len(values) > 1 {
-				report.add(c.name, Report{Parameters: map[string]float64{name: v}})
+			switch v := all[best][i].given[name][0].(type) {
+			case int:
+				chosen[name] = float64(v)
+			case float64:
+				chosen[name] = v
+			}
+			if len(values) == 1 {
+				delete(chosen, name)
 			}
 		}
+		report.add(c.Name, Report{Parameters: chosen})
 	}
 	return all[best], failures[best]
-}
-
-// keep forgets all steps but those of f, which the next candidate may share.
-func (m *Memo) keep(f *Fitted) {
-	maps.DeleteFunc(m.steps, func(_ string, s fittedStep) bool {
-		return f != nil && !slices.ContainsFunc(f.stages, func(own stage) bool { return own.learner == s.stage.learner })
-	})
 }
 
 // judge returns the merit of f once one more fold is counted.
@@ -166,7 +172,8 @@ func trialsOf(x Items, t Targets, seed uint64) (trials []trial) {
 		classes, index := partition.Classes(partition.Pick(t.Labels, fold.Train))
 		labels := partition.Pick(t.Labels, fold.Held)
 		for i, label := range labels {
-			if labels[i] = slices.Index(classes, label); labels[i] < 0 {
+			var known bool
+			if labels[i], known = slices.BinarySearch(classes, label); !known {
 				labels[i] = -1 - label // It cannot be predicted.
 			}
 		}

@@ -21,15 +21,23 @@ type space interface {
 	pairs(ctx context.Context, dst []float64, x Items, pairs []Pair) error
 }
 
-// spaceOf returns the distance that items of a shape have unless a step asks for another.
-func spaceOf(s Shape, e *kernels.Engine) space {
+// measurer is a learner that has a distance of its own among its inputs.
+type measurer interface{ measure() space }
+
+// spaceOf returns the distance among items of a shape. That of SPD matrices themselves is m.
+func spaceOf(s Shape, m spd.Metric, e *kernels.Engine) space {
 	switch {
 	case s.space != nil:
 		return s.space
 	case s.Kind == SPD && !s.logged:
-		return manifold{spd.Riemann, e}
+		return manifold{m, e}
 	}
 	return flat{e}
+}
+
+// metricTraits returns those of a step that measures by m.
+func metricTraits(m spd.Metric) Trait {
+	return TakesSingular.when(m == spd.Euclid || m == spd.Wasserstein) | Asymmetric.when(m == spd.KL)
 }
 
 // manifold is SPD matrices under a metric.
@@ -78,22 +86,23 @@ func (f flat) pairs(ctx context.Context, dst []float64, x Items, pairs []Pair) e
 // classifier or of the step before that, if either has one, and otherwise that of the items between them.
 func (f *Fitted) measure() (space, []stage, error) {
 	for i := len(f.stages) - 1; i >= max(0, len(f.transformers())-1); i-- {
-		if m, ok := f.stages[i].learner.(measurer); ok && (i < len(f.stages)-1 || f.stages[i].to == scores) {
+		if m, ok := f.stages[i].Learner.(measurer); ok && (i < len(f.stages)-1 || f.stages[i].To == Scores) {
 			return m.measure(), f.stages[:i], nil
 		}
 	}
 	if f.out().Kind == Sets {
 		return nil, nil, fmt.Errorf("%w: the steps end in sets, which have no distance; add cov or gaussian", ErrMethod)
 	}
-	return spaceOf(f.out(), f.engine), f.transformers(), nil
+	return spaceOf(f.out(), spd.Riemann, f.engine), f.transformers(), nil
 }
 
 // Distances sets element (i, j) of dst to the distance from item i of a to item j of b, or of a if b
 // is the zero Items. An empty dst is resized, and one of the wrong shape panics.
 //
-// It is the distance of knn or mdm, or the metric of a tangent space that another classifier
-// follows. Otherwise it is Euclidean among the items that the classifier gets.
-func (f *Fitted) Distances(ctx context.Context, dst *mat.Dense, a, b Items) error {
+// It is the distance that the classifier goes by, or the metric of a tangent space that another
+// classifier follows. Otherwise it is Euclidean among the items that the classifier gets.
+func (f *Fitted) Distances(ctx context.Context, dst *mat.Dense, a, b Items) (err error) {
+	defer refuse(ctx, &err)
 	space, stages, err := f.measure()
 	prepare := func(x Items) (Items, error) {
 		if err := f.accept(x); err != nil {
@@ -117,7 +126,8 @@ func (f *Fitted) Distances(ctx context.Context, dst *mat.Dense, a, b Items) erro
 }
 
 // PairDistances returns the distance, as in Distances, of each of one or more pairs of x. Pair.Same is not read.
-func (f *Fitted) PairDistances(ctx context.Context, x Items, pairs []Pair) ([]float64, error) {
+func (f *Fitted) PairDistances(ctx context.Context, x Items, pairs []Pair) (_ []float64, err error) {
+	defer refuse(ctx, &err)
 	space, stages, err := f.measure()
 	_, bad := Targets{Pairs: pairs}.check(x.Len())
 	if err = cmp.Or(err, f.accept(x), bad); err == nil {

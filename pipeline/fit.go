@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spdkit/spdkit/internal/partition"
+	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/spd"
@@ -25,7 +26,7 @@ type Targets struct {
 	// Labels gives each item's class, from 0. There are two classes or more, and none is skipped.
 	Labels []int
 	// Pairs, if there are any, are learned from in place of the labels. Those then serve only as
-	// the gallery of knn.
+	// the gallery of nearest neighbours.
 	Pairs []Pair
 }
 
@@ -33,14 +34,14 @@ type Targets struct {
 type Options struct {
 	// Engine runs the fit and its result. Nil is the default engine.
 	Engine *kernels.Engine
-	// Embedding turns sets into matrices if the first step takes none. Its Units serve the steps cov
-	// and gaussian too. Only those, Plain, Estimator and Amount are read.
+	// Embedding turns sets into matrices if the first step takes none. Its Units serve an
+	// embedding step too. Only those, Plain, Estimator and Amount are read.
 	Embedding spd.EmbedOptions
 	// Width is that of the images in sets, if it is known.
 	Width int
 	// Seed fixes the folds of cross-validation and any sampling of pairs.
 	Seed uint64
-	// Progress, if set, is told how far a long step has come, in arbitrary units.
+	// Progress, if set, is told how far the fit has come, in arbitrary units.
 	Progress func(done, total int)
 	// Memo, if set, spares the fit the first steps that it has in common with an earlier one. All
 	// the fits that share it must run in turn, on the same items and targets.
@@ -77,16 +78,12 @@ func (r *Report) add(step string, more Report) {
 	r.Warnings, r.History = append(r.Warnings, more.Warnings...), append(r.History, more.History...)
 }
 
-// training is what one step's fit may use, and where it reports.
-type training struct {
-	Targets
-	Report
-	seed     uint64
-	progress func(done, total int)
-}
-
 // Fit learns every step in turn. Inputs are not modified, and may be reused once it returns.
-func (p *Pipeline) Fit(ctx context.Context, x Items, t Targets, opts Options) (*Fitted, error) {
+//
+// If the matrices that reach a step share a null space which it does not take, the fit works in
+// their common range, and its Report warns of that.
+func (p *Pipeline) Fit(ctx context.Context, x Items, t Targets, opts Options) (_ *Fitted, err error) {
+	defer refuse(ctx, &err)
 	in, calls, err := p.open(x, t.Pairs != nil, opts)
 	if err != nil {
 		return nil, err
@@ -95,18 +92,28 @@ func (p *Pipeline) Fit(ctx context.Context, x Items, t Targets, opts Options) (*
 	if f.classes, err = t.check(x.Len()); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(calls, func(c call) bool { return c.learns > fromItems }); i >= 0 && t.Labels == nil && t.Pairs == nil {
-		return nil, fmt.Errorf("%w: there are no labels, and %s learns from them", ErrData, calls[i].name)
+	if i := slices.IndexFunc(calls, call.needsLabels); i >= 0 && t.Labels == nil && t.Pairs == nil {
+		return nil, fmt.Errorf("%w: there are no labels, and %s learns from them", ErrData, calls[i].Name)
 	}
-	if f.calls, err = choose(ctx, calls, in, x, t, opts, &f.report); err != nil {
+	tell, parts := progress.Func(opts.Progress), 1
+	if firstList(calls) >= 0 {
+		parts, opts.Progress = 2, tell.Part(0, 2)
+	}
+	if calls, err = choose(ctx, calls, in, x, t, opts, &f.report); err != nil {
 		return nil, err
 	}
-	f.in = in.unitsFor(f.calls)
-	planned, err := plan(f.calls, f.in)
-	if err != nil {
-		return nil, err
+	f.calls, opts.Progress = calls, tell.Part(parts-1, parts)
+	if in.unlikeBy&ruleOf(calls) == 0 {
+		f.in.Units = nil
 	}
-	if _, err := f.learn(ctx, planned, x, t, opts, false); err != nil {
+	if i := exposed(calls, in); i >= 0 {
+		if x, err = f.learn(ctx, calls[:i], x, t, opts); err != nil {
+			return nil, err
+		}
+		f.calls = slices.Concat(calls[:i], remedy(ctx, x, f.out(), opts.Engine), calls[i:])
+		calls = f.calls[i:]
+	}
+	if _, err := f.learn(ctx, calls, x, t, opts); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -119,10 +126,11 @@ func (p *Pipeline) open(x Items, pairs bool, opts Options) (in Shape, calls []ca
 	} else if p.start != nil {
 		return *p.start, p.calls, nil
 	}
+	in.singular = in.Kind == SPD
 	if calls, err = p.complete(in.Kind, pairs, opts.Embedding); err != nil || in.Kind != Sets {
 		return in, calls, err
 	}
-	in.Width = opts.Width
+	in.Width, in.rounding = opts.Width, roundingOf(x.Sets)
 	err = measureUnits(&in, calls, x.Sets, opts)
 	return in, calls, err
 }
@@ -148,42 +156,43 @@ func (t Targets) check(n int) (classes int, err error) {
 	}
 }
 
-// learn fits the planned calls, and adds them to f. If through is set, it returns the items after
-// the last, which must be a transformer.
-func (f *Fitted) learn(ctx context.Context, planned []call, x Items, t Targets, opts Options, through bool) (Items, error) {
-	for i, c := range planned {
-		var done fittedStep
-		var known bool
-		name, goOn := key(planned[:i+1]), through || i < len(planned)-1
-		if f.in.Units != nil {
-			name += " in unlike units"
+// learn fits the next of f's calls. Unless they are the last, it returns the items after them.
+func (f *Fitted) learn(ctx context.Context, calls []call, x Items, t Targets, opts Options) (Items, error) {
+	planned, err := plan(calls, f.out())
+	if err != nil {
+		return x, err
+	}
+	memo, written := cmp.Or(opts.Memo, &Memo{}), len(f.written())
+	if memo.steps == nil {
+		memo.steps = map[string]fittedStep{}
+	}
+	for _, c := range planned {
+		own := &Training{t, Report{Parameters: map[string]float64{}}, opts.Seed, progress.Func(opts.Progress).Part(written, len(f.calls))}
+		if c.step != nil {
+			written++
 		}
-		memo := opts.Memo != nil && goOn && c.step != logStep
-		if memo {
-			done, known = opts.Memo.steps[name]
-		}
-		if known {
+		start, s, goOn := time.Now(), f.next(c), written < len(f.calls)
+		f.stages = append(f.stages, s)
+		keep := opts.Memo != nil && goOn && !c.has(idle)
+		done, known := memo.steps[f.Name()]
+		if known && keep {
 			f.report.Reused += done.took
 		} else {
-			start, s := time.Now(), f.next(c)
-			own := &training{t, Report{Parameters: map[string]float64{}}, opts.Seed, opts.Progress}
-			err := cmp.Or(ctx.Err(), s.fit(ctx, x, own))
-			if err == nil && goOn {
-				x, err = s.apply(ctx, x)
-			}
-			if err != nil {
+			if err = cmp.Or(ctx.Err(), s.Fit(ctx, x, own)); err != nil {
 				return x, err
+			}
+			if s.settle(); goOn {
+				if x, err = s.apply(ctx, x); err != nil {
+					return x, err
+				}
 			}
 			done = fittedStep{s, x, own.Report, time.Since(start)}
 		}
-		if memo && !known {
-			if opts.Memo.steps == nil {
-				opts.Memo.steps = map[string]fittedStep{}
-			}
-			opts.Memo.steps[name] = done
+		if keep {
+			memo.steps[f.Name()] = done
 		}
-		f.stages, x = append(f.stages, done.stage), done.out
-		f.report.add(c.name, done.report)
+		f.stages[len(f.stages)-1], x = done.stage, done.out
+		f.report.add(c.Name, done.report)
 	}
 	return x, nil
 }
@@ -191,31 +200,52 @@ func (f *Fitted) learn(ctx context.Context, planned []call, x Items, t Targets, 
 // Split returns the first steps of p for the items x, as far as each result depends on its own
 // item alone, and the rest. An experiment can then transform all of x once, and fit the rest to
 // each split of the result.
-func (p *Pipeline) Split(x Items, pairs bool, opts Options) (head *Fitted, rest *Pipeline, err error) {
+func (p *Pipeline) Split(ctx context.Context, x Items, pairs bool, opts Options) (head *Fitted, rest *Pipeline, err error) {
 	in, calls, err := p.open(x, pairs, opts)
 	if err != nil {
 		return nil, nil, err
 	}
-	return split(calls, in, opts.Engine)
+	return split(ctx, calls, in, x, opts.Engine)
 }
 
-func split(calls []call, in Shape, e *kernels.Engine) (head *Fitted, rest *Pipeline, err error) {
+func split(ctx context.Context, calls []call, in Shape, x Items, e *kernels.Engine) (head *Fitted, rest *Pipeline, err error) {
 	n := 0
-	for n < len(calls) && calls[n].learns == fromNothing && firstList(calls[:n+1]) < 0 {
+	for n < len(calls) && calls[n].Learns == FromNothing && firstList(calls[:n+1]) < 0 {
 		n++
 	}
-	// The logarithms that the next step takes are shared too.
-	next := n
-	if n < len(calls) && firstList(calls[:n+1]) < 0 {
-		next++
+	// The head must not take logarithms of singular matrices. A few items show whether they share a null space.
+	if i := exposed(calls, in); i >= 0 && i <= n {
+		if head, err = unfitted(calls[:i], 0, in, e); err != nil {
+			return nil, nil, err
+		}
+		if few, err := head.run(ctx, x.Range(0, min(16, x.Len())), head.stages); err == nil {
+			if first := remedy(ctx, few, head.out(), e); first != nil {
+				return head, &Pipeline{slices.Concat(first, calls[i:]), new(head.out())}, nil
+			}
+		}
 	}
-	planned, err := plan(calls[:next], in)
-	if err != nil {
+	// The logarithms that the next step takes are shared too.
+	ahead := 0
+	if n < len(calls) && firstList(calls[:n+1]) < 0 {
+		ahead = 1
+	}
+	if head, err = unfitted(calls[:n+ahead], ahead, in, e); err != nil {
 		return nil, nil, err
 	}
-	head = &Fitted{engine: e, in: in, calls: calls[:n]}
-	for _, c := range planned[:len(planned)-(next-n)] {
-		head.stages = append(head.stages, head.next(c))
-	}
 	return head, &Pipeline{calls[n:], new(head.out())}, nil
+}
+
+// unfitted returns the stages of calls that learn nothing, less so many calls at the end, which only say what they take.
+func unfitted(calls []call, ahead int, in Shape, e *kernels.Engine) (*Fitted, error) {
+	planned, err := plan(calls, in)
+	if err != nil {
+		return nil, err
+	}
+	f := &Fitted{engine: e, in: in, calls: calls[:len(calls)-ahead]}
+	for _, c := range planned[:len(planned)-ahead] {
+		s := f.next(c)
+		s.settle()
+		f.stages = append(f.stages, s)
+	}
+	return f, nil
 }

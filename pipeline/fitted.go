@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/linalg"
@@ -27,37 +28,51 @@ type Fitted struct {
 // stage is a planned call with what it learned.
 type stage struct {
 	call
-	learner
-	in Shape
+	Learner
+	in, out Shape
 }
 
 // next returns the stage, yet to be fitted, of a call that follows those of f.
 func (f *Fitted) next(c call) stage {
-	in := f.out()
-	return stage{c, c.new(setting{c, in, f.classes, f.engine}), in}
+	return stage{call: c, Learner: c.New(Setting{f.out(), f.classes, f.engine, c.fused, c.implied}), in: f.out()}
+}
+
+// settle finds the shape of what a transformer gives, once it has learned.
+func (s *stage) settle() {
+	s.out = Shape{Kind: s.To, Dim: s.in.Dim, logged: s.has(GivesLogs) || s.fused, singular: s.has(GivesSingular) && !s.fused}
+	if s.in.Kind == Sets {
+		s.out.rounding = s.in.rounding
+	}
+	if s.To != Scores {
+		s.Learner.(Transformer).Reshape(&s.out)
+	}
 }
 
 // out returns the shape of the items after the last transformer.
 func (f *Fitted) out() Shape {
-	stages := f.transformers()
-	if len(stages) == 0 {
-		return f.in
+	if stages := f.transformers(); len(stages) > 0 {
+		return stages[len(stages)-1].out
 	}
-	last := stages[len(stages)-1]
-	s := Shape{Kind: last.to, Dim: last.in.Dim, logged: last.givesLogs || last.fused}
-	last.learner.(transformer).reshape(&s)
-	return s
+	return f.in
 }
 
 func (f *Fitted) transformers() []stage {
-	if n := len(f.stages); n > 0 && f.stages[n-1].to == scores {
+	if n := len(f.stages); n > 0 && f.stages[n-1].To == Scores {
 		return f.stages[:n-1]
 	}
 	return f.stages
 }
 
+// written returns the stages that are not hidden.
+func (f *Fitted) written() []stage {
+	return slices.DeleteFunc(slices.Clone(f.stages), func(s stage) bool { return s.step == nil })
+}
+
 func (s stage) apply(ctx context.Context, x Items) (Items, error) {
-	out, err := s.learner.(transformer).transform(ctx, x)
+	out, err := s.Learner.(Transformer).Transform(ctx, x)
+	if err == nil && (out.Len() != x.Len() || !out.fit(s.out)) {
+		err = fmt.Errorf("%w: %s did not give the %d %s that it declares", ErrMethod, s.Name, x.Len(), s.out)
+	}
 	out.Groups = x.Groups
 	return out, err
 }
@@ -85,14 +100,15 @@ func (f *Fitted) Report() Report {
 	return Report{maps.Clone(r.Parameters), slices.Clone(r.Warnings), slices.Clone(r.History), r.Reused}
 }
 
-// UsesGroups reports whether an item's result depends on the others of its group, so that a group
-// must be given whole.
-func (f *Fitted) UsesGroups() bool { return (&Pipeline{calls: f.calls}).Has(recenterStep.name) }
+// Has reports whether a step of f has any of the traits.
+func (f *Fitted) Has(t Trait) bool {
+	return slices.ContainsFunc(f.stages, func(s stage) bool { return s.step != nil && s.has(t) })
+}
 
 // accept checks that x is like the items that f was fitted on.
 func (f *Fitted) accept(x Items) error {
 	s, err := x.Shape()
-	if err == nil && (s.Kind != f.in.Kind && (s.Kind != SPD || f.in.Kind != symmetric) || s.Dim != f.in.Dim) {
+	if err == nil && !x.fit(f.in) {
 		err = fmt.Errorf("%w: the model takes %s, but these are %s", ErrData, f.in, s)
 	}
 	return err
@@ -103,12 +119,13 @@ func (f *Fitted) Meaning() string {
 	if f.classes == 0 || len(f.transformers()) == len(f.stages) {
 		return ""
 	}
-	return f.stages[len(f.stages)-1].learner.(classifier).meaning()
+	return f.stages[len(f.stages)-1].Learner.(Classifier).Meaning()
 }
 
 // Predict returns the class of each item, and a row of scores with a column for each class. No
 // class scores higher than the predicted one.
 func (f *Fitted) Predict(ctx context.Context, x Items) (labels []int, scores *mat.Dense, err error) {
+	defer refuse(ctx, &err)
 	if len(f.transformers()) == len(f.stages) {
 		return nil, nil, fmt.Errorf("%w: the model ends in no classifier, so it transforms but gives no classes", ErrMethod)
 	} else if f.classes == 0 {
@@ -119,21 +136,22 @@ func (f *Fitted) Predict(ctx context.Context, x Items) (labels []int, scores *ma
 	// Blocks of about 128 MB bound the memory, however many items there are.
 	n, size := x.Len(), 1
 	for _, s := range f.stages {
-		if s.in.Kind == SPD || s.in.Kind == symmetric {
+		if s.in.Kind == SPD || s.in.Kind == Symmetric {
 			size = max(size, s.in.Dim*s.in.Dim)
 		}
 	}
 	block := min(max(32, 1<<24/size), 1<<12)
-	if x.Groups != nil && f.UsesGroups() {
+	if x.Groups != nil && f.Has(UsesGroups) {
 		block = n
 	}
+	memory.Must("the scores of every item in every class", n, f.classes)
 	scores = mat.NewDense(n, f.classes, nil)
 	for lo := 0; lo < n; lo += block {
 		var some []int
 		rows := scores.Slice(lo, min(lo+block, n), 0, f.classes).(*mat.Dense)
 		part, err := f.run(ctx, x.Range(lo, min(lo+block, n)), f.transformers())
 		if err == nil {
-			some, err = f.stages[len(f.stages)-1].learner.(classifier).score(ctx, rows, part)
+			some, err = f.stages[len(f.stages)-1].Learner.(Classifier).Score(ctx, rows, part)
 		}
 		if err != nil {
 			return nil, nil, linalg.Renumber(err, func(i int) int { return lo + i })
@@ -165,21 +183,24 @@ type mapper interface {
 }
 
 // Transform returns the items as the classifier gets them, or as the last step gives them if there is
-// none. A leml step there gives exp(Wᵀ·log X·W). Sets that it returns read those of x when they are used.
+// none. A step with a learned metric there gives exp(Wᵀ·log X·W). Sets that it returns read those of x when they are used.
 func (f *Fitted) Transform(ctx context.Context, x Items, opts TransformOptions) (out Items, err error) {
+	defer refuse(ctx, &err)
 	if err := f.accept(x); err != nil {
 		return out, err
 	}
 	stages := f.transformers()
-	if n := len(stages); n > 1 && stages[n-1].step == pairLDAStep && stages[n-2].step == metricMapStep {
-		stages = stages[:n-1] // With knn, it stands for the classifier lda.
+	if n := len(stages); n > 1 && stages[n-1].has(endsInClasses) {
+		if _, mapped := stages[n-2].Learner.(mapper); mapped {
+			stages = stages[:n-1]
+		}
 	}
-	if f.in.Kind != Vectors && len(stages) < len(f.stages) && !slices.ContainsFunc(stages, func(s stage) bool { return s.learns > fromNothing }) {
+	if f.in.Kind != Vectors && len(stages) < len(f.stages) && !slices.ContainsFunc(stages, func(s stage) bool { return s.Learns > FromNothing }) {
 		return out, fmt.Errorf("%w: this model has no map to transform by; those of leml, tangent-lr and the vector methods do", ErrMethod)
 	}
 	var to mapper
 	if n := len(stages); n > 0 {
-		if to, _ = stages[n-1].learner.(mapper); to != nil {
+		if to, _ = stages[n-1].Learner.(mapper); to != nil {
 			stages = stages[:n-1]
 		}
 	}
@@ -195,13 +216,14 @@ func (f *Fitted) Transform(ctx context.Context, x Items, opts TransformOptions) 
 		if err == nil {
 			out.SPD, err = m.Transform(ctx, out.SPD)
 		}
-		if shape.logged = true; err != nil {
+		if err != nil {
 			return Items{}, err
 		}
+		shape.logged = true
 	}
 	switch {
 	case shape.logged && !opts.Log:
-		return f.run(ctx, out, []stage{f.next(call{step: fromLogsStep})})
+		return fromLogs.New(Setting{Engine: f.engine}).(Transformer).Transform(ctx, out)
 	case out.Vectors == nil:
 		return out, nil
 	case len(stages) == 0:
@@ -213,9 +235,17 @@ func (f *Fitted) Transform(ctx context.Context, x Items, opts TransformOptions) 
 // Name returns a name for the work of f's steps, which is the same for the same results, and empty
 // if they do nothing.
 func (f *Fitted) Name() string {
-	var planned []call
+	var parts []call
 	for _, s := range f.stages {
-		planned = append(planned, s.call)
+		if !s.has(idle) {
+			parts = append(parts, s.call)
+		}
+		if s.fused {
+			parts = append(parts, toLogs)
+		}
 	}
-	return key(planned)
+	if parts != nil && f.in.Units != nil {
+		return "in unlike units, " + spell(parts)
+	}
+	return spell(parts)
 }

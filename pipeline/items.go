@@ -9,6 +9,7 @@ import (
 
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -26,13 +27,13 @@ const (
 
 // The kinds that only steps give.
 const (
-	symmetric Kind = "symmetric"
-	scores    Kind = "scores"
+	Symmetric Kind = "symmetric" // They travel in the field SPD.
+	Scores    Kind = "scores"
 )
 
 // Noun names the items for a message, as in "SPD matrices".
 func (k Kind) Noun() string {
-	return cmp.Or(map[Kind]string{SPD: "SPD matrices", symmetric: "symmetric matrices"}[k], string(k))
+	return cmp.Or(map[Kind]string{SPD: "SPD matrices", Symmetric: "symmetric matrices"}[k], string(k))
 }
 
 func nouns(kinds []Kind) string {
@@ -77,6 +78,24 @@ func (x Items) Len() int {
 	return max(argument.Len(x.Sets), argument.Len(x.SPD))
 }
 
+// dim returns the Dim of the first item.
+func (x Items) dim() (d int) {
+	switch x.Kind() {
+	case Sets:
+		_, d = x.Sets.Dims(0) // The first step checks the others against it.
+	case SPD:
+		d = x.SPD.Dim()
+	default:
+		_, d = x.Vectors.Dims()
+	}
+	return d
+}
+
+// fit reports whether the items, of which there must be some, are of a shape.
+func (x Items) fit(s Shape) bool {
+	return (x.Kind() == s.Kind || x.Kind() == SPD && s.Kind == Symmetric) && x.dim() == s.Dim
+}
+
 // Select returns the items at one or more indices. Matrices and vectors are copied.
 func (x Items) Select(indices []int) Items {
 	some := Items{Groups: partition.Pick(x.Groups, indices)}
@@ -86,6 +105,7 @@ func (x Items) Select(indices []int) Items {
 	case SPD:
 		some.SPD = linalg.Select(x.SPD, indices)
 	default:
+		memory.Must("a copy of the vectors", len(indices), x.dim())
 		some.Vectors = mats.Rows(x.Vectors, indices)
 	}
 	return some
@@ -126,10 +146,11 @@ type Shape struct {
 	// Width is that of the images, if the samples of sets are known to be such.
 	Width int
 
-	unlikeFor []spd.Estimator // the rules by which Units are unlike, until lists have been chosen from
-
-	logged bool  // SPD matrices travel as their logarithms
-	space  space // the distance that a step has learned for them, or nil
+	unlikeBy unitRule // the rules by which Units are unlike, until lists have been chosen from
+	logged   bool     // SPD matrices travel as their logarithms
+	singular bool     // they may be only semidefinite
+	rounding float64  // the variance that counts as none in them, if they came from coarse samples
+	space    space    // the distance that a step has learned for them, or nil
 }
 
 // String describes the items, as in "4×4 SPD matrices".
@@ -153,15 +174,10 @@ func (x Items) Shape() (s Shape, err error) {
 		return s, fmt.Errorf("%w: there are no items", ErrData)
 	case x.Groups != nil && len(x.Groups) != x.Len():
 		return s, fmt.Errorf("%w: there are %d groups for %d items", ErrData, len(x.Groups), x.Len())
-	case s.Kind == Sets:
-		_, s.Dim = x.Sets.Dims(0) // The first step checks the others against it.
-		return s, nil
 	case s.Kind == Vectors:
 		if i, j := mats.NotFinite(x.Vectors); i >= 0 {
 			return s, &linalg.MatrixError{Noun: "item", Index: i, Indices: []int{i}, Err: linalg.ErrNotFinite, Detail: fmt.Sprint("variable ", j)}
 		}
-		_, s.Dim = x.Vectors.Dims()
-		return s, nil
 	}
 	low, _ := x.SPD.(linalg.LowRanks)
 	for i, m := range low {
@@ -172,6 +188,6 @@ func (x Items) Shape() (s Shape, err error) {
 			return s, fmt.Errorf("%w: matrix %d has order %d, and the first has %d", ErrData, i, m.SymmetricDim(), low.Dim())
 		}
 	}
-	s.Dim = x.SPD.Dim()
+	s.Dim = x.dim()
 	return s, nil
 }

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -12,119 +11,95 @@ import (
 	"github.com/spdkit/spdkit/spd"
 )
 
-// option is the declaration of an option. It takes one of its choices or, if it has none, a number
-// that passes its test.
-type option struct {
-	name, usual, help string
-	choices           []string
-	wanted            string
-	test              func(v float64) bool
+// Option ties a field of a step to its name, default and range. [Count], [Number] and [Choice] make one.
+type Option struct {
+	Name    string   `json:"name"`
+	Default string   `json:"default"` // If it is empty, Help explains it.
+	Choices []string `json:"choices,omitempty"`
+	Help    string   `json:"help"`
+
+	wanted string                // what it takes, for a message
+	usual  any                   // the default, or nil
+	parse  func(text string) any // It returns nil for text that spells no value.
+	takes  func(v any) bool
+	get    func() any // It returns nil for a field that is zero.
+	set    func(v any)
 }
 
-func count(name, usual, help string) option {
-	return option{name: name, usual: usual, help: help, wanted: "a whole number from 1",
-		test: func(v float64) bool { return v >= 1 && v <= math.MaxInt32 && v == math.Trunc(v) }}
+func newOption[T comparable](field *T, name string, usual T, help, wanted string, takes func(T) bool) Option {
+	o := Option{Name: name, Help: help, wanted: wanted, set: func(v any) { *field = v.(T) }}
+	o.takes = func(v any) bool { return v != nil && takes(v.(T)) }
+	o.get = func() any {
+		if *field == *new(T) {
+			return nil
+		}
+		return *field
+	}
+	if takes(usual) {
+		o.usual, o.Default = usual, fmt.Sprint(usual)
+	}
+	return o
 }
 
-func positive(name, usual, help string) option {
-	return option{name: name, usual: usual, help: help, wanted: "a positive number", test: func(v float64) bool { return v > 0 }}
+// Number is an option for a finite number that passes a test, which wanted puts in words. If the
+// default fails it, the field stays 0 unless it is given.
+func Number[T int | float64](field *T, name string, usual T, help, wanted string, test func(T) bool) Option {
+	o := newOption(field, name, usual, help, "it must be "+wanted, func(v T) bool { return v-v == 0 && test(v) })
+	o.parse = func(text string) any {
+		if v, err := strconv.ParseFloat(text, 64); err == nil && float64(T(v)) == v {
+			return T(v)
+		}
+		return nil
+	}
+	return o
 }
 
-// choice takes the first of its choices by default.
-func choice(name, help string, choices ...string) option {
-	return option{name: name, usual: choices[0], help: help, choices: choices}
+// Count is a Number that is whole and positive.
+func Count(field *int, name string, usual int, help string) Option {
+	return Number(field, name, usual, help, "a whole number from 1", func(v int) bool { return v >= 1 && v <= math.MaxInt32 })
+}
+
+func positive(field *float64, name string, usual float64, help string) Option {
+	return Number(field, name, usual, help, "a positive number", func(v float64) bool { return v > 0 })
+}
+
+// Choice is an option for one of some values, of which the first is the default. Each must print as a word.
+func Choice[T comparable](field *T, name, help string, choices ...T) Option {
+	var words []string
+	for _, v := range choices {
+		words = append(words, strings.ToLower(fmt.Sprint(v)))
+	}
+	o := newOption(field, name, choices[0], help, "choose from "+strings.Join(words, ", "), func(v T) bool { return slices.Contains(choices, v) })
+	o.Choices, o.parse = words, func(text string) any {
+		if i := slices.Index(words, text); i >= 0 {
+			return choices[i]
+		}
+		return nil
+	}
+	return o
+}
+
+// optional moves o to a field that is nil unless it is given, for an option whose zero is a value.
+func optional[T any](field **T, o Option) Option {
+	o.usual, o.Default, o.set = nil, "", func(v any) { *field = new(v.(T)) }
+	o.get = func() any {
+		if *field == nil {
+			return nil
+		}
+		return **field
+	}
+	return o
+}
+
+// check refuses a value outside the range, which the user spelled as text.
+func (o Option) check(step string, v any, text string) error {
+	if o.takes(v) {
+		return nil
+	}
+	return fmt.Errorf("%w: in %s, %s is %.40s; %s", ErrOption, step, o.Name, cmp.Or(text, "empty"), o.wanted)
 }
 
 // metricOption offers the metrics that have what the step needs.
-func metricOption(has func(spd.Metric) bool) option {
-	var names []string
-	for _, m := range spd.Metrics() {
-		if has(m) {
-			names = append(names, m.String())
-		}
-	}
-	return choice("metric", "the geometry", names...)
-}
-
-var (
-	balancedOption = choice("balanced", "weigh the items so that every class counts alike", "false", "true")
-	costOption     = positive("c", "1", "the weight of the loss against the penalty")
-	meanOption     = metricOption(spd.Metric.HasMean)
-	tangentOption  = metricOption(spd.Metric.HasTangentSpace)
-)
-
-// parse returns the usual spelling of a value.
-func (o option) parse(text string) (string, error) {
-	if o.choices != nil {
-		if !slices.Contains(o.choices, text) {
-			return "", fmt.Errorf("%s is %.40s; choose from %s", o.name, cmp.Or(text, "empty"), strings.Join(o.choices, ", "))
-		}
-		return text, nil
-	}
-	v, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsInf(v, 0) || !o.test(v) {
-		return "", fmt.Errorf("%s is %.40s; it must be %s", o.name, cmp.Or(text, "empty"), o.wanted)
-	}
-	return strconv.FormatFloat(v, 'g', -1, 64), nil
-}
-
-// call is a step with the values that were given for its options.
-type call struct {
-	*step
-	given map[string][]string
-	// fused says that a step from sets to matrices takes their logarithms too.
-	fused bool
-}
-
-// text returns the value of an option, or the first of a list.
-func (c call) text(name string) string {
-	if values := c.given[name]; values != nil {
-		return values[0]
-	}
-	return c.options[slices.IndexFunc(c.options, func(o option) bool { return o.name == name })].usual
-}
-
-// number is 0 for an option without a value.
-func (c call) number(name string) float64 {
-	v, _ := strconv.ParseFloat(c.text(name), 64)
-	return v
-}
-
-func (c call) whole(name string) int { return int(c.number(name)) }
-
-func (c call) metric() spd.Metric {
-	m, _ := spd.ParseMetric(cmp.Or(c.text("metric"), "riemann"))
-	return m
-}
-
-// set returns c with one value for an option.
-func (c call) set(name, value string) call {
-	given := map[string][]string{}
-	maps.Copy(given, c.given)
-	given[name], c.given = []string{value}, given
-	return c
-}
-
-// String returns the text form.
-func (c call) String() string {
-	var parts []string
-	for _, o := range c.options {
-		if values := c.given[o.name]; len(values) == 1 {
-			parts = append(parts, o.name+"="+values[0])
-		} else if values != nil {
-			parts = append(parts, o.name+"=["+strings.Join(values, ",")+"]")
-		}
-	}
-	if parts == nil {
-		return c.name
-	}
-	return c.name + "(" + strings.Join(parts, ", ") + ")"
-}
-
-func spell(calls []call) string {
-	parts := make([]string, len(calls))
-	for i, c := range calls {
-		parts[i] = c.String()
-	}
-	return strings.Join(parts, " | ")
+func metricOption(field *spd.Metric, has func(spd.Metric) bool) []Option {
+	return []Option{Choice(field, "metric", "the geometry", slices.DeleteFunc(spd.Metrics(), func(m spd.Metric) bool { return !has(m) })...)}
 }

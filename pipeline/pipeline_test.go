@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -84,6 +85,7 @@ var chains = []string{
 	"tangent | lda",
 	"cov | tangent | svm",
 	"pls",
+	"cov(estimator=sample) | subspace | shift(by=0.5) | tangent | firstvalue",
 	"orientations(bins=3) | gaussian | lemlmap(rank=3) | ridge",
 }
 
@@ -91,25 +93,27 @@ func TestEveryStepSurvivesSavingAndRefusesDamage(t *testing.T) {
 	sets, labels := trials(30, 3)
 	x := items(sets)
 	for _, s := range pipeline.Steps() {
-		if !slices.ContainsFunc(chains, func(text string) bool { return must(pipeline.Parse(text)).Has(s.Name) }) {
+		if !slices.ContainsFunc(chains, func(text string) bool {
+			return slices.Contains(regexp.MustCompile(`\w+`).FindAllString(text, -1), s.Name)
+		}) {
 			t.Errorf("no chain has %s", s.Name)
 		}
 	}
 	for _, text := range chains {
 		f := fit(t, text, x, labels)
 		restore := func(arrays map[string]pipeline.Array) (*pipeline.Fitted, error) {
-			return pipeline.Restore(t.Context(), f.String(), f.Shape(), 3, arrays, nil)
+			return must(pipeline.Parse(f.String())).Restore(t.Context(), f.Shape(), 3, arrays, nil)
 		}
-		if !mat.EqualApprox(scoresOf(t, must(restore(f.Arrays())), x), scoresOf(t, f, x), 1e-10) {
+		if !mat.EqualApprox(scoresOf(t, must(restore(must(f.Arrays()))), x), scoresOf(t, f, x), 1e-10) {
 			t.Errorf("%s: the restored scores differ", text)
 		}
-		for name, a := range f.Arrays() {
+		for name, a := range must(f.Arrays()) {
 			for _, damaged := range []pipeline.Array{
 				{},
 				{Shape: a.Shape, Values: slices.Repeat([]float64{math.NaN()}, len(a.Values))},
 				{Shape: append([]int{1}, a.Shape...), Values: a.Values},
 			} {
-				arrays := f.Arrays()
+				arrays := must(f.Arrays())
 				arrays[name] = damaged
 				if _, err := restore(arrays); !errors.Is(err, pipeline.ErrFormat) {
 					t.Errorf("%s with a damaged %s: %v", text, name, err)
@@ -122,7 +126,7 @@ func TestEveryStepSurvivesSavingAndRefusesDamage(t *testing.T) {
 func TestSplitChangesNoScore(t *testing.T) {
 	sets, labels := trials(30, 3)
 	for _, text := range append(chains, "delay | cov(amount=[0.1,1]) | mdm", "cov | knn(metric=[logeuclid,riemann])") {
-		head, rest, err := must(pipeline.Parse(text)).Split(items(sets), false, pipeline.Options{Width: 2})
+		head, rest, err := must(pipeline.Parse(text)).Split(t.Context(), items(sets), false, pipeline.Options{Width: 2})
 		if err != nil {
 			t.Fatal(err)
 		}

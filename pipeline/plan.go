@@ -1,111 +1,113 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/spdkit/spdkit/spd"
 )
 
 // Check returns an error if p does not take items of the kind or, with pairs, cannot learn from those.
 func (p *Pipeline) Check(kind Kind, pairs bool) error {
-	calls, err := p.complete(kind, pairs, spd.EmbedOptions{})
-	if err != nil {
-		return err
-	}
-	all, _ := candidates(calls)
-	for _, calls := range all {
-		if _, err := plan(calls, Shape{Kind: kind}); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err := p.complete(kind, pairs, spd.EmbedOptions{})
+	return err
 }
 
-// complete returns the steps for data of a kind. Sets that the first step does not take are
-// embedded, and pairs make lda its twin for them.
-func (p *Pipeline) complete(kind Kind, pairs bool, embedding spd.EmbedOptions) ([]call, error) {
-	calls, first := slices.Clone(p.calls), p.calls[0]
-	switch {
-	case slices.Contains(first.from, kind):
-	case kind == Sets && slices.Contains(first.from, SPD):
-		c, err := embeddingCall(embedding)
-		if err != nil {
-			return nil, err
-		}
-		calls = slices.Insert(calls, 0, c)
-	default:
-		return nil, fmt.Errorf("%w: %s needs %s, and the data holds %s", ErrMethod, first.name, nouns(first.from), kind.Noun())
+// complete returns the checked steps for data of a kind. Sets that the first step does not take are
+// embedded, and pairs replace a step that has a twin for them.
+func (p *Pipeline) complete(kind Kind, pairs bool, embedding spd.EmbedOptions) (calls []call, err error) {
+	if kind == Sets && !p.Takes(Sets) && p.Takes(SPD) {
+		calls = []call{callOf(Embedding(embedding))}
 	}
-	if pairs && p.last().step == ldaStep {
-		calls = append(calls[:len(calls)-1], call{step: pairLDAStep}, call{step: knnStep})
-	}
-	for _, c := range calls {
-		if pairs && c.learns == fromLabels {
-			return nil, fmt.Errorf("%w: %s cannot learn from pairs: it needs the classes of the items", ErrMethod, c.name)
-		}
-	}
-	return calls, nil
-}
-
-// plan checks the order of the calls. It returns them with the hidden steps that take SPD matrices
-// to and from their logarithms, and that follow leml by its map.
-func plan(calls []call, in Shape) (planned []call, err error) {
-	add := func(c call) {
-		planned, in = append(planned, c), Shape{Kind: c.to, logged: c.givesLogs}
-	}
-	for i, c := range calls {
-		if !slices.Contains(c.from, in.Kind) {
-			return nil, misplaced(calls[:i], c, in.Kind)
-		}
-		if c.check != nil {
-			if err := c.check(c, in); err != nil {
-				return nil, fmt.Errorf("%w: in %s, %v", ErrOption, c.name, err)
+	for _, c := range p.calls {
+		switch {
+		case !pairs || c.Learns != FromLabels:
+			calls = append(calls, c)
+		case c.onPairs == nil:
+			return nil, fmt.Errorf("%w: %s cannot learn from pairs: it needs the classes of the items", ErrMethod, c.Name)
+		default:
+			for _, s := range c.onPairs {
+				calls = append(calls, callOf(s))
 			}
 		}
-		if i > 0 && calls[i-1].step == lemlStep && (c.step != knnStep || c.text("metric") != "") {
-			add(call{step: metricMapStep, given: calls[i-1].given})
+	}
+	return calls, planAll(calls, kind)
+}
+
+// planAll checks the values of the calls, and each of their candidates on items of a kind.
+func planAll(calls []call, kind Kind) (err error) {
+	for _, c := range calls {
+		for _, o := range c.Options {
+			for _, v := range c.given[o.Name] {
+				err = cmp.Or(err, o.check(c.Name, v, fmt.Sprint(cmp.Or(v, any("left out")))))
+			}
 		}
-		switch logs := c.logs != nil && c.logs(c, in); {
-		case in.Kind != SPD || logs == in.logged:
-		case !logs:
-			add(call{step: fromLogsStep})
-		case i > 0 && slices.Contains(calls[i-1].from, Sets):
+	}
+	all, tooMany := candidates(calls)
+	if len(all) > 1 && calls[len(calls)-1].To == Sets {
+		return errNoJudge
+	}
+	for _, candidate := range all {
+		if err == nil {
+			_, err = plan(candidate, Shape{Kind: kind})
+		}
+	}
+	return cmp.Or(err, tooMany)
+}
+
+// plan checks the order of the calls, and declares each for its input. It returns them with the hidden
+// steps that take SPD matrices to and from their logarithms, and that turn a learned distance into a map.
+func plan(calls []call, in Shape) (planned []call, err error) {
+	add := func(c call) {
+		planned, in = append(planned, c), Shape{Kind: c.To, logged: c.has(GivesLogs)}
+	}
+	for i, c := range calls {
+		if !c.takes(in.Kind) {
+			return nil, misplaced(calls[:i], c, in.Kind)
+		}
+		if c = c.declare(in.Kind); c.Err != nil {
+			return nil, fmt.Errorf("%w: in %s, %v", ErrOption, c.Name, c.Err)
+		}
+		if i > 0 && calls[i-1].mapping != nil && !c.has(keepsDistance) {
+			add(call{Declaration: *calls[i-1].mapping})
+		}
+		switch {
+		case in.Kind != SPD || c.has(keepsDistance) || c.has(TakesLogs) == in.logged:
+		case in.logged:
+			add(fromLogs)
+		case i > 0 && calls[i-1].has(fusesLogs):
 			planned[len(planned)-1].fused = true
 		default:
-			add(call{step: toLogsStep})
+			add(toLogs)
 		}
 		add(c)
 	}
 	return planned, nil
 }
 
+// exposed returns the place of the first call that needs definite matrices and may get singular ones, or −1.
+func exposed(calls []call, in Shape) int {
+	for i, c := range calls {
+		if in.singular && !c.has(TakesSingular) {
+			return i
+		}
+		in.singular = c.has(GivesSingular)
+	}
+	return -1
+}
+
 // misplaced is the error for a step that does not take what the steps before it give.
 func misplaced(before []call, c call, got Kind) error {
 	if len(before) == 0 {
-		return fmt.Errorf("%w: %s needs %s, and the data holds %s", ErrMethod, c.name, nouns(c.from), got.Noun())
+		return fmt.Errorf("%w: %s needs %s, and the data holds %s", ErrMethod, c.Name, nouns(c.From), got.Noun())
 	}
 	last := before[len(before)-1]
-	if got == scores {
-		return fmt.Errorf("%w: %s gives scores, so it must be the last step, and %s cannot follow it", ErrMethod, last.name, c.name)
+	if got == Scores {
+		return fmt.Errorf("%w: %s gives scores, so it must be the last step, and %s cannot follow it", ErrMethod, last.Name, c.Name)
 	}
-	advice := "the steps that take those are " + stepsThat(func(s *step) bool { return slices.Contains(s.from, got) })
-	if between := stepsThat(func(s *step) bool { return slices.Contains(s.from, got) && slices.Contains(c.from, s.to) }); between != "" {
+	advice := "the steps that take those are " + stepsThat(func(s call) bool { return s.takes(got) })
+	if between := stepsThat(func(s call) bool { return s.takes(got) && c.takes(s.To) }); between != "" {
 		advice = "put one of these between them: " + between
 	}
-	return fmt.Errorf("%w: %s takes %s, but %s gives %s; %s", ErrMethod, c.name, nouns(c.from), last.name, got.Noun(), advice)
-}
-
-// key names the work of planned calls. It is the same for the same results.
-func key(planned []call) string {
-	var parts []call
-	for _, c := range planned {
-		if c.step != logStep {
-			parts = append(parts, c)
-		}
-		if c.fused {
-			parts = append(parts, call{step: toLogsStep})
-		}
-	}
-	return spell(parts)
+	return fmt.Errorf("%w: %s takes %s, but %s gives %s; %s", ErrMethod, c.Name, nouns(c.From), last.Name, got.Noun(), advice)
 }

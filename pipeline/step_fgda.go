@@ -4,31 +4,39 @@ import (
 	"context"
 
 	"github.com/spdkit/spdkit/spatial"
+	"github.com/spdkit/spdkit/spd"
 )
 
-var fgdaStep = &step{
-	name: "fgda", from: []Kind{SPD}, to: SPD, learns: fromLabels,
-	help:    "Geodesic filtering: keeps what a shrunk discriminant analysis of the tangent vectors finds.",
-	options: []option{tangentOption},
-	new:     func(s setting) learner { return &fgda{s, &spatial.FGDA{Engine: s.engine}} },
+// FGDA is geodesic filtering, as [spatial.FitFGDA] finds it.
+type FGDA struct{ Metric spd.Metric }
+
+// Declare implements [Step].
+func (f *FGDA) Declare(Kind) Declaration {
+	return Declaration{
+		Name: "fgda", From: []Kind{SPD}, To: SPD, Learns: FromLabels, Traits: (TakesSingular | GivesSingular).when(f.Metric == spd.Euclid),
+		Help:    "Geodesic filtering: keeps what a shrunk discriminant analysis of the tangent vectors finds.",
+		Options: metricOption(&f.Metric, spd.Metric.HasTangentSpace),
+		New:     func(s Setting) Learner { return &fgda{s, f.Metric, &spatial.FGDA{Engine: s.Engine}} },
+	}
 }
 
 type fgda struct {
-	setting
-	*spatial.FGDA
+	Setting
+	metric spd.Metric
+	fitted *spatial.FGDA
 }
 
-func (s *fgda) fit(ctx context.Context, x Items, t *training) (err error) {
-	s.FGDA, err = spatial.FitFGDA(ctx, x.SPD, t.Labels, s.metric(), s.engine)
+func (s *fgda) Fit(ctx context.Context, x Items, t *Training) (err error) {
+	s.fitted, err = spatial.FitFGDA(ctx, x.SPD, t.Labels, s.metric, s.Engine)
 	return err
 }
 
-func (s *fgda) arrays(a *archive) {
-	a.tangentSpace(s.setting, &s.Space)
-	a.matrix("directions", &s.Directions, anySize, s.in.Dim*(s.in.Dim+1)/2)
+func (s *fgda) Arrays(a *Archive) {
+	a.tangentSpace(s.Setting, s.metric, &s.fitted.Space)
+	a.Matrix("directions", &s.fitted.Directions, AnySize, s.In.Dim*(s.In.Dim+1)/2)
 }
 
-func (s *fgda) transform(ctx context.Context, x Items) (out Items, err error) {
-	out.SPD, err = s.Transform(ctx, x.SPD)
+func (s *fgda) Transform(ctx context.Context, x Items) (out Items, err error) {
+	out.SPD, err = s.fitted.Transform(ctx, x.SPD)
 	return out, err
 }

@@ -10,115 +10,123 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/neighbors"
 	"github.com/spdkit/spdkit/leml"
+	"github.com/spdkit/spdkit/linalg"
 )
 
-var lemlOptions = []option{
-	positive("eta", "", "the weight of the pairs; chosen on the training data by default"),
-	{name: "zeta", help: "the margin, in standard deviations; chosen likewise", wanted: "0 or a positive number", test: func(v float64) bool { return v >= 0 }},
-	{name: "tol", usual: "0.0001", help: "the relative duality gap at which the exact solver stops", wanted: "between 0 and 1", test: func(v float64) bool { return v > 0 && v < 1 }},
-	choice("solver", "the cyclic one is the paper's rule", "exact", "cyclic"),
-	count("sweeps", "10", "of the cyclic solver"),
-	count("rank", "", "the order of the mapped matrices; their own by default"),
+// LEML is [leml.Fit]. A following KNN without a Metric uses its distance, and any other step its map.
+type LEML struct {
+	Eta          float64
+	Zeta         *float64 // Nil means that it is chosen, and 0 that there is no margin.
+	Tol          float64
+	Solver       leml.Solver
+	Sweeps, Rank int
 }
 
-var (
-	lemlStep = &step{
-		name: "leml", from: []Kind{SPD, symmetric}, to: SPD, learns: fromLabelsOrPairs, logs: always, givesLogs: true,
-		help:    "Log-Euclidean metric learning. A following knn uses its distance, and other steps its map.",
-		options: lemlOptions,
-		new:     func(s setting) learner { return &lemlMetric{setting: s} },
+// Declare implements [Step].
+func (l *LEML) Declare(Kind) Declaration {
+	return Declaration{
+		Name: "leml", From: []Kind{SPD, Symmetric}, To: SPD, Learns: FromLabelsOrPairs, Traits: TakesLogs | GivesLogs | RecordsHistory,
+		Help: "Log-Euclidean metric learning. A following knn uses its distance, and other steps its map.",
+		Options: []Option{
+			positive(&l.Eta, "eta", 0, "the weight of the pairs; chosen on the training data by default"),
+			optional(&l.Zeta, Number(new(0.0), "zeta", 0, "the margin, in standard deviations; chosen likewise", "0 or a positive number", func(v float64) bool { return v >= 0 })),
+			Number(&l.Tol, "tol", 1e-4, "the relative duality gap at which the exact solver stops", "between 0 and 1", func(v float64) bool { return v > 0 && v < 1 }),
+			Choice(&l.Solver, "solver", "the cyclic one is the paper's rule", leml.Exact, leml.Cyclic),
+			Count(&l.Sweeps, "sweeps", 10, "of the cyclic solver"),
+			Count(&l.Rank, "rank", 0, "the order of the mapped matrices; their own by default"),
+		},
+		New: func(s Setting) Learner { return &lemlMetric{Setting: s, LEML: l} },
+		// The map is saved, since Q has repeated eigenvalues and another machine may choose other eigenvectors.
+		mapping: &Declaration{Name: "map", To: SPD, Learns: FromItems, Traits: GivesLogs, New: func(s Setting) Learner {
+			return &metricMap{learnedMap{Setting: s, rank: cmp.Or(l.Rank, s.In.Dim)}}
+		}},
 	}
-	// The map is saved, since Q has repeated eigenvalues and another machine may choose other eigenvectors.
-	metricMapStep = &step{
-		name: "map", to: SPD, learns: fromItems, givesLogs: true, options: lemlOptions,
-		new: func(s setting) learner { return &metricMap{learnedMap{setting: s}} },
-	}
-)
+}
 
 // lemlMetric leaves the logarithms as they are, and gives them its distance.
 type lemlMetric struct {
-	setting
-	*leml.Metric
+	Setting
+	*LEML
+	fitted *leml.Metric
 }
 
-func (s *lemlMetric) fit(ctx context.Context, x Items, t *training) (err error) {
-	if rank := s.whole("rank"); rank > s.in.Dim {
-		return fmt.Errorf("%w: rank %d is more than the order of the matrices, %d", ErrOption, rank, s.in.Dim)
-	} else if rank != 0 {
-		t.Parameters["rank"] = float64(rank)
+func (s *lemlMetric) Fit(ctx context.Context, x Items, t *Training) (err error) {
+	if s.Rank > s.In.Dim {
+		return fmt.Errorf("%w: rank %d is more than the order of the matrices, %d", ErrOption, s.Rank, s.In.Dim)
+	} else if s.Rank != 0 {
+		t.Parameters["rank"] = float64(s.Rank)
 	}
-	opts := leml.Options{Engine: s.engine, Logged: true, Eta: s.number("eta"), Zeta: s.number("zeta"), Tol: s.number("tol"),
-		Sweeps: s.whole("sweeps"), Seed: t.seed, Progress: t.progress}
-	if s.text("zeta") != "" && opts.Zeta == 0 {
-		opts.Zeta = math.SmallestNonzeroFloat64
-	}
-	if s.text("solver") == "cyclic" {
-		opts.Solver = leml.Cyclic
+	opts := leml.Options{Engine: s.Engine, Logged: true, Eta: s.Eta, Tol: s.Tol, Solver: s.Solver, Sweeps: s.Sweeps, Seed: t.Seed, Progress: t.Progress}
+	if s.Zeta != nil {
+		opts.Zeta = max(*s.Zeta, math.SmallestNonzeroFloat64) // Package leml takes 0 to mean none given.
 	}
 	if t.Pairs != nil {
-		s.Metric, err = leml.FitPairs(ctx, x.SPD, t.Pairs, opts)
+		s.fitted, err = leml.FitPairs(ctx, x.SPD, t.Pairs, opts)
 	} else {
-		s.Metric, err = leml.Fit(ctx, x.SPD, t.Labels, opts)
+		s.fitted, err = leml.Fit(ctx, x.SPD, t.Labels, opts)
 	}
 	if err != nil {
 		return err
 	}
-	r := s.Report()
-	if r.Zeta == math.SmallestNonzeroFloat64 {
-		r.Zeta = 0
-	}
-	maps.Copy(t.Parameters, map[string]float64{"eta": r.Eta, "zeta": r.Zeta, "objective": r.Objective, "gap": r.Gap, "pairs": float64(r.Pairs)})
+	r := s.fitted.Report()
+	maps.Copy(t.Parameters, map[string]float64{"eta": r.Eta, "zeta": *cmp.Or(s.Zeta, &r.Zeta), "objective": r.Objective, "gap": r.Gap, "pairs": float64(r.Pairs)})
 	t.Warnings, t.History = r.Warnings, r.History
 	return nil
 }
 
-func (s *lemlMetric) arrays(a *archive) {
+func (s *lemlMetric) Arrays(a *Archive) {
 	var q *mat.SymDense
 	var err error
-	if !a.loading {
-		q = s.Q()
+	if !a.Loading() {
+		q = s.fitted.Q()
 	}
-	if a.symmetric("Q", &q, s.in.Dim); a.loading {
-		a.require(s.whole("rank") <= s.in.Dim, "it gives %d for rank, which can be at most %d", s.whole("rank"), s.in.Dim)
-		s.Metric, err = leml.NewMetric(q, s.engine)
+	if a.Symmetric("Q", &q, s.In.Dim); a.Loading() {
+		a.Require(s.Rank <= s.In.Dim, "it gives %d for rank, which can be at most %d", s.Rank, s.In.Dim)
+		s.fitted, err = leml.NewMetric(q, s.Engine)
 		a.check("Q", err)
 	}
 }
 
-func (s *lemlMetric) transform(_ context.Context, x Items) (Items, error) { return x, nil }
+func (s *lemlMetric) Transform(_ context.Context, x Items) (Items, error) { return x, nil }
 
-func (s *lemlMetric) reshape(out *Shape) { out.space = s }
+func (s *lemlMetric) Reshape(out *Shape) { out.space = s }
 
-func (s *lemlMetric) mapTo(rank int) (*leml.Map, error) { return s.Map(cmp.Or(rank, s.whole("rank"))) }
+func (s *lemlMetric) mapTo(rank int) (*leml.Map, error) { return s.fitted.Map(cmp.Or(rank, s.Rank)) }
 
 func (s *lemlMetric) table(ctx context.Context, dst *mat.Dense, a, b Items) error {
-	return cmp.Or(s.SqDistances(ctx, dst, a.SPD, b.SPD), mats.Roots(dst))
+	return cmp.Or(s.fitted.SqDistances(ctx, dst, a.SPD, b.SPD), mats.Roots(dst))
 }
 
 func (s *lemlMetric) pairs(ctx context.Context, dst []float64, x Items, pairs []Pair) error {
-	return cmp.Or(s.PairSqDistances(ctx, dst, x.SPD, pairs), mats.Roots(mat.NewDense(1, len(dst), dst)))
+	return cmp.Or(s.fitted.PairSqDistances(ctx, dst, x.SPD, pairs), mats.Roots(mat.NewDense(1, len(dst), dst)))
 }
 
-// prepare makes repeated tables against one gallery cheaper.
-func (s *lemlMetric) prepare(ctx context.Context, gallery Items) (tableFunc, error) {
-	c, err := leml.NewClassifier(ctx, s.Metric, gallery.SPD, make([]int, gallery.Len()))
-	return func(ctx context.Context, dst *mat.Dense, x Items) error {
-		return cmp.Or(c.SqDistances(ctx, dst, x.SPD), mats.Roots(dst))
-	}, err
+// search returns the vote of a rule among a gallery, under the metric.
+func (s *lemlMetric) search(ctx context.Context, gallery linalg.Collection, rule *neighbors.Rule) (searchFunc, error) {
+	c, err := leml.NewClassifier(ctx, s.fitted, gallery, make([]int, gallery.Len()))
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, scores *mat.Dense, x linalg.Collection) ([]int, error) {
+		return rule.Predict(ctx, scores, x.Len(), func(dst *mat.Dense, lo, hi int) error {
+			return linalg.Renumber(cmp.Or(c.SqDistances(ctx, dst, x.Range(lo, hi)), mats.Roots(dst)), func(i int) int { return lo + i })
+		})
+	}, nil
 }
 
 // metricMap maps logarithms by the W of the metric before it.
 type metricMap struct{ learnedMap }
 
-func (s *metricMap) fit(context.Context, Items, *training) (err error) {
-	s.Map, err = s.in.space.(mapper).mapTo(0)
+func (s *metricMap) Fit(context.Context, Items, *Training) (err error) {
+	s.fitted, err = s.In.space.(mapper).mapTo(0)
 	return err
 }
 
 func (s *metricMap) mapTo(rank int) (*leml.Map, error) {
-	if rank == 0 || rank == s.rank() {
-		return s.Map, nil
+	if rank == 0 || rank == s.rank {
+		return s.fitted, nil
 	}
-	return s.in.space.(mapper).mapTo(rank)
+	return s.In.space.(mapper).mapTo(rank)
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 
 	"gonum.org/v1/gonum/mat"
@@ -9,43 +8,49 @@ import (
 	"github.com/spdkit/spdkit/leml"
 )
 
-var lemlMapStep = &step{
-	name: "lemlmap", from: []Kind{SPD, symmetric}, to: SPD, learns: fromLabelsOrPairs, logs: always, givesLogs: true,
-	help:    "Learns LEML's two-sided map to smaller SPD matrices.",
-	options: []option{count("rank", "80", "the order of the mapped matrices, or their own if that is less")},
-	new:     func(s setting) learner { return &learnedMap{setting: s} },
+// LEMLMap is [leml.FitMap].
+type LEMLMap struct{ Rank int }
+
+// Declare implements [Step].
+func (l *LEMLMap) Declare(Kind) Declaration {
+	return Declaration{
+		Name: "lemlmap", From: []Kind{SPD, Symmetric}, To: SPD, Learns: FromLabelsOrPairs, Traits: TakesLogs | GivesLogs | HoldsOut,
+		Help:    "Learns LEML's two-sided map to smaller SPD matrices.",
+		Options: []Option{Count(&l.Rank, "rank", 80, "the order of the mapped matrices, or their own if that is less")},
+		New:     func(s Setting) Learner { return &learnedMap{Setting: s, rank: min(l.Rank, s.In.Dim)} },
+	}
 }
 
 type learnedMap struct {
-	setting
-	*leml.Map
+	Setting
+	rank   int
+	fitted *leml.Map
 }
 
-func (s *learnedMap) rank() int { return min(cmp.Or(s.whole("rank"), s.in.Dim), s.in.Dim) }
-
-func (s *learnedMap) fit(ctx context.Context, x Items, t *training) (err error) {
-	opts := leml.MapOptions{Engine: s.engine, Rank: s.rank(), Logged: true, Seed: t.seed, Progress: t.progress}
-	if t.Parameters["rank"] = float64(s.rank()); t.Pairs != nil {
-		s.Map, err = leml.FitMapPairs(ctx, x.SPD, t.Pairs, opts)
+func (s *learnedMap) Fit(ctx context.Context, x Items, t *Training) (err error) {
+	opts := leml.MapOptions{Engine: s.Engine, Rank: s.rank, Logged: true, Seed: t.Seed, Progress: t.Progress}
+	t.Parameters["rank"] = float64(s.rank)
+	if t.Pairs != nil {
+		s.fitted, err = leml.FitMapPairs(ctx, x.SPD, t.Pairs, opts)
 	} else {
-		s.Map, err = leml.FitMap(ctx, x.SPD, t.Labels, opts)
+		s.fitted, err = leml.FitMap(ctx, x.SPD, t.Labels, opts)
 	}
 	return err
 }
 
-func (s *learnedMap) arrays(a *archive) {
+func (s *learnedMap) Arrays(a *Archive) {
 	var w *mat.Dense
-	if !a.loading {
-		w = s.W()
+	if !a.Loading() {
+		w = s.fitted.W()
 	}
-	if a.matrix("W", &w, s.in.Dim, s.rank()); a.loading {
-		s.Map = leml.NewMap(w, s.engine)
+	if a.Matrix("W", &w, s.In.Dim, s.rank); a.Loading() {
+		s.fitted = leml.NewMap(w, s.Engine)
 	}
 }
 
-func (s *learnedMap) transform(ctx context.Context, x Items) (out Items, err error) {
-	out.SPD, err = s.Transform(ctx, x.SPD)
+func (s *learnedMap) Transform(ctx context.Context, x Items) (out Items, err error) {
+	out.SPD, err = s.fitted.Transform(ctx, x.SPD)
 	return out, err
 }
 
-func (s *learnedMap) reshape(out *Shape) { out.Dim = s.rank() }
+func (s *learnedMap) Reshape(out *Shape) { out.Dim = s.rank }

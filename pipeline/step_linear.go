@@ -2,90 +2,137 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/fixedrank"
+	"github.com/spdkit/spdkit/classify"
+	"github.com/spdkit/spdkit/classify/kernel"
+	"github.com/spdkit/spdkit/internal/partition"
+	"github.com/spdkit/spdkit/linalg"
 )
 
-var (
-	pcaStep = linearStep("pca", "Projects on the leading principal directions.", fromItems,
-		[]option{count("rank", "", "how many; all that the items span by default")},
-		func(ctx context.Context, s setting, x *mat.Dense, _ *training) (*fixedrank.Metric, error) {
-			return fixedrank.PCA(ctx, x, s.whole("rank"), s.engine)
+// The meanings of scores.
+const (
+	probability = "the probability of the class"
+	estimate    = "a regression estimate of 1 for the right class and 0 for the others"
+	nearestItem = "minus the distance to the class's nearest gallery item"
+)
+
+// Logistic is [classify.FitLogistic].
+type Logistic struct {
+	C, L1    float64
+	Balanced bool
+}
+
+// Declare implements [Step].
+func (l *Logistic) Declare(Kind) Declaration {
+	share := Number(&l.L1, "l1", 0, "the share of the penalty that is the sum of the weights' sizes", "from 0 to 1", func(v float64) bool { return v >= 0 && v <= 1 })
+	return Declaration{
+		Name: "logistic", From: []Kind{Vectors}, To: Scores, Learns: FromLabels, Traits: GivesProbabilities,
+		Help: "Logistic regression.", Options: []Option{costOption(&l.C), share, balancedOption(&l.Balanced)},
+		New: func(s Setting) Learner {
+			return newLinear(s, true, func(ctx context.Context, x *mat.Dense, t *Training) (*classify.Linear, error) {
+				return classify.FitLogistic(ctx, x, t.Labels, classify.LogisticOptions{Engine: s.Engine, C: l.C, L1: l.L1, Balanced: l.Balanced, Progress: t.Progress})
+			})
+		},
+	}
+}
+
+func costOption(c *float64) Option {
+	return positive(c, "c", 1, "the weight of the loss against the penalty")
+}
+
+func balancedOption(b *bool) Option {
+	return Choice(b, "balanced", "weigh the items so that every class counts alike", false, true)
+}
+
+// LDA is [classify.FitLDA] on vectors, and [classify.FitCDLLDA] on matrices. On pairs it stands for PairLDA and KNN.
+type LDA struct{}
+
+// Declare implements [Step].
+func (*LDA) Declare(in Kind) Declaration {
+	return Declaration{
+		Name: "lda", From: anyFlat, To: Scores, Learns: FromLabels, Traits: TakesLogs | HoldsOut | GivesProbabilities.when(in == Vectors),
+		Help: "Linear discriminant analysis; on matrices, CDL with it.", onPairs: []Step{&PairLDA{}, &KNN{}},
+		New: func(s Setting) Learner {
+			if in != Vectors {
+				return &cdl{Setting: s}
+			}
+			return newLinear(s, true, func(ctx context.Context, x *mat.Dense, t *Training) (*classify.Linear, error) {
+				return classify.FitLDA(ctx, x, t.Labels, s.Engine)
+			})
+		},
+	}
+}
+
+// PLS is [kernel.FitPLS], which on matrices is [classify.FitCDLPLS].
+type PLS struct{ Components int }
+
+// Declare implements [Step].
+func (p *PLS) Declare(Kind) Declaration {
+	return regression("pls", "Partial least squares; on matrices, CDL with it.", p.fit, Count(&p.Components, "components", 0, "chosen on the training data by default"))
+}
+
+func (p *PLS) fit(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, t *Training) (kernel.Map, error) {
+	found, err := kernel.FitPLS(ctx, w, gram, t.Labels, kernel.PLSOptions{Components: p.Components, Seed: t.Seed})
+	if err != nil {
+		return kernel.Map{}, err
+	}
+	t.Parameters["components"] = float64(found.Components)
+	return found.Map, nil
+}
+
+// Ridge is [kernel.FitRidge].
+type Ridge struct{}
+
+// Declare implements [Step].
+func (*Ridge) Declare(Kind) Declaration {
+	return regression("ridge", "Ridge regression on inner products, whose ridge is chosen by leaving each item out.",
+		func(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, t *Training) (m kernel.Map, err error) {
+			m, t.Parameters["ridge"], err = kernel.FitRidge(ctx, w, gram, t.Labels)
+			return m, err
 		})
-	itmlStep = linearStep("itml", "Information-theoretic metric learning.", fromLabelsOrPairs,
-		[]option{count("rank", "", "the principal directions to keep first; all by default"), count("sweeps", "100", "the most passes over the pairs")},
-		fitITML)
-	fixedRankStep = linearStep("fixedrank", "Learns a metric of fixed rank.", fromLabelsOrPairs,
-		[]option{choice("geometry", "of the search", "flat", "polar"), count("rank", "", "10 by default, or what the items span if that is less"), count("sweeps", "60", "the most iterations")},
-		fitFixedRank)
-)
-
-func fitITML(ctx context.Context, s setting, x *mat.Dense, t *training) (m *fixedrank.Metric, err error) {
-	opts := fixedrank.ITMLOptions{Engine: s.engine, Rank: s.whole("rank"), Sweeps: s.whole("sweeps"), Seed: t.seed, Progress: t.progress}
-	if t.Pairs != nil {
-		m, err = fixedrank.FitITMLPairs(ctx, x, t.Pairs, opts)
-	} else {
-		m, err = fixedrank.FitITML(ctx, x, t.Labels, opts)
-	}
-	if err == nil && !m.Report().Converged {
-		t.Warnings = []string{fmt.Sprintf("ITML had not converged after %d sweeps; allow more sweeps", m.Report().Iterations)}
-	}
-	return m, err
 }
 
-func fitFixedRank(ctx context.Context, s setting, x *mat.Dense, t *training) (*fixedrank.Metric, error) {
-	opts := fixedrank.Options{Engine: s.engine, Rank: s.whole("rank"), MaxIterations: s.whole("sweeps"), Seed: t.seed, Progress: t.progress}
-	if s.text("geometry") == "polar" {
-		opts.Geometry = fixedrank.Polar
-	}
-	if t.Pairs != nil {
-		return fixedrank.FitPairs(ctx, x, t.Pairs, opts)
-	}
-	return fixedrank.Fit(ctx, x, t.Labels, opts)
+// regression declares a classifier whose scores are an affine function that fit finds.
+func regression(name, help string, fit fitOnGram, options ...Option) Declaration {
+	return Declaration{Name: name, Help: help, From: anyFlat, To: Scores, Learns: FromLabels, Traits: TakesLogs, Options: options,
+		New: func(s Setting) Learner {
+			if s.In.Kind != Vectors {
+				return &cdl{Setting: s, regress: fit}
+			}
+			return newLinear(s, false, func(ctx context.Context, x *mat.Dense, t *Training) (*classify.Linear, error) {
+				p, err := project(ctx, s, Items{Vectors: x}, t, fit)
+				return &classify.Linear{Engine: s.Engine, Classes: partition.Range(0, s.Classes), Map: p.Map}, err
+			})
+		}}
 }
 
-type fitLinear func(ctx context.Context, s setting, x *mat.Dense, t *training) (*fixedrank.Metric, error)
-
-// linearStep declares a step that learns factor·(x − centre).
-func linearStep(name, help string, learns learning, options []option, fit fitLinear) *step {
-	return &step{name: name, help: help, from: []Kind{Vectors}, to: Vectors, learns: learns, options: options,
-		new: func(s setting) learner { return &linear{setting: s, learn: fit} }}
-}
-
+// linear classifies vectors by an affine function.
 type linear struct {
-	setting
-	learn fitLinear
-	*fixedrank.Metric
+	Setting
+	learn  func(ctx context.Context, x *mat.Dense, t *Training) (*classify.Linear, error)
+	fitted *classify.Linear
 }
 
-func (s *linear) fit(ctx context.Context, x Items, t *training) (err error) {
-	if s.Metric, err = s.learn(ctx, s.setting, x.Vectors, t); err == nil {
-		rank, _ := s.Dims()
-		t.Parameters["rank"] = float64(rank)
-	}
+func newLinear(s Setting, softmax bool, learn func(context.Context, *mat.Dense, *Training) (*classify.Linear, error)) *linear {
+	return &linear{s, learn, &classify.Linear{Engine: s.Engine, Classes: partition.Range(0, s.Classes), Softmax: softmax}}
+}
+
+func (s *linear) Fit(ctx context.Context, x Items, t *Training) (err error) {
+	s.fitted, err = s.learn(ctx, x.Vectors, t)
 	return err
 }
 
-func (s *linear) arrays(a *archive) {
-	var centre []float64
-	var factor *mat.Dense
-	var err error
-	if !a.loading {
-		centre, factor = s.Center(), s.Factor()
+func (s *linear) Arrays(a *Archive) { a.affine(&s.fitted.Map, s.In.Dim, s.Classes) }
+
+func (s *linear) Meaning() string {
+	if s.fitted.Softmax {
+		return probability
 	}
-	a.vector("centre", &centre, s.in.Dim)
-	if a.matrix("factor", &factor, anySize, s.in.Dim); a.loading {
-		s.Metric, err = fixedrank.NewMetric(centre, factor, s.engine)
-		a.check("factor", err)
-	}
+	return estimate
 }
 
-func (s *linear) transform(ctx context.Context, x Items) (Items, error) {
-	vectors := &mat.Dense{}
-	return Items{Vectors: vectors}, s.Transform(ctx, vectors, x.Vectors)
+func (s *linear) Score(ctx context.Context, dst *mat.Dense, x Items) ([]int, error) {
+	return s.fitted.Scores(ctx, dst, x.Vectors)
 }
-
-func (s *linear) reshape(out *Shape) { out.Dim, _ = s.Dims() }

@@ -7,43 +7,50 @@ import (
 
 	"github.com/spdkit/spdkit/classify"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
 )
 
-var mdmStep = &step{
-	name: "mdm", from: []Kind{SPD}, to: scores, learns: fromLabels,
-	help:    "The nearest class mean.",
-	options: []option{meanOption},
-	new:     func(s setting) learner { return &mdm{setting: s} },
+// MDM is the nearest class mean, as in [classify.FitMDM].
+type MDM struct{ Metric spd.Metric }
+
+// Declare implements [Step].
+func (m *MDM) Declare(Kind) Declaration {
+	return Declaration{
+		Name: "mdm", From: []Kind{SPD}, To: Scores, Learns: FromLabels, Traits: GivesProbabilities | metricTraits(m.Metric),
+		Help: "The nearest class mean.", Options: metricOption(&m.Metric, spd.Metric.HasMean),
+		New: func(s Setting) Learner { return &mdm{Setting: s, metric: m.Metric} },
+	}
 }
 
 type mdm struct {
-	setting
-	*classify.MDM
+	Setting
+	metric spd.Metric
+	fitted *classify.MDM
 }
 
-func (s *mdm) fit(ctx context.Context, x Items, t *training) (err error) {
-	s.MDM, err = classify.FitMDM(ctx, x.SPD, t.Labels, classify.MDMOptions{Engine: s.engine, Metric: s.metric()})
+func (s *mdm) Fit(ctx context.Context, x Items, t *Training) (err error) {
+	s.fitted, err = classify.FitMDM(ctx, x.SPD, t.Labels, classify.MDMOptions{Engine: s.Engine, Metric: s.metric, Progress: t.Progress})
 	return err
 }
 
-func (s *mdm) arrays(a *archive) {
+func (s *mdm) Arrays(a *Archive) {
 	var means linalg.Collection
 	var err error
-	if !a.loading {
-		means = s.Means()
+	if !a.Loading() {
+		means = s.fitted.Means()
 	}
-	if a.matrices("means", &means, s.classes, s.in.Dim); a.loading {
+	if a.Matrices("means", &means, s.Classes, s.In.Dim); a.Loading() {
 		dense, ok := means.(*linalg.Batch)
-		a.require(ok, "the means are not dense")
-		s.MDM, err = classify.NewMDM(a.ctx, dense, classify.MDMOptions{Engine: s.engine, Metric: s.metric()})
+		a.Require(ok, "the means are not dense")
+		s.fitted, err = classify.NewMDM(a.ctx, dense, classify.MDMOptions{Engine: s.Engine, Metric: s.metric})
 		a.check("means", err)
 	}
 }
 
-func (s *mdm) score(ctx context.Context, dst *mat.Dense, x Items) ([]int, error) {
-	return s.Scores(ctx, dst, x.SPD)
+func (s *mdm) Score(ctx context.Context, dst *mat.Dense, x Items) ([]int, error) {
+	return s.fitted.Scores(ctx, dst, x.SPD)
 }
 
-func (s *mdm) meaning() string { return Probability }
+func (s *mdm) Meaning() string { return probability }
 
-func (s *mdm) measure() space { return manifold{s.metric(), s.engine} }
+func (s *mdm) measure() space { return manifold{s.metric, s.Engine} }

@@ -10,31 +10,37 @@ import (
 	"github.com/spdkit/spdkit/spd"
 )
 
-var recenterStep = &step{
-	name: "recenter", from: []Kind{SPD}, to: SPD, learns: fromItems,
-	help:    "Whitens each group by its own mean, in training and in use; without groups, by the training mean.",
-	options: []option{meanOption},
-	new:     func(s setting) learner { return &recenter{setting: s} },
+// Recenter is [spatial.Recenter]. It whitens items without groups by the training mean.
+type Recenter struct{ Metric spd.Metric }
+
+// Declare implements [Step].
+func (r *Recenter) Declare(Kind) Declaration {
+	return Declaration{
+		Name: "recenter", From: []Kind{SPD}, To: SPD, Learns: FromItems, Traits: UsesGroups,
+		Help:    "Whitens each group by its own mean, in training and in use; without groups, by the training mean.",
+		Options: metricOption(&r.Metric, spd.Metric.HasMean),
+		New:     func(s Setting) Learner { return &recenter{s, r.Metric, &mat.SymDense{}} },
+	}
 }
 
 type recenter struct {
-	setting
-	mean *mat.SymDense
+	Setting
+	metric spd.Metric
+	mean   *mat.SymDense
 }
 
-func (s *recenter) fit(ctx context.Context, x Items, _ *training) error {
-	s.mean = &mat.SymDense{}
-	_, err := spd.Mean(ctx, s.mean, s.metric(), x.SPD, spd.MeanOptions{Engine: s.engine})
+func (s *recenter) Fit(ctx context.Context, x Items, t *Training) error {
+	_, err := spd.Mean(ctx, s.mean, s.metric, x.SPD, spd.MeanOptions{Engine: s.Engine, Progress: t.Progress})
 	return err
 }
 
-func (s *recenter) arrays(a *archive) { a.symmetric("mean", &s.mean, s.in.Dim) }
+func (s *recenter) Arrays(a *Archive) { a.Symmetric("mean", &s.mean, s.In.Dim) }
 
-func (s *recenter) transform(ctx context.Context, x Items) (out Items, err error) {
+func (s *recenter) Transform(ctx context.Context, x Items) (out Items, err error) {
 	if x.Groups != nil {
-		out.SPD, err = spatial.Recenter(ctx, x.SPD, x.Groups, s.metric(), s.engine)
+		out.SPD, err = spatial.Recenter(ctx, x.SPD, x.Groups, s.metric, s.Engine)
 		return out, err
 	}
-	whitened := linalg.MakeBatch(x.Len(), s.in.Dim)
-	return Items{SPD: whitened}, spd.Recenter(ctx, whitened, x.SPD, s.mean, nil, spd.Options{Engine: s.engine})
+	whitened := linalg.MakeBatch(x.Len(), s.In.Dim)
+	return Items{SPD: whitened}, spd.Recenter(ctx, whitened, x.SPD, s.mean, nil, spd.Options{Engine: s.Engine})
 }

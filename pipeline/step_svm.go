@@ -9,47 +9,57 @@ import (
 	"github.com/spdkit/spdkit/internal/partition"
 )
 
-var svmStep = &step{
-	name: "svm", from: []Kind{Vectors}, to: scores, learns: fromLabels,
-	help:    "A support vector machine for each two classes.",
-	options: []option{choice("kernel", "rbf is scaled to the variance of the data", "linear", "rbf"), costOption, balancedOption},
-	new: func(s setting) learner {
-		return &machine{s, &classify.SVM{Engine: s.engine, Classes: partition.Range(0, s.classes)}}
-	},
+// SVM is [classify.FitSVM].
+type SVM struct {
+	Kernel   string // "linear" or "rbf"
+	C        float64
+	Balanced bool
+}
+
+// Declare implements [Step].
+func (m *SVM) Declare(Kind) Declaration {
+	return Declaration{
+		Name: "svm", From: []Kind{Vectors}, To: Scores, Learns: FromLabels, Help: "A support vector machine for each two classes.",
+		Options: []Option{Choice(&m.Kernel, "kernel", "rbf is scaled to the variance of the data", "linear", "rbf"), costOption(&m.C), balancedOption(&m.Balanced)},
+		New: func(s Setting) Learner {
+			return &machine{s, m, &classify.SVM{Engine: s.Engine, Classes: partition.Range(0, s.Classes)}}
+		},
+	}
 }
 
 type machine struct {
-	setting
-	*classify.SVM
+	Setting
+	*SVM
+	fitted *classify.SVM
 }
 
-func (s *machine) fit(ctx context.Context, x Items, t *training) (err error) {
-	s.SVM, err = classify.FitSVM(ctx, x.Vectors, t.Labels,
-		classify.SVMOptions{Engine: s.engine, C: s.number("c"), RBF: s.text("kernel") == "rbf", Balanced: s.text("balanced") == "true"})
+func (s *machine) Fit(ctx context.Context, x Items, t *Training) (err error) {
+	s.fitted, err = classify.FitSVM(ctx, x.Vectors, t.Labels,
+		classify.SVMOptions{Engine: s.Engine, C: s.C, RBF: s.Kernel == "rbf", Balanced: s.Balanced, Progress: t.Progress})
 	return err
 }
 
-func (s *machine) arrays(a *archive) {
-	inputs := s.in.Dim
-	if s.text("kernel") == "rbf" {
-		gamma := []float64{s.Gamma}
-		a.matrix("support", &s.Support, anySize, s.in.Dim)
-		if a.vector("gamma", &gamma, 1); a.loading {
-			a.require(gamma[0] > 0, `"gamma" is %g`, gamma[0])
-			s.Gamma = gamma[0]
+func (s *machine) Arrays(a *Archive) {
+	inputs := s.In.Dim
+	if s.Kernel == "rbf" {
+		gamma := []float64{s.fitted.Gamma}
+		a.Matrix("support", &s.fitted.Support, AnySize, s.In.Dim)
+		if a.Vector("gamma", &gamma, 1); a.Loading() {
+			a.Require(gamma[0] > 0, `"gamma" is %g`, gamma[0])
+			s.fitted.Gamma = gamma[0]
 		}
-		inputs, _ = s.Support.Dims()
+		inputs, _ = s.fitted.Support.Dims()
 	}
-	a.affine(&s.Map, inputs, s.classes*(s.classes-1)/2)
+	a.affine(&s.fitted.Map, inputs, s.Classes*(s.Classes-1)/2)
 }
 
-func (s *machine) meaning() string {
-	if s.classes == 2 {
+func (s *machine) Meaning() string {
+	if s.Classes == 2 {
 		return "the decision value in the class's favour"
 	}
 	return "the number of other classes that it beats"
 }
 
-func (s *machine) score(ctx context.Context, dst *mat.Dense, x Items) ([]int, error) {
-	return s.Scores(ctx, dst, x.Vectors)
+func (s *machine) Score(ctx context.Context, dst *mat.Dense, x Items) ([]int, error) {
+	return s.fitted.Scores(ctx, dst, x.Vectors)
 }

@@ -65,8 +65,7 @@ func FitSubspace(ctx context.Context, x linalg.Collection, opts SubspaceOptions)
 			return cmp.Or(w.Check(ctx, linalg.Sqrt, x), err)
 		}
 		// The floor is no lower than that at which package linalg refuses a matrix as singular.
-		stored := map[linalg.Precision]float64{linalg.Float32: 0x1p-22, linalg.Float16: 0x1p-11}[batch.Precision()]
-		floor := max(16*float64(d)*0x1p-52*values[d-1], stored*floats.Norm(values, 2), opts.Tol)
+		floor := max(computedNoise(d)*values[d-1], storedNoise(batch)*floats.Norm(values, 2), opts.Tol)
 		nullity := slices.IndexFunc(values, func(v float64) bool { return v > floor })
 		if nullity == 0 {
 			return nil
@@ -87,6 +86,13 @@ func FitSubspace(ctx context.Context, x linalg.Collection, opts SubspaceOptions)
 		return nil, err
 	}
 	return s, nil
+}
+
+// computedNoise and storedNoise are the relative rounding of sums of d terms in float64, and of the format that x came from.
+func computedNoise(d int) float64 { return 16 * float64(d) * 0x1p-52 }
+
+func storedNoise(x *linalg.Batch) float64 {
+	return map[linalg.Precision]float64{linalg.Float32: 0x1p-22, linalg.Float16: 0x1p-11}[x.Precision()]
 }
 
 // pooledCorrelation returns the mean of x on a unit diagonal, and the deviations that it was divided by.
@@ -169,7 +175,7 @@ func (s *Subspace) Transform(ctx context.Context, x linalg.Collection) (*linalg.
 		return nil, ErrEmpty
 	}
 	rank, d := s.Basis.Dims()
-	if err := memory.Check("the matrices in their common range", x.Len(), rank, rank); err != nil {
+	if err := memory.Check("the matrices in their common range", 2, x.Len(), rank, rank); err != nil {
 		return nil, err
 	}
 	reduced := linalg.MakeBatch(x.Len(), rank)
@@ -181,11 +187,26 @@ func (s *Subspace) Transform(ctx context.Context, x linalg.Collection) (*linalg.
 		if err := w.CongruenceBatch(ctx, reduced, s.Basis, batch); err != nil {
 			return err
 		}
+		// A variance may have cancelled to rounding, which would pass for a channel in a small unit. So each
+		// matrix must stay definite without the rounding of the variances that went into it.
+		lowered, squares, variances := linalg.MakeBatch(x.Len(), rank), mat.NewDense(rank, d, nil), make([]float64, d)
+		copy(lowered.Data(), reduced.Data())
+		squares.MulElem(s.Basis, s.Basis)
+		noise := max(computedNoise(d), storedNoise(batch))
+		for i := range x.Len() {
+			for j := range d {
+				variances[j] = batch.Data()[(i*d+j)*d+j]
+			}
+			for j := range rank {
+				lowered.Data()[(i*rank+j)*rank+j] -= noise * floats.Dot(squares.RawRowView(j), variances)
+			}
+		}
 		reduced.SetPrecision(batch.Precision())
-		return w.Check(ctx, linalg.Log, reduced)
+		lowered.SetPrecision(batch.Precision())
+		return w.Check(ctx, linalg.Log, lowered)
 	})
 	if bad, ok := err.(*linalg.MatrixError); ok && bad.Err == linalg.ErrNotPositiveDefinite && rank < d {
-		bad.Detail = fmt.Sprintf("not even within the %d of %d dimensions that the training matrices span", rank, d)
+		bad.Detail = fmt.Sprintf("it is singular even within the %d of %d dimensions that the training matrices span", rank, d)
 	}
 	if err != nil {
 		return nil, err

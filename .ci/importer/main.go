@@ -1,4 +1,4 @@
-// Importer is a user's program in a module of its own: LEML on sets of vectors.
+// Importer is a user's program in a module of its own: LEML on sets of vectors, and a step of its own.
 package main
 
 import (
@@ -45,4 +45,5 @@ func main() {
 	if fmt.Println(got); !slices.Equal(got, labels) {
 		log.Fatal("want ", labels)
 	}
+	useOwnStep(ctx, draw(), draw(), labels)
 }

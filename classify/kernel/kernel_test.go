@@ -226,21 +226,21 @@ func TestPairLDAMatchesFeatureSpace(t *testing.T) {
 	}
 }
 
-type learner func(ctx context.Context, gram *mat.Dense, labels []int) (Map, error)
+type learner func(ctx context.Context, gram mat.Matrix, labels []int) (Map, error)
 
 func learners(w *linalg.Workspace) map[string]learner {
 	return map[string]learner{
-		"lda": func(ctx context.Context, gram *mat.Dense, labels []int) (Map, error) {
+		"lda": func(ctx context.Context, gram mat.Matrix, labels []int) (Map, error) {
 			return FitLDA(ctx, w, gram, labels, LDAOptions{})
 		},
-		"pls": func(ctx context.Context, gram *mat.Dense, labels []int) (Map, error) {
+		"pls": func(ctx context.Context, gram mat.Matrix, labels []int) (Map, error) {
 			p, err := FitPLS(ctx, w, gram, labels, PLSOptions{})
 			if err != nil {
 				return Map{}, err
 			}
 			return p.Map, nil
 		},
-		"pairs": func(ctx context.Context, gram *mat.Dense, labels []int) (Map, error) {
+		"pairs": func(ctx context.Context, gram mat.Matrix, labels []int) (Map, error) {
 			return FitPairLDA(ctx, w, gram, chain(labels, 3), 0)
 		},
 	}

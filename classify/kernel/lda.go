@@ -10,7 +10,7 @@ import (
 
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
-	"github.com/spdkit/spdkit/internal/partition"
+	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -31,16 +31,12 @@ type LDAOptions struct {
 // With K̃ the centred Gram matrix and Vᵢⱼ = 1/n_c if i and j are both of class c,
 // the features are the top classes − 1 solutions of K̃VK̃α = λ(K̃² + εI)α, or as
 // many as have λ > 0, each scaled to αᵀK̃α = 1.
-func FitLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []int, opts LDAOptions) (Map, error) {
+func FitLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int, opts LDAOptions) (Map, error) {
 	if err := checkRidge(opts.Ridge); err != nil {
 		return Map{}, err
 	}
-	members := partition.Members(labels)
-	n, c := len(labels), len(members)
-	if c < 2 {
-		return Map{}, ErrOneClass
-	}
-	g, err := centre(gram, n)
+	kw := w.Kernels()
+	g, members, err := centreClasses(kw, gram, labels)
 	if err != nil {
 		return Map{}, err
 	}
@@ -49,52 +45,42 @@ func FitLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []
 	if opts.Absolute {
 		ridge /= g.scale * g.scale
 	}
-	kw := w.Kernels()
 
-	// K̃² + εI = UᵀU.
-	u := mats.Zeros(n, n)
-	kw.SymRankK(u, 1, g.k, 0)
-	for i := range n {
-		u.Row(i)[i] += ridge
+	// K̃VK̃ = ZᵀZ for a Z with a row for each class. So the α are the combinations of the rows of
+	// S = Z·(K̃² + εI)⁻¹ that the eigenvectors q of the small matrix S·Zᵀ give.
+	z := g.sums(kw, members)
+	for class, items := range members {
+		kw.Scale(z.Row(class), 1/math.Sqrt(float64(len(items))), z.Row(class))
 	}
-	if err := ctx.Err(); err != nil {
-		return Map{}, err
-	}
-	if !kw.Cholesky(u, u) {
-		return Map{}, errSmallRidge(given)
-	}
-
-	// K̃VK̃ = ZZᵀ has rank below c, so α = U⁻¹Sq for the eigenvectors q of the
-	// small matrix SᵀS, where S = U⁻ᵀZ.
-	s := mats.Zeros(n, c)
-	for i := range n {
-		row, dst := g.k.Row(i), s.Row(i)
-		for class, items := range members {
-			for _, j := range items {
-				dst[class] += row[j]
-			}
-			dst[class] /= math.Sqrt(float64(len(items)))
+	var s kernels.Matrix
+	if g.thin {
+		spectrum, err := g.spectrum(w)
+		if err != nil {
+			return Map{}, err
 		}
+		s = spectrum.apply(kw, z, func(v float64) float64 { return 1 / (v*v + ridge) })
+	} else {
+		u, columns := mats.Zeros(g.n, g.n), mats.Zeros(g.n, len(members))
+		kw.SymRankK(u, 1, g.k, 0)
+		mats.AddDiagonal(u, ridge)
+		if ctx.Err() != nil || !kw.Cholesky(u, u) {
+			return Map{}, cmp.Or(ctx.Err(), errSmallRidge(given))
+		}
+		kw.Copy(columns, z.T())
+		kw.Solve(columns, u.Upper().T())
+		kw.Solve(columns, u.Upper())
+		s = columns.T()
 	}
-	kw.Solve(s, u.Upper().T())
-	small := mats.Zeros(c, c)
-	kw.SymRankK(small, 1, s.T(), 0)
-	var trace float64
-	for j := range c {
-		trace += small.Row(j)[j]
-	}
-	_, q, err := eigenAbove(w, small, max(1e-10*trace, g.noise*g.noise/ridge), c-1)
+	small := kernels.ViewOf(mats.Product(kw, s, z.T()))
+	values, q, err := eigenAbove(w, small, max(1e-10*mats.Trace(small), g.noise*g.noise/ridge), len(members)-1)
 	if err != nil {
 		return Map{}, err
 	}
-	kw.Solve(s, u.Upper())
-	features, _ := q.Dims()
-	alpha, image := mats.Zeros(features, n), mats.Zeros(features, n)
-	kw.Mul(alpha, 1, q, s.T(), 0)
-	kw.Mul(image, 1, alpha, g.k, 0)
-	for j := range features {
+	alpha, image := kernels.ViewOf(mats.Product(kw, q, s)), make([]float64, g.n)
+	for j := range values {
 		a := alpha.Row(j)
-		sqNorm := kw.Dot(a, image.Row(j))
+		g.times(kw, image, a)
+		sqNorm := kw.Dot(a, image)
 		if !(sqNorm > 0) {
 			return Map{}, ErrInseparable
 		}

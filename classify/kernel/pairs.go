@@ -29,7 +29,7 @@ var errOneKind = errors.New("training needs both same-class and different-class 
 //
 // Training pairs lie further from the boundary than new ones will, so a
 // threshold is best set on pairs that were held out.
-func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, pairs []pairing.Pair, ridge float64) (Map, error) {
+func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, pairs []pairing.Pair, ridge float64) (Map, error) {
 	if err := checkRidge(ridge); err != nil {
 		return Map{}, err
 	}
@@ -45,18 +45,18 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, pairs
 		return Map{}, errOneKind
 	}
 	n, _ := gram.Dims()
-	g, err := centre(gram, n)
+	kw := w.Kernels()
+	g, err := centre(kw, gram, n)
 	if err != nil {
 		return Map{}, err
 	}
-	kw := w.Kernels()
 
 	// With K̃ = VΛVᵀ, the items have the coordinates VΛ^½, and a new one Λ^-½Vᵀk̃.
-	values, axes, err := eigenAbove(w, g.k, g.noise, n)
+	s, err := g.spectrum(w)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return Map{}, err
 	}
-	r := len(values)
+	values, axes, r := s.values, s.axes, len(s.values)
 	for j, v := range values {
 		kw.Scale(axes.Row(j), math.Sqrt(v), axes.Row(j))
 	}

@@ -34,16 +34,13 @@ type PLSOptions struct {
 }
 
 // FitPLS fits kernel PLS, at the fixed point of the NIPALS iteration.
-func FitPLS(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []int, opts PLSOptions) (*PLS, error) {
+func FitPLS(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int, opts PLSOptions) (*PLS, error) {
 	if opts.Components < 0 {
 		return nil, fmt.Errorf("%w: the number of components is %d, but must not be negative", argument.ErrOption, opts.Components)
 	}
 	classes, index := partition.Classes(labels)
-	n, c := len(labels), len(classes)
-	if c < 2 {
-		return nil, ErrOneClass
-	}
-	g, err := centre(gram, n)
+	kw, n, c := w.Kernels(), len(labels), len(classes)
+	g, _, err := centreClasses(kw, gram, labels)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +51,6 @@ func FitPLS(ctx context.Context, w *linalg.Workspace, gram *mat.Dense, labels []
 		}
 	}
 
-	kw := w.Kernels()
 	path := newPLSPath(kw, g, index, c, partition.Fold{Train: partition.Range(0, n)})
 	coef := mats.Zeros(c, n)
 	var duals []float64 // rows rⱼ with K̃rⱼ = tⱼ
@@ -148,15 +144,18 @@ func newPLSPath(kw *kernels.Workspace, g *centred, index []int, classes int, fol
 		g: g, order: append(append([]int(nil), fold.Train...), fold.Held...), train: len(fold.Train),
 		priors: make([]float64, classes), residual: mats.Zeros(classes, g.n), cross: mats.Zeros(classes, classes),
 	}
+	members := make([][]int, classes)
 	for _, i := range fold.Train {
 		p.priors[index[i]] += 1 / float64(p.train)
+		members[index[i]] = append(members[index[i]], i)
 	}
 	for j, i := range p.order {
 		p.residual.Row(index[i])[j] = 1
 	}
 	// YᵀKY for one-hot Y sums K over blocks; centring Y then takes a rank-2 update.
-	for _, i := range fold.Train {
-		row, dst := g.k.Row(i), p.cross.Row(index[i])
+	rows := g.sums(kw, members)
+	for c := range classes {
+		row, dst := rows.Row(c), p.cross.Row(c)
 		for _, j := range fold.Train {
 			dst[index[j]] += row[j]
 		}
@@ -179,7 +178,7 @@ func (p *plsPath) kernelTimes(kw *kernels.Workspace, x []float64) []float64 {
 	for j, v := range x {
 		spread[p.order[j]] = v
 	}
-	kw.SymMulVec(product, p.g.k, spread)
+	p.g.times(kw, product, spread)
 	out := partition.Pick(product, p.order)
 	floats.AddConst(-floats.Sum(out[:p.train])/float64(p.train), out)
 	return out

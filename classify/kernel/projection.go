@@ -21,22 +21,30 @@ type Projection struct {
 	Basis linalg.Collection
 }
 
+// Learner finds a Map from a Gram matrix, as the Fit functions do.
+type Learner func(w *linalg.Workspace, gram mat.Matrix) (Map, error)
+
 // Learn returns, as a function of matrices, the Map that learn finds from the Gram matrix of the
 // gallery. A dense gallery is folded into one matrix Σᵢ Coefᵢⱼ·Tᵢ for each output, which is
 // smaller and quicker. A low-rank one would lose its form, so it is kept.
-func Learn(ctx context.Context, w *linalg.Workspace, gallery linalg.Collection, learn func(w *linalg.Workspace, gram *mat.Dense) (Map, error)) (Projection, error) {
-	if err := checkMemory(gallery.Len()); err != nil {
-		return Projection{}, err
+func Learn(ctx context.Context, w *linalg.Workspace, gallery linalg.Collection, learn Learner) (Projection, error) {
+	n, d, length := gallery.Len(), gallery.Dim(), gallery.Dim()*(gallery.Dim()+1)/2
+	held := new(mat.Dense)
+	var gram mat.Matrix = held
+	err := checkMemory(4, n, min(n, length))
+	if err == nil && n > length {
+		gram, err = factored{held, held}, w.Pack(ctx, held, gallery)
+	} else if err == nil {
+		err = w.Gram(ctx, held, gallery, nil)
 	}
-	var gram mat.Dense
-	if err := w.Gram(ctx, &gram, gallery, nil); err != nil {
-		return Projection{}, err
-	}
-	m, err := learn(w, &gram)
 	if err != nil {
 		return Projection{}, err
 	}
-	n, d, outputs := gallery.Len(), gallery.Dim(), len(m.Offset)
+	m, err := learn(w, gram)
+	if err != nil {
+		return Projection{}, err
+	}
+	outputs := len(m.Offset)
 	dense, ok := gallery.(*linalg.Batch)
 	if !ok {
 		return Projection{m, slices.Clone(gallery.(linalg.LowRanks))}, nil
@@ -50,8 +58,8 @@ func Learn(ctx context.Context, w *linalg.Workspace, gallery linalg.Collection, 
 	return Projection{Map{Offset: m.Offset}, folded}, nil
 }
 
-func checkMemory(n int) error {
-	return memory.Check(fmt.Sprintf("learning from the inner products of %d items", n), 4, n, n)
+func checkMemory(copies, n, width int) error {
+	return memory.Check(fmt.Sprintf("learning from the inner products of %d items", n), copies, n, width)
 }
 
 // Apply returns a row of outputs for each matrix of x.
@@ -70,14 +78,19 @@ func (p Projection) Apply(ctx context.Context, w *linalg.Workspace, x linalg.Col
 }
 
 // LearnLinear is Learn for the rows of x. Its Map takes vectors themselves, not inner products.
-func LearnLinear(w *linalg.Workspace, x *mat.Dense, learn func(w *linalg.Workspace, gram *mat.Dense) (Map, error)) (Map, error) {
-	k, n := w.Kernels(), x.RawMatrix().Rows
-	if err := checkMemory(n); err != nil {
+func LearnLinear(w *linalg.Workspace, x *mat.Dense, learn Learner) (Map, error) {
+	k := w.Kernels()
+	n, d := x.Dims()
+	if err := checkMemory(4, n, min(n, d)); err != nil {
 		return Map{}, err
 	}
-	z, gram := kernels.ViewOf(mat.DenseCopyOf(x)), mat.NewDense(n, n, nil)
+	moved := mat.DenseCopyOf(x)
+	z, gram := kernels.ViewOf(moved), mat.Matrix(factored{moved, moved})
 	mean := mats.Centre(k, z)
-	k.Gram(kernels.ViewOf(gram), z)
+	if n <= d {
+		gram = mat.NewDense(n, n, nil)
+		k.Gram(kernels.ViewOf(dense(gram)), z)
+	}
 	m, err := learn(w, gram)
 	if err != nil {
 		return m, err

@@ -44,24 +44,15 @@ func handleOf(id C.spdkit_model) *handle {
 	return h.(*handle)
 }
 
-// model returns the model on the call's engine. A model keeps its engine, so another is got by way of its file.
+// model returns the model on the call's engine.
 func (c call) model(id C.spdkit_model) *model.Model {
 	h := handleOf(id)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.copies[c.engine] == nil {
-		h.copies[c.engine] = c.read(fileOf(h.Model))
+		h.copies[c.engine] = must(h.On(c, c.engine))
 	}
 	return h.copies[c.engine]
-}
-
-func fileOf(m *model.Model) []byte {
-	var file bytes.Buffer
-	return must(&file, m.Write(&file)).Bytes()
-}
-
-func (c call) read(file []byte) *model.Model {
-	return must(model.Read(c, bytes.NewReader(file), int64(len(file)), model.LoadOptions{Engine: c.engine}))
 }
 
 // data returns the items after a preprocessing.
@@ -88,6 +79,15 @@ func storeJSON(dst **C.char, value any) error {
 //export spdkit_steps
 func spdkit_steps(state *C.spdkit_call, dst **C.char) C.int {
 	return run(state, func(call) error { return storeJSON(dst, pipeline.Steps()) })
+}
+
+//export spdkit_outline
+func spdkit_outline(state *C.spdkit_call, dst **C.char, steps *C.text) C.int {
+	return run(state, func(call) error {
+		p := must(pipeline.Parse(C.GoString(steps)))
+		takes := slices.DeleteFunc([]model.Kind{model.Sets, model.SPD, model.Vectors}, func(kind model.Kind) bool { return !p.Takes(kind) })
+		return storeJSON(dst, map[string]any{"takes": takes, "gives": p.Gives(), "labels": p.NeedsLabels(), "pixels": p.Has(pipeline.KeepsMean)})
+	})
 }
 
 //export spdkit_fit
@@ -118,7 +118,7 @@ func spdkit_describe(state *C.spdkit_call, dst **C.char, id C.spdkit_model) C.in
 	return run(state, func(call) error {
 		m := handleOf(id)
 		return storeJSON(dst, map[string]any{"method": m.Method(), "steps": m.Steps(), "kind": m.Kind(), "classes": m.Classes(), "columns": m.Columns(), "parameters": m.Parameters(),
-			"preprocessing": m.Preprocessing(), "warnings": append([]string{}, m.Report().Warnings...), "probabilities": m.Meaning() == pipeline.Probability})
+			"preprocessing": m.Preprocessing(), "warnings": append([]string{}, m.Report().Warnings...), "probabilities": m.Has(pipeline.GivesProbabilities)})
 	})
 }
 
@@ -131,8 +131,12 @@ func spdkit_predict(state *C.spdkit_call, classes *C.int64_t, scores *C.double, 
 			table(scores, len(p.Names), len(names)).Copy(p.Scores)
 		}
 		if classes != nil {
+			places := map[string]int{}
+			for place, name := range slices.Backward(names) {
+				places[name] = place
+			}
 			for i, name := range p.Names {
-				p.Labels[i] = slices.Index(names, name)
+				p.Labels[i] = places[name]
 			}
 			storeIntegers(classes, p.Labels)
 		}
@@ -179,7 +183,8 @@ func spdkit_transform(state *C.spdkit_call, out *C.double, shape *C.int64_t, id 
 //export spdkit_write
 func spdkit_write(state *C.spdkit_call, dst *unsafe.Pointer, size *C.int64_t, id C.spdkit_model) C.int {
 	return run(state, func(call) error {
-		file := fileOf(handleOf(id).Model)
+		var buffer bytes.Buffer
+		file := must(&buffer, handleOf(id).Write(&buffer)).Bytes()
 		storeIntegers(size, []int{len(file)})
 		view[unsafe.Pointer](unsafe.Pointer(dst), 1)[0] = C.CBytes(file)
 		return nil
@@ -202,7 +207,7 @@ func spdkit_save(state *C.spdkit_call, path *C.text, id C.spdkit_model) C.int {
 func spdkit_read(state *C.spdkit_call, dst *C.spdkit_model, file *C.memory, size C.int64_t) C.int {
 	return run(state, func(c call) error {
 		require(size > 0, "%w: it is empty", model.ErrFormat)
-		c.keep(dst, c.read(view[byte](unsafe.Pointer(file), int(size))))
+		c.keep(dst, must(model.Read(c, bytes.NewReader(view[byte](unsafe.Pointer(file), int(size))), int64(size), model.LoadOptions{Engine: c.engine})))
 		return nil
 	})
 }

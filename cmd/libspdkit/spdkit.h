@@ -124,6 +124,9 @@ int spdkit_untangent(spdkit_call *call, double *out, const char *metric, const s
 
 /* *json gets the steps that there are, as `spdkit steps --json` lists them. */
 int spdkit_steps(spdkit_call *call, char **json);
+/* *json gets an object about the text of a pipeline: the kinds that it "takes", the one that it "gives",
+ * whether it learns from "labels", and whether it embeds sets as suits "pixels" from 0 to 1. */
+int spdkit_outline(spdkit_call *call, char **json, const char *steps);
 /* Fits a pipeline. labels, n, may be NULL if no step learns from them. options is a JSON object with
  * "pipeline", its text, and perhaps "seed", "classes" (the names of labels 0, 1, ...), "columns" and
  * "preprocessing", as in a model file. Here and below, that is applied to the items; but strides, and

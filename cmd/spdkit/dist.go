@@ -13,6 +13,7 @@ import (
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/pipeline"
 	"github.com/spdkit/spdkit/spd"
 )
 
@@ -185,7 +186,7 @@ func (c *distCmd) byModel(a *app) error {
 		}
 	}
 	if c.Top == nil {
-		return c.table(a, rowData, columnData, c.B == "" && !strings.Contains(m.Steps(), "metric=kl"), between)
+		return c.table(a, rowData, columnData, c.B == "" && !m.Has(pipeline.Asymmetric), between)
 	}
 	return c.nearest(a, rowData, columnData, func(ids []int, distances []float64) error {
 		k, height := *c.Top, max(1, 1<<24/columnData.N)

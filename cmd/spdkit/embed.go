@@ -102,7 +102,7 @@ func (a *app) noteUnits(embedding spd.EmbedOptions, d *dataset.Data, methods boo
 	opts := model.Options{Engine: a.engine, Embedding: embedding, Preprocessing: d.Preprocessing}.Fitting()
 	for _, text := range pipelines {
 		p, _ := pipeline.Parse(text) // It has been checked, and the fit repeats any error of Split.
-		if head, _, err := p.Split(pipeline.Items{Sets: d.Sets()}, false, opts); err == nil && head.Shape().Units != nil {
+		if head, _, err := p.Split(a.ctx, pipeline.Items{Sets: d.Sets()}, false, opts); err == nil && head.Shape().Units != nil {
 			a.note(unlikeUnits)
 			return
 		}

@@ -45,6 +45,9 @@ func (c *evalCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	for _, warning := range partition.Measurements(d.Classes, d.N) {
+		a.warn(warning)
+	}
 	splits, err := c.splits(a, d)
 	if err != nil {
 		return err

@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
 )
 
 // keepGoingFlag belongs to the commands whose result for an item can be missing.
@@ -89,6 +91,26 @@ func (f *failures) settle(a *app) error {
 	a.warn(fmt.Sprintf("%v; %s %d of %d", err, cmp.Or(f.remedy, "writing NaN for"), len(f.indices()), f.data.N))
 	a.failed = f.indices()
 	return nil
+}
+
+// settle is that of the failures, with the way out if the matrices fail for a null space that they share.
+func (s *source) settle(a *app) error {
+	err := s.failures.settle(a)
+	if err == nil || !errors.Is(s.first, linalg.ErrNotPositiveDefinite) {
+		return err
+	}
+	// A source that has no failures yet gives the failed matrices too.
+	again := source{a: a, embedding: s.embedding, failures: &failures{path: s.path, data: s.data}}
+	some, _, _ := again.part(0, min(s.data.N, 64))
+	common, badMatrix := spd.FitSubspace(a.ctx, some, spd.SubspaceOptions{Engine: a.engine})
+	if badMatrix != nil || common.Basis.RawMatrix().Rows == s.side() {
+		return err
+	}
+	if _, stillSingular := common.Transform(a.ctx, some); stillSingular != nil {
+		return err
+	}
+	return fmt.Errorf("%w. The matrices share a null space, and span %d of %d dimensions; the step subspace takes them there: "+
+		"run fit with --pipeline subspace, and then transform", err, common.Basis.RawMatrix().Rows, s.side())
 }
 
 // loadFallible reads matrices for a command that takes them in parts, and goes on past bad ones.

@@ -47,13 +47,13 @@ func (c *fitCmd) Run(a *app) error {
 	pairs, load := c.Pairs != "", c.with(dataset.Options{})
 	load.NeedLabels = !pairs && steps.NeedsLabels()
 	load.SkipLabels = !steps.NeedsLabels()
-	load.Prefer = experiment.OnlyKind(func(kind dataset.Kind) bool { _, err := opts.Steps(kind, false); return err == nil })
+	load.Prefer = experiment.OnlyKind(func(kind dataset.Kind) bool { _, err := opts.Build(kind, false); return err == nil })
 	load.Plain = allPlain(c.Plain, methods, pipelines)
 	d, err := a.load(c.Data, c.dataFlags, c.imageFlags, load)
 	if err != nil {
 		return err
 	}
-	if _, err = opts.Steps(d.Kind, pairs); err != nil && c.Pipeline == "" {
+	if _, err = opts.Build(d.Kind, pairs); err != nil && c.Pipeline == "" {
 		err = experiment.Refusal(opts.Method, err, d.Kind, pairs)
 	}
 	if err != nil {
@@ -113,15 +113,15 @@ func (c *fitCmd) options(a *app) (opts model.Options, steps *pipeline.Pipeline, 
 	}
 	opts.Method, opts.Pipeline, opts.Progress = c.Method, c.Pipeline, a.bar.track(cmp.Or(c.Method, "fitting"))
 	if opts.Embedding, err = c.embedFlags.options(a); err == nil {
-		steps, err = opts.Steps("", false)
+		steps, err = opts.Build("", false)
 	}
 	switch {
-	case err != nil && c.Pipeline == "" && slices.Contains(experiment.Names(), c.Method) && model.CheckMethod(c.Method) != nil:
+	case err != nil && c.Pipeline == "" && slices.Contains(experiment.Names(), c.Method) && !slices.Contains(model.Methods(), c.Method):
 		err = fmt.Errorf("%s is for comparison only and has no saved model; choose from %s", c.Method, strings.Join(model.Methods(), ", "))
 	case err != nil:
 	case !strings.EqualFold(filepath.Ext(c.Output), ".npz"):
 		err = fmt.Errorf("cannot write %s: the name of a model must end in .npz", c.Output)
-	case c.Plot != "" && !steps.Has("leml"):
+	case c.Plot != "" && !steps.Has(pipeline.RecordsHistory):
 		err = fmt.Errorf("--plot draws the convergence of LEML, which %s does not use", cmp.Or(c.Method, "the pipeline"))
 	}
 	return opts, steps, cmp.Or(err, dataset.CheckOutput(c.Output, 1), checkPlot(c.Plot))

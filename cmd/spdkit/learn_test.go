@@ -88,7 +88,7 @@ func TestEveryModelPredictsItsTrainingData(t *testing.T) {
 	inFixtures(t)
 	for _, name := range model.Methods() {
 		data := "spd.npz"
-		if _, err := (model.Options{Method: name}).Steps(model.Vectors, false); err == nil {
+		if _, err := (model.Options{Method: name}).Build(model.Vectors, false); err == nil {
 			data = "vectors.npz"
 		}
 		succeed(t, "fit -o m.npz --method "+name, data)

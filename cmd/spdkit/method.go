@@ -37,7 +37,7 @@ func (f methodFlags) options(a *app, methods []string) (model.Options, error) {
 	err = cmp.Or(err, positive("eta", f.Eta), positive("tol", f.Tol), positive("sweeps", f.Sweeps), positive("rank", f.Rank), positive("neighbors", f.Neighbors))
 	opts := model.Options{
 		Engine: a.engine, Eta: valueOf(f.Eta), Zeta: valueOf(f.Zeta), Tol: valueOf(f.Tol), Sweeps: valueOf(f.Sweeps),
-		Rank: valueOf(f.Rank), Neighbors: valueOf(f.Neighbors), Metric: metric, Seed: a.Seed,
+		Rank: valueOf(f.Rank), Neighbors: valueOf(f.Neighbors), Metric: metric, Seed: a.Seed, NoMargin: f.Zeta != nil && *f.Zeta == 0,
 	}
 	if f.Solver == "cyclic" {
 		opts.Solver = leml.Cyclic
@@ -49,8 +49,6 @@ func (f methodFlags) options(a *app, methods []string) (model.Options, error) {
 		return opts, fmt.Errorf("--zeta %v: give 0 or a positive number", opts.Zeta)
 	case opts.Tol >= 1:
 		return opts, errors.New("--tol is a relative gap; give a number between 0 and 1")
-	case f.Zeta != nil && opts.Zeta == 0:
-		opts.Zeta = math.SmallestNonzeroFloat64
 	}
 	warnUnused(a, methods, opts.Solver == leml.Cyclic)
 	return opts, nil
@@ -81,7 +79,7 @@ func checkEmbedding(a *app, path string, d *dataset.Data, embedding spd.EmbedOpt
 	used := len(methods) > 0
 	for _, text := range pipelines {
 		p, _ := pipeline.Parse(text) // It has been checked.
-		used = used || !p.Has("cov") && !p.Has("gaussian")
+		used = used || !p.Takes(pipeline.Sets)
 	}
 	if d.Kind != dataset.Sets {
 		a.ignore(path+" holds no sets", embedFlagNames...)
@@ -95,7 +93,7 @@ func checkEmbedding(a *app, path string, d *dataset.Data, embedding spd.EmbedOpt
 func allPlain(flag bool, methods, pipelines []string) bool {
 	return (flag || len(methods) == 0) && !slices.ContainsFunc(pipelines, func(text string) bool {
 		p, _ := pipeline.Parse(text) // It has been checked.
-		return !p.Has("cov") && (!flag || p.Has("gaussian"))
+		return !p.Has(pipeline.DropsMean) && (!flag || p.Has(pipeline.KeepsMean))
 	})
 }
 

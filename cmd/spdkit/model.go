@@ -3,10 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/pipeline"
 )
 
 // loadModel reads a model, and warns of image flags that disagree with it.
@@ -33,8 +33,8 @@ func (a *app) loadModel(path string, images imageFlags) (*model.Model, error) {
 func (a *app) loadFor(m *model.Model, path string, flags dataFlags, opts dataset.Options) (*dataset.Data, error) {
 	fitted := m.Preprocessing()
 	opts.Fitted, opts.Prefer = &fitted, m.Kind()
-	opts.Columns, opts.Plain = m.Columns(), strings.Contains(m.Steps(), "cov")
-	if opts.WantGroups = m.UsesGroups(); !opts.WantGroups {
+	opts.Columns, opts.Plain = m.Columns(), m.Has(pipeline.DropsMean)
+	if opts.WantGroups = m.Has(pipeline.UsesGroups); !opts.WantGroups {
 		a.ignore("the model has no step that uses groups", "groups")
 	}
 	d, err := a.load(path, flags, imageFlags{}, opts)

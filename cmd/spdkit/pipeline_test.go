@@ -41,7 +41,7 @@ func TestMethodsAreTheirSteps(t *testing.T) {
 	}
 	for _, m := range listed.Methods {
 		data := "sets.npz"
-		if _, err := (model.Options{Method: m.Name}).Steps(model.Vectors, false); err == nil {
+		if _, err := (model.Options{Method: m.Name}).Build(model.Vectors, false); err == nil {
 			data = "vectors.npz"
 		}
 		r := decoded[merits](t, "eval --gallery 2 --repeats 1 --method "+m.Name, data, "--pipeline", m.Steps).Results
@@ -140,4 +140,53 @@ func TestTopIsTheStartOfEachSortedRow(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 	refused(t, "only 18 items", "dist spd.npz --top 19")
+}
+
+func TestAnInterpolatedChannelIsNoObstacle(t *testing.T) {
+	t.Chdir(t.TempDir())
+	values, labels := testmat.Normal(testmat.Rand(1), 24*30*3), ""
+	var wide []float64
+	for i := range 24 {
+		labels += fmt.Sprintln(i % 2)
+		for sample := range slices.Chunk(values[i*90:][:90], 3) {
+			sample[i%2] *= 1.3
+			wide = append(wide, sample[0], sample[1], (sample[0]+sample[1])/2, sample[2])
+		}
+	}
+	writeText(t, "y.txt", labels)
+	save(t, "three.npy", dataset.Numbers("X", values, 24, 30, 3))
+	save(t, "four.npy", dataset.Numbers("X", wide, 24, 30, 4))
+	const flags = " --plain --estimator sample"
+	const eval = " --labels y.txt --folds 3 --method aim,mdm,tangent-lr,stein,lem,cdl-lda" + flags
+	got, want := decoded[merits](t, "eval four.npy"+eval).Results, decoded[merits](t, "eval three.npy"+eval).Results
+	for i := range 4 {
+		if !slices.Equal(got[i].Splits, want[i].Splits) || got[i].AUC != want[i].AUC {
+			t.Errorf("got %+v, want %+v", got[i], want[i])
+		}
+	}
+	if _, stderr, status := spdkit(t, "fit four.npy --labels y.txt --method mdm -o m.npz"+flags); status != 0 || !strings.Contains(stderr, "3 of 4 dimensions") {
+		t.Errorf("status %d: %s", status, stderr)
+	}
+	succeed(t, "embed four.npy -o c.npy"+flags)
+	for _, command := range []string{"dist", "mean", "tangent"} {
+		refused(t, "--pipeline subspace", command+" c.npy")
+		refused(t, "--pipeline subspace", command+" four.npy"+flags)
+	}
+	succeed(t, "fit c.npy --pipeline subspace -o range.npz")
+	succeed(t, "transform range.npz c.npy -o small.npy")
+	near(t, "distances", decoded[written](t, "dist small.npy").Values, decoded[written](t, "dist three.npy"+flags).Values, 1e-9)
+}
+
+func TestAgesAsLabelsGetAWarning(t *testing.T) {
+	t.Chdir(t.TempDir())
+	table := "a,b,label\n"
+	for i := range 24 {
+		table += fmt.Sprintf("%d.5,0.%d,%d\n", i*i%11, i%7, 20+i/2)
+	}
+	writeText(t, "ages.csv", table)
+	for _, line := range []string{"fit -o m.npz", "eval --folds 2"} {
+		if _, stderr, status := spdkit(t, line+" ages.csv --pipeline ridge"); status != 0 || !strings.Contains(stderr, "look like measurements") {
+			t.Errorf("%s: status %d: %s", line, status, stderr)
+		}
+	}
 }

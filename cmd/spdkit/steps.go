@@ -19,11 +19,11 @@ func (stepsCmd) Run(a *app) error {
 		Steps string `json:"steps"`
 	}
 	result := struct {
-		Steps   []pipeline.Step `json:"steps"`
-		Methods []preset        `json:"methods"`
+		Steps   []pipeline.Description `json:"steps"`
+		Methods []preset               `json:"methods"`
 	}{Steps: pipeline.Steps()}
 	for _, name := range model.Methods() {
-		p, err := model.Options{Method: name}.Steps("", false)
+		p, err := model.Options{Method: name}.Build("", false)
 		if err != nil {
 			return err
 		}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
+	"github.com/spdkit/spdkit/pipeline"
 )
 
 type transformCmd struct {
@@ -39,12 +39,12 @@ func (c *transformCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if side := min(cmp.Or(valueOf(c.Rank), d.Dim), d.Dim); d.Kind == dataset.Sets && strings.Contains(m.Steps(), "leml") {
+	if side := min(cmp.Or(valueOf(c.Rank), d.Dim), d.Dim); d.Kind == dataset.Sets && m.Has(pipeline.GivesLogs) {
 		if err := fits(d.N, side, side); err != nil {
 			return err
 		}
 	}
-	if !strings.Contains(m.Steps(), "leml") {
+	if !m.Has(pipeline.GivesLogs) {
 		a.ignore("only LEML maps to matrices", "log")
 	}
 	var values []float64

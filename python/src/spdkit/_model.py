@@ -28,13 +28,9 @@ def _json(name: str, *arguments: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=256)
-def steps_of(text: str) -> list[dict[str, Any]]:
-    """Describe the steps that a pipeline's text names. The library judges the rest of it."""
-    known = {step["name"]: step for step in steps()}
-    names = [part.partition("(")[0].strip() for part in text.split("|")]
-    if unknown := [name for name in names if name not in known]:
-        raise InputError(f"there is no step {unknown[0]!r}; the steps are {', '.join(known)}")
-    return [known[name] for name in names]
+def outline(text: str) -> dict[str, Any]:
+    """Return what a pipeline takes and gives, and whether it needs labels. Text that is no pipeline is an error."""
+    return _json("outline", text)  # type: ignore[no-any-return]
 
 
 def _sets(X: Any, samples: str) -> tuple[Sets, NDArray[Any]]:
@@ -92,21 +88,21 @@ class Model:
         """Return the fitted pipeline and its classes, which are None if no step learns from them."""
         if samples not in ("rows", "columns"):
             raise InputError(f'samples is {samples!r}; it must be "rows" or "columns"')
-        described, preprocessing = steps_of(text), dict[str, Any]()
+        described, preprocessing = outline(text), dict[str, Any]()
         x: Sets | Matrices | Vectors
-        if (takes := described[0]["from"]) == "sets":
+        if "sets" in (takes := described["takes"]):
             x, array = _sets(X, samples)
             preprocessing = {"samples": samples}
             if array.ndim == 4:
                 preprocessing = {"height": array.shape[2], "width": array.shape[3]}
-            if array.dtype == np.uint8 and (array.ndim == 4 or any(step["name"] == "gaussian" for step in described)):
+            if array.dtype == np.uint8 and (array.ndim == 4 or described["pixels"]):
                 preprocessing |= {"scale": 255, "eight_bit": True}
         else:
-            x = _flat(X, "matrices" in takes and ("vectors" not in takes or np.ndim(X) != 2))
+            x = _flat(X, "spd" in takes and ("vectors" not in takes or np.ndim(X) != 2))
         classes, labels, options = None, None, {"pipeline": text, "seed": seed, "preprocessing": preprocessing}
         if isinstance(x, Vectors) and (names := _headings(X)):
             options["columns"] = names
-        if y is not None and any(step["labels"] for step in described):
+        if y is not None and described["labels"]:
             classes, labels = codes(y, "y", x.n)
             if classes.dtype.kind == "f" and (classes != np.round(classes)).any():
                 raise InputError("y holds fractions, and must be the classes of the items")
@@ -140,6 +136,15 @@ class Model:
             array.flags.writeable = False
         return arrays
 
+    def expand(self, matrices: Floats) -> Floats:
+        """Return matrices in the channels of the data, if the fit left out a null space and worked in the rest."""
+        basis = self.arrays.get("basis")
+        return matrices if basis is None else basis.T @ matrices @ basis
+
+    @property
+    def outline(self) -> dict[str, Any]:
+        return outline(self.about["steps"])
+
     @property
     def samples(self) -> str:
         return self.about["preprocessing"].get("samples") or "rows"
@@ -158,7 +163,7 @@ class Model:
         white = 65535 if fitted.get("sixteen_bit") else 255 if fitted["eight_bit"] else None
         if white and array.dtype != np.uint8 and (np.clip(np.round(array), 0, white) != array).any():
             raise InputError(f"the model takes pixels as whole numbers from 0 to {white}, and X holds others")
-        if white != 255 and array.dtype == np.uint8 and (white or array.ndim == 4 or "gaussian" in self.about["steps"]):
+        if white != 255 and array.dtype == np.uint8 and (white or array.ndim == 4 or self.outline["pixels"]):
             raise InputError("X holds 8-bit pixels, and the model was not fitted on such; convert them as its data was")
         return Items(x, groups)
 
@@ -181,6 +186,6 @@ class Model:
                 self.shapes[key] = shape
         out = np.empty((x.n, *shape[shape > 0]))
         call("transform", out, shape.copy(), self.handle, items, work=4 * x.work, operands=[x.operand])
-        if self.about["kind"] == "sets" and self.samples == "columns" and steps_of(self.about["steps"])[-1]["to"] == "sets":
+        if self.about["kind"] == "sets" and self.samples == "columns" and self.outline["gives"] == "sets":
             return out.swapaxes(1, 2)
         return out

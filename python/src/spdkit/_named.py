@@ -143,7 +143,7 @@ class TangentSpace(Steps):
     @property
     def reference_(self) -> Floats:
         """The training mean."""
-        return self._model.arrays["base"]
+        return self._model.expand(self._model.arrays["base"])
 
     def transform(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
         """Return the tangent vectors."""
@@ -151,7 +151,7 @@ class TangentSpace(Steps):
 
     def inverse_transform(self, X: ArrayLike) -> Floats:
         """Return the matrices of tangent vectors at the training mean."""
-        return untangent_space(X, self.reference_, metric=_metric(self.metric))
+        return self._model.expand(untangent_space(X, self._model.arrays["base"], metric=_metric(self.metric)))
 
 
 class MDM(Steps):
@@ -166,11 +166,13 @@ class MDM(Steps):
     @property
     def covmeans_(self) -> Floats:
         """The mean of each of `classes_`."""
-        return self._model.arrays["means"]
+        return self._model.expand(self._model.arrays["means"])
 
     def transform(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
-        """Return the distance to each class's mean."""
-        return pairwise_distance(X, self.covmeans_, _metric(self.metric))
+        """Return the distance to each class's mean, after any filtering."""
+        if self._model.arrays.keys() & {"basis", "directions"}:  # The means are those after a subspace or a filter.
+            X = Steps.transform(self, X)
+        return pairwise_distance(X, self._model.arrays["means"], _metric(self.metric))
 
 
 class FgMDM(MDM):
@@ -182,10 +184,6 @@ class FgMDM(MDM):
     def _text(self) -> str:
         _only(self, tsupdate=False)
         return f"{_step('fgda', metric=_metric(self.metric))} | {super()._text()}"
-
-    def transform(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
-        """Return the distance from each filtered matrix to each class's mean."""
-        return super().transform(Steps.transform(self, X))
 
 
 class LEML(Steps):

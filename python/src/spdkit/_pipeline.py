@@ -14,13 +14,13 @@ from sklearn.utils import ClassifierTags
 from sklearn.utils.metaestimators import available_if
 
 from ._arrays import Floats
-from ._model import Model, steps_of
+from ._model import Model, outline
 
 
 def _classifies(self: "Steps") -> bool:
     try:
         text = self._model.about["steps"] if self.__sklearn_is_fitted__() else self._text()
-        return bool(steps_of(text)[-1]["to"] == "scores")
+        return bool(outline(text)["gives"] == "scores")
     except ValueError:  # fit will report it.
         return True
 

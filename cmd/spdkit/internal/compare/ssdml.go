@@ -135,7 +135,7 @@ func metricBySVM(ctx context.Context, w *linalg.Workspace, z matrix, y []float64
 	for p := range y {
 		floats.Mul(gram.Row(p), gram.Row(p))
 	}
-	c, _, err := svm.OnGram(gram, y, slices.Repeat([]float64{ssdmlCost}, len(y))).Solve(ctx, k)
+	c, _, err := svm.OnGram(gram, y, slices.Repeat([]float64{ssdmlCost}, len(y))).Solve(ctx, k, nil)
 	if err != nil {
 		return matrix{}, err
 	}

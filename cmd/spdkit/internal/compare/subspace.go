@@ -1,8 +1,6 @@
 package compare
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spdkit/spdkit/internal/mats"
@@ -20,30 +18,18 @@ type subspace struct {
 	basis  matrix
 }
 
-// subspaceOf returns the singular directions of the rows of x, through the
-// smaller of X·Xᵀ and Xᵀ·X.
+// subspaceOf returns the singular directions of the rows of x.
 func subspaceOf(w *linalg.Workspace, x matrix) (subspace, error) {
-	n, k := min(x.Dims()), w.Kernels()
-	gram := mats.Zeros(n, n)
-	if height(x) >= width(x) {
-		k.SymRankK(gram, 1, x.T(), 0)
-		return rangeOf(w, gram)
-	}
-	k.SymRankK(gram, 1, x, 0)
-	s, err := rangeOf(w, gram)
-	if err != nil {
-		return subspace{}, err
-	}
-	for i, e := range s.energy {
-		k.Scale(s.basis.Row(i), 1/math.Sqrt(e), s.basis.Row(i))
-	}
-	s.basis = product(w, s.basis, x)
-	return s, nil
+	return strongest(mats.Principal(w, w.Kernels(), x, 0))
 }
 
 // rangeOf returns the eigenvectors of a positive semidefinite matrix.
 func rangeOf(w *linalg.Workspace, scatter matrix) (subspace, error) {
-	values, vectors, err := eigen(w, scatter)
+	return strongest(eigen(w, scatter))
+}
+
+// strongest drops the eigenvectors of negligible energy.
+func strongest(values []float64, vectors matrix, err error) (subspace, error) {
 	if err != nil {
 		return subspace{}, err
 	}

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/method"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/partition"
 )
 
@@ -51,6 +52,10 @@ func Eval(ctx context.Context, d *method.Data, labels []int, splits [][]int, opt
 		return nil, err
 	}
 	count := slices.Max(labels) + 1
+	// Each method has a confusion matrix, and the scores of a split are held twice.
+	if err := memory.Check(fmt.Sprintf("comparing methods on %d classes", count), count, count*len(r.entries)+2*len(labels)); err != nil {
+		return nil, err
+	}
 	for _, e := range r.entries {
 		e.recalls = partition.Recalls{}
 		for range count {

@@ -108,7 +108,7 @@ func (opts Options) names(m method.Method, isPipeline bool) bool {
 // Refusal returns the error for a method that does not apply, with some that do.
 func Refusal(name string, reason error, kind pipeline.Kind, pairs bool) error {
 	others := slices.DeleteFunc(model.Methods(), func(name string) bool {
-		_, err := model.Options{Method: name}.Steps(kind, pairs)
+		_, err := model.Options{Method: name}.Build(kind, pairs)
 		return err != nil
 	})
 	return fmt.Errorf("method %s does not apply: %s; choose a --method such as %s", name, plain(reason), strings.Join(others[:min(4, len(others))], ", "))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/method"
 	"github.com/spdkit/spdkit/internal/partition"
+	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
@@ -105,18 +106,18 @@ func (r *runner) warn(message string) {
 
 // each calls f for every method that has not failed. f returns the accuracy.
 func (r *runner) each(ctx context.Context, split int, f func(e *entry, progress func(done, total int)) (float64, error)) error {
-	const parts = 100 // Of the progress, for one method on one split.
+	const parts = 1000 // Of the progress, for one method on one split.
 	for i, e := range r.entries {
 		if e.failed {
 			continue
 		}
-		progress := func(done, total int) {
+		tell := func(done, total int) {
 			if r.Progress != nil && total > 0 {
 				r.Progress(e.Method, (split*len(r.entries)+i)*parts+min(parts, parts*done/total), r.splits*len(r.entries)*parts)
 			}
 		}
-		progress(0, 1)
-		accuracy, err := f(e, progress)
+		tell(0, 1)
+		accuracy, err := f(e, tell)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -132,18 +133,19 @@ func (r *runner) each(ctx context.Context, split int, f func(e *entry, progress 
 			continue
 		}
 		e.Splits = append(e.Splits, accuracy)
-		progress(1, 1)
+		tell(1, 1)
 	}
 	return nil
 }
 
 // measure runs fit and then predict, and records their times and t's report.
-func (r *runner) measure(ctx context.Context, e *entry, t *method.Training, progress func(done, total int), fit, predict func(context.Context) error) error {
-	t.Report, t.Steps, t.Progress = pipeline.Report{}, "", progress
+func (r *runner) measure(ctx context.Context, e *entry, t *method.Training, tell progress.Func, fit, predict func(context.Context) error) error {
+	t.Report, t.Steps, t.Progress = pipeline.Report{}, "", tell.Part(0, 2)
 	fitCost, err := method.Measure(ctx, fit)
 	if err != nil {
 		return err
 	}
+	t.Progress = tell.Part(1, 2)
 	predictCost, err := method.Measure(ctx, predict)
 	if err != nil {
 		return err

@@ -2,6 +2,8 @@ package method
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
@@ -21,37 +23,57 @@ type Data struct {
 
 	slots sync.Map // From name to *slot.
 	pairs sync.Map // From name to *pairTable.
+	heads sync.Map // From the text of a pipeline to the halves of its Split, which reads the data.
 }
 
-// prepare returns the items after the first steps of p that need no training, the name of
-// those steps, and the rest of p.
-func (d *Data) prepare(ctx context.Context, p *pipeline.Pipeline, pairs bool) (x pipeline.Items, name string, rest *pipeline.Pipeline, err error) {
-	head, rest, err := p.Split(d.Items, pairs, d.Options)
-	if err != nil || head.Name() == "" {
-		return d.Items, "", rest, err
+// halves are the first steps of a pipeline that need no training, and the rest.
+type halves struct {
+	head *pipeline.Fitted
+	rest *pipeline.Pipeline
+}
+
+func (d *Data) split(ctx context.Context, p *pipeline.Pipeline, pairs bool) (h halves, err error) {
+	name := fmt.Sprint(p, pairs)
+	if known, ok := d.heads.Load(name); ok {
+		return known.(halves), nil
 	}
-	x, err = Shared(ctx, d, head.Name(), func(ctx context.Context) (pipeline.Items, error) {
+	if h.head, h.rest, err = p.Split(ctx, d.Items, pairs, d.Options); err == nil {
+		d.heads.Store(name, h)
+	}
+	return h, err
+}
+
+// after returns the items after the first steps of a pipeline.
+func (d *Data) after(ctx context.Context, head *pipeline.Fitted) (pipeline.Items, error) {
+	if head.Name() == "" {
+		return d.Items, nil
+	}
+	return Shared(ctx, d, head.Name(), func(ctx context.Context) (pipeline.Items, error) {
 		return head.Transform(ctx, d.Items, pipeline.TransformOptions{Log: true})
 	})
-	return x, head.Name(), rest, err
 }
 
-// before returns the matrices as a step gets them.
-func (d *Data) before(ctx context.Context, step string) (linalg.Collection, error) {
-	p, err := pipeline.Parse(step)
+// through returns the matrices that a step gives, which learns nothing.
+func (d *Data) through(ctx context.Context, step pipeline.Step) (linalg.Collection, error) {
+	p, err := pipeline.New(step)
 	if err != nil {
 		return nil, err
 	}
-	x, _, _, err := d.prepare(ctx, p, false)
+	h, err := d.split(ctx, p, false)
+	if err != nil {
+		return nil, err
+	} else if len(h.rest.Steps()) > 0 {
+		return nil, errors.New("the matrices share a null space, which only the methods that have steps can leave out")
+	}
+	x, err := d.after(ctx, h.head)
 	return x.SPD, err
 }
 
 // Matrices returns the SPD matrix of every item: its embedding, if it is a set.
-func (d *Data) Matrices(ctx context.Context) (linalg.Collection, error) {
-	x := d.SPD
+func (d *Data) Matrices(ctx context.Context) (x linalg.Collection, err error) {
+	x = d.SPD
 	if d.Kind() == pipeline.Sets {
-		var err error
-		if x, err = d.before(ctx, "mdm"); err != nil || !d.Embedding.Plain {
+		if x, err = d.through(ctx, pipeline.Embedding(d.Embedding)); err != nil || !d.Embedding.Plain {
 			return x, err
 		}
 	}
@@ -62,7 +84,9 @@ func (d *Data) Matrices(ctx context.Context) (linalg.Collection, error) {
 }
 
 // Logs returns the logarithms of [Data.Matrices], in the same form.
-func (d *Data) Logs(ctx context.Context) (linalg.Collection, error) { return d.before(ctx, "log") }
+func (d *Data) Logs(ctx context.Context) (linalg.Collection, error) {
+	return d.through(ctx, &pipeline.Log{})
+}
 
 // Gram returns tr(log Xᵢ·log Xⱼ) for all pairs of items.
 func (d *Data) Gram(ctx context.Context) (*mat.Dense, error) {

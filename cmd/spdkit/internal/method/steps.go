@@ -22,15 +22,15 @@ const maxTable = 4096
 
 // FromOptions returns the method or the pipeline of opts, as an experiment runs it.
 func FromOptions(opts model.Options) (Method, error) {
-	p, err := opts.Steps("", false)
+	p, err := opts.Build("", false)
 	if err != nil {
 		return Method{}, err
 	}
 	s := steps{p}
-	return Method{Name: cmp.Or(opts.Pipeline, opts.Method), Train: s.train, TrainPairs: s.trainPairs, HoldOut: p.Has("lda") || p.Has("pairlda") || p.Has("lemlmap"),
+	return Method{Name: cmp.Or(opts.Pipeline, opts.Method), Train: s.train, TrainPairs: s.trainPairs, HoldOut: p.Has(pipeline.HoldsOut),
 		Check: func(kind pipeline.Kind, pairs bool) error {
-			_, err := opts.Steps(kind, pairs)
-			if err == nil && !pairs && !p.Classifies() {
+			_, err := opts.Build(kind, pairs)
+			if err == nil && !pairs && p.Gives() != pipeline.Scores {
 				err = errors.New("it ends in no classifier; add one, such as knn, mdm, lda or logistic")
 			}
 			return err
@@ -41,24 +41,33 @@ type steps struct{ *pipeline.Pipeline }
 
 // fixedDistance returns the metric and the votes if s is the nearest neighbours under one of the
 // metrics whose distances other methods use too.
-func (s steps) fixedDistance(d *Data) (m spd.Metric, k int, ok bool) {
-	m, k, ok = s.Neighbors()
-	return m, k, ok && d.Kind() != pipeline.Vectors && slices.Contains([]spd.Metric{spd.Riemann, spd.LogEuclid, spd.Stein}, m)
+func (s steps) fixedDistance(ctx context.Context, t *Training) (m spd.Metric, k int, ok bool) {
+	knn, ok := s.Steps()[0].(*pipeline.KNN)
+	if !ok || s.Chooses() || t.Data.Kind() == pipeline.Vectors {
+		return 0, 0, false
+	}
+	h, err := t.Data.split(ctx, s.Pipeline, t.Pairs != nil) // It may put a step before that one.
+	m = *cmp.Or(knn.Metric, new(spd.Riemann))
+	return m, knn.Neighbors, err == nil && len(h.rest.Steps()) == 1 && slices.Contains([]spd.Metric{spd.Riemann, spd.LogEuclid, spd.Stein}, m)
 }
 
 // fit returns the fitted steps, and all the items as those take them.
-func (s steps) fit(ctx context.Context, t *Training) (*pipeline.Fitted, pipeline.Items, error) {
-	x, name, rest, err := t.Data.prepare(ctx, s.Pipeline, t.Pairs != nil)
+func (s steps) fit(ctx context.Context, t *Training) (f *pipeline.Fitted, x pipeline.Items, err error) {
+	h, err := t.Data.split(ctx, s.Pipeline, t.Pairs != nil)
+	if err == nil {
+		x, err = t.Data.after(ctx, h.head)
+	}
 	if err != nil {
 		return nil, x, err
 	}
+	name, rest := h.head.Name(), h.rest
 	if t.memos == nil {
 		t.memos = map[string]*pipeline.Memo{}
 	}
 	t.memos[name] = cmp.Or(t.memos[name], &pipeline.Memo{})
 	opts := t.Data.Options
 	opts.Progress, opts.Memo = t.Progress, t.memos[name]
-	f, err := rest.Fit(ctx, x.Select(t.Items), t.Targets, opts)
+	f, err = rest.Fit(ctx, x.Select(t.Items), t.Targets, opts)
 	if err != nil {
 		return nil, x, Renumber(err, t.Items)
 	}
@@ -71,7 +80,7 @@ func (s steps) fit(ctx context.Context, t *Training) (*pipeline.Fitted, pipeline
 
 func (s steps) train(ctx context.Context, t *Training) (Classifier, error) {
 	// A split needs up to half of the table, so sharing it pays from the third.
-	if m, k, ok := s.fixedDistance(t.Data); ok && t.Splits > 2 && t.Data.Len() <= maxTable {
+	if m, k, ok := s.fixedDistance(ctx, t); ok && t.Splits > 2 && t.Data.Len() <= maxTable {
 		rule, err := neighbors.New(t.Labels, k)
 		t.Choose("neighbors", float64(k))
 		return func(ctx context.Context, probes []int) ([]int, *mat.Dense, error) {
@@ -79,7 +88,8 @@ func (s steps) train(ctx context.Context, t *Training) (Classifier, error) {
 			if err != nil {
 				return nil, nil, err
 			}
-			scores := mat.NewDense(len(probes), len(rule.Classes), nil)
+			scores := &mat.Dense{}
+			mats.Resize(scores, len(probes), len(rule.Classes))
 			labels, err := rule.Predict(ctx, scores, len(probes), func(dst *mat.Dense, lo, hi int) error {
 				dst.Copy(mats.Sub(table, probes[lo:hi], t.Items))
 				return mats.Roots(dst)
@@ -89,16 +99,30 @@ func (s steps) train(ctx context.Context, t *Training) (Classifier, error) {
 	}
 	f, x, err := s.fit(ctx, t)
 	return func(ctx context.Context, probes []int) ([]int, *mat.Dense, error) {
-		labels, scores, err := f.Predict(ctx, x.Select(probes))
-		if err == nil && f.Meaning() == pipeline.Probability { // Probabilities near 1 round alike.
+		var labels []int
+		scores, size := &mat.Dense{}, max(256, len(probes)/32) // The parts let the progress move.
+		mats.Resize(scores, len(probes), slices.Max(t.Labels)+1)
+		if f.Has(pipeline.UsesGroups) {
+			size = len(probes)
+		}
+		for part := range slices.Chunk(probes, size) {
+			some, rows, err := f.Predict(ctx, x.Select(part))
+			if err != nil {
+				return nil, nil, Renumber(err, part)
+			}
+			copy(scores.RawMatrix().Data[len(labels)*scores.RawMatrix().Cols:], rows.RawMatrix().Data)
+			labels = append(labels, some...)
+			t.Progress.Tell(len(labels), len(probes))
+		}
+		if f.Has(pipeline.GivesProbabilities) { // Probabilities near 1 round alike.
 			scores.Apply(func(_, _ int, p float64) float64 { return math.Log(p) }, scores)
 		}
-		return labels, scores, Renumber(err, probes)
+		return labels, scores, nil
 	}, err
 }
 
 func (s steps) trainPairs(ctx context.Context, t *Training) (Verifier, error) {
-	if m, _, ok := s.fixedDistance(t.Data); ok {
+	if m, _, ok := s.fixedDistance(ctx, t); ok {
 		return func(ctx context.Context, pairs []pairing.Pair) ([]float64, error) {
 			x, err := t.Data.Matrices(ctx)
 			if err != nil {

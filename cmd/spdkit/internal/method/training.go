@@ -2,6 +2,7 @@ package method
 
 import (
 	"github.com/spdkit/spdkit/internal/pairing"
+	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/pipeline"
 )
 
@@ -17,8 +18,8 @@ type Training struct {
 	// Targets index Items, not Data. Identification has labels, and verification pairs of both kinds.
 	pipeline.Targets
 
-	// Progress, if set, may be told how far the method's training is.
-	Progress func(done, total int)
+	// Progress, if set, may be told how far the method's training is, and then its test.
+	Progress progress.Func
 	// Report is for the running method to fill, and so is Steps if it chose among several.
 	Report pipeline.Report
 	Steps  string
