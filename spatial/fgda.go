@@ -13,6 +13,7 @@ import (
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/memory"
+	"github.com/spdkit/spdkit/internal/shrink"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -141,22 +142,18 @@ func ledoitWolf(k *kernels.Workspace, x kernels.Matrix) (shrinkage float64, targ
 			scales[j], varying = 1/math.Sqrt(v), varying+1
 		}
 	}
-	fourth := 0.0 // the mean of ‖z‖⁴
+	trace, kurtosis := cmp.Or(float64(n)*varying, 1), 0.0 // The trace is that of the scatter.
 	for i := range n {
 		square := k.Dot(floats.MulTo(z.Row(i), x.Row(i), scales), z.Row(i))
-		fourth += square * square / float64(n)
+		kurtosis += (square / trace) * (square / trace)
 	}
 	gram := mats.Zeros(min(n, p), min(n, p))
 	if n >= p {
 		z = z.T()
 	}
 	k.Gram(gram, z)
-	norm := mats.Inner(k, gram, gram) / float64(n) / float64(n) // ‖S‖², where tr S = varying
 	floats.Scale(varying/float64(p), target)
-	if noise, spread := (fourth-norm)/float64(n), norm-varying*varying/float64(p); spread > noise {
-		return max(0, noise/spread), target
-	}
-	return 1, target
+	return shrink.LedoitWolf(n, p, mats.Inner(k, gram, gram)/trace/trace, kurtosis), target
 }
 
 // Transform returns the filtered matrices.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/spdkit/spdkit/internal/shrink"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -152,16 +153,10 @@ func (e Estimator) estimate(k *kernels.Workspace, a float64, m *moments, gram ke
 		return alpha, a * alpha * m.trace
 	case Empirical:
 		return 1 / n, 0
-	case LedoitWolf, OAS:
-		norm := sqNormUpper(k, gram)
-		noise := max(0, m.kurtosis-norm/n)
-		if e == OAS {
-			noise = (norm + 1) / (n + 1)
-		}
-		alpha, a = 1/n, 1
-		if spread := norm - 1/d; spread > noise {
-			a = noise / spread
-		}
+	case LedoitWolf:
+		alpha, a = 1/n, shrink.LedoitWolf(m.n, m.d, sqNormUpper(k, gram), m.kurtosis)
+	case OAS:
+		alpha, a = 1/n, shrink.OAS(m.n, m.d, sqNormUpper(k, gram))
 	}
 	return (1 - a) * alpha, a * alpha * m.trace / d
 }

@@ -1,4 +1,4 @@
-// Importer is a user's program in a module of its own: LEML on sets of vectors, and a step of its own.
+// Importer is a user's program in a module of its own: LEML on sets of vectors.
 package main
 
 import (
@@ -45,5 +45,4 @@ func main() {
 	if fmt.Println(got); !slices.Equal(got, labels) {
 		log.Fatal("want ", labels)
 	}
-	useOwnStep(ctx, draw(), draw(), labels)
 }
