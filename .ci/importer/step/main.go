@@ -1,3 +1,4 @@
+// Step is a user's program that registers a step, and fits, saves and loads a pipeline with it.
 package main
 
 import (
@@ -5,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -50,8 +52,30 @@ func (v *variances) Transform(_ context.Context, x pipeline.Items) (pipeline.Ite
 	return pipeline.Items{Vectors: out}, nil
 }
 
-// useOwnStep fits, saves and loads a pipeline with Variances.
-func useOwnStep(ctx context.Context, train, test spd.Sets, labels []int) {
+func must[T any](x T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return x
+}
+
+func main() {
+	ctx, rng, labels := context.Background(), rand.New(rand.NewPCG(1, 1)), slices.Repeat([]int{0, 1, 2}, 5)
+	// A class is the channel that varies most.
+	draw := func() spd.Sets {
+		var trials []*mat.Dense
+		for _, label := range labels {
+			trial := mat.NewDense(50, 4, nil)
+			for sample := range 50 {
+				trial.SetRow(sample, []float64{rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64()})
+				trial.RawRowView(sample)[label] *= 5
+			}
+			trials = append(trials, trial)
+		}
+		return spd.SetsOf(trials...)
+	}
+	train, test := draw(), draw()
+
 	pipeline.Register(&Variances{})
 	steps := []pipeline.Step{&pipeline.Cov{}, &Variances{Power: 0.5}, &pipeline.Logistic{C: 10}}
 	fitted := must(model.Fit(ctx, model.Data{Sets: train}, labels, model.Options{Steps: steps}))
