@@ -14,6 +14,7 @@ import (
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/partition"
+	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -73,9 +74,7 @@ func FitKMeans(ctx context.Context, x linalg.Collection, k int, opts KMeansOptio
 		if start == 0 || found.inertia < best.inertia {
 			best = found
 		}
-		if opts.Progress != nil {
-			opts.Progress(start+1, starts)
-		}
+		progress.Func(opts.Progress).Tell(start+1, starts)
 	}
 	var order []int
 	for i, cluster := range best.labels {

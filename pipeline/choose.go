@@ -116,14 +116,13 @@ func choose(ctx context.Context, calls []call, in Shape, x Items, t Targets, opt
 	for i, c := range calls {
 		chosen := map[string]float64{}
 		for name, values := range c.given {
-			switch v := all[best][i].given[name][0].(type) {
-			case int:
-				chosen[name] = float64(v)
-			case float64:
-				chosen[name] = v
-			}
-			if len(values) == 1 {
-				delete(chosen, name)
+			if len(values) > 1 {
+				switch v := all[best][i].given[name][0].(type) {
+				case int:
+					chosen[name] = float64(v)
+				case float64:
+					chosen[name] = v
+				}
 			}
 		}
 		report.add(c.Name, Report{Parameters: chosen})

@@ -201,6 +201,7 @@ func (f *Fitted) learn(ctx context.Context, calls []call, x Items, t Targets, op
 // item alone, and the rest. An experiment can then transform all of x once, and fit the rest to
 // each split of the result.
 func (p *Pipeline) Split(ctx context.Context, x Items, pairs bool, opts Options) (head *Fitted, rest *Pipeline, err error) {
+	defer refuse(ctx, &err)
 	in, calls, err := p.open(x, pairs, opts)
 	if err != nil {
 		return nil, nil, err

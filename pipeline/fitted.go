@@ -94,7 +94,7 @@ func (f *Fitted) Shape() Shape {
 	return Shape{Kind: f.in.Kind, Dim: f.in.Dim, Units: slices.Clone(f.in.Units), Width: f.in.Width}
 }
 
-// Report tells how the fit went. It is empty after [Restore].
+// Report tells how the fit went. It is empty after [Pipeline.Restore].
 func (f *Fitted) Report() Report {
 	r := f.report
 	return Report{maps.Clone(r.Parameters), slices.Clone(r.Warnings), slices.Clone(r.History), r.Reused}

@@ -1,6 +1,7 @@
 package method
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,46 +89,23 @@ func (d *Data) Logs(ctx context.Context) (linalg.Collection, error) {
 	return d.through(ctx, &pipeline.Log{})
 }
 
-// Gram returns tr(log Xᵢ·log Xⱼ) for all pairs of items.
-func (d *Data) Gram(ctx context.Context) (*mat.Dense, error) {
-	return d.ofLogs(ctx, "inner products of logarithms", (*linalg.Workspace).Gram)
-}
-
 // SqDistances returns the squared distances between all pairs of items. For
 // spd.Stein that is the Stein divergence.
 func (d *Data) SqDistances(ctx context.Context, m spd.Metric) (*mat.Dense, error) {
-	name := m.String() + " distances"
+	name, items := m.String()+" distances", d.Matrices
 	if m == spd.LogEuclid {
-		return d.ofLogs(ctx, name, (*linalg.Workspace).SqDistances)
+		items = d.Logs
 	}
-	return d.table(ctx, name, d.Matrices, func(ctx context.Context, dst *mat.Dense, x linalg.Collection) error {
-		return spd.SqDistances(ctx, dst, m, x, nil, spd.Options{Engine: d.Engine})
-	})
-}
-
-// ofLogs shares a table over all pairs of logarithms.
-func (d *Data) ofLogs(ctx context.Context, name string,
-	fill func(w *linalg.Workspace, ctx context.Context, dst *mat.Dense, a, b linalg.Collection) error,
-) (*mat.Dense, error) {
-	return d.table(ctx, name, d.Logs, func(ctx context.Context, dst *mat.Dense, logs linalg.Collection) error {
-		return linalg.With(d.Engine, func(w *linalg.Workspace) error { return fill(w, ctx, dst, logs, nil) })
-	})
-}
-
-// table shares a table over all pairs of the matrices that items gives.
-func (d *Data) table(ctx context.Context, name string, items func(context.Context) (linalg.Collection, error),
-	fill func(ctx context.Context, dst *mat.Dense, x linalg.Collection) error,
-) (*mat.Dense, error) {
 	return Shared(ctx, d, name, func(ctx context.Context) (*mat.Dense, error) {
 		x, err := items(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if err := memory.Check("the table of "+name, 2, x.Len(), x.Len()); err != nil {
+		if err = cmp.Or(err, memory.Check("the table of "+name, 2, d.Len(), d.Len())); err != nil {
 			return nil, err
 		}
 		dst := mat.NewDense(x.Len(), x.Len(), nil)
-		return dst, fill(ctx, dst, x)
+		if m == spd.LogEuclid {
+			return dst, linalg.With(d.Engine, func(w *linalg.Workspace) error { return w.SqDistances(ctx, dst, x, nil) })
+		}
+		return dst, spd.SqDistances(ctx, dst, m, x, nil, spd.Options{Engine: d.Engine})
 	})
 }
 
