@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -125,7 +126,7 @@ func (s *source) mapped(lo, hi, size int, f func(linalg.Collection) ([]float64, 
 	if err != nil || len(values) == (hi-lo)*size {
 		return values, err
 	}
-	spread := make([]float64, (hi-lo)*size)
+	spread := memory.Make[float64]("holding the result", hi-lo, size)
 	for i := range len(values) / size {
 		copy(spread[(whole(i)-lo)*size:][:size], values[i*size:])
 	}

@@ -10,9 +10,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// limits returns what each limit leaves of the memory, given the bytes that the heap uses and those
-// that it has mapped and can use again.
-func limits(used, idle float64) map[string]float64 {
+// margin is the address space that the runtime needs for itself. It maps the heap 64 MB at a time,
+// and where the C library is linked each new thread maps a stack of 8 MB.
+const margin = 96 << 20
+
+// limits returns what each limit leaves of the memory.
+func limits(heap usage) map[string]float64 {
+	var mapped, resident, shared float64 // In pages.
+	statm, _ := os.ReadFile("/proc/self/statm")
+	_, _ = fmt.Sscan(string(statm), &mapped, &resident, &shared) // Without /proc, only Go's own memory counts.
+	page := float64(os.Getpagesize())
+	// The process may hold more than Go does, as when it is Python with its arrays.
+	used := max(heap.used, (resident-shared)*page-(heap.idle-heap.released))
 	left := map[string]float64{}
 	var info unix.Sysinfo_t
 	if unix.Sysinfo(&info) == nil {
@@ -20,8 +29,9 @@ func limits(used, idle float64) map[string]float64 {
 	}
 	var space unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_AS, &space) == nil {
-		const arena = 128 << 20 // The runtime maps more than it is asked for.
-		left["the address-space limit"] = float64(space.Cur) - firstNumber("/proc/self/statm", 0)*float64(os.Getpagesize()) + idle - arena
+		// An array lies in the idle heap or in new space, and never in both.
+		free := float64(space.Cur) - mapped*page - margin
+		left["the address-space limit"] = max(free, heap.idle+min(free, 0))
 	}
 	// A control group is bound by its own limit and by those above it.
 	most := math.Inf(1)

@@ -2,4 +2,4 @@
 
 package memory
 
-func limits(_, _ float64) map[string]float64 { return nil }
+func limits(usage) map[string]float64 { return nil }

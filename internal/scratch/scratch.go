@@ -80,8 +80,7 @@ func huge[T float64 | int](n int) []T {
 
 func alignedTo[T float64 | int](n int, bytes uintptr) []T {
 	size := unsafe.Sizeof(T(0))
-	memory.Must("scratch space", n)
-	x := make([]T, n+int(bytes/size))
+	x := memory.Make[T]("scratch space", n+int(bytes/size))
 	skip := int(-uintptr(unsafe.Pointer(&x[0])) % bytes / size)
 	return x[skip : skip+n]
 }

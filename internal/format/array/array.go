@@ -55,8 +55,7 @@ func (a *Array) Floats() []float64 {
 }
 
 func toFloats[T uint8 | int64](src []T) []float64 {
-	memory.Must("the data as float64", len(src))
-	dst := make([]float64, len(src))
+	dst := memory.Make[float64]("the data as float64", len(src))
 	for i, v := range src {
 		dst[i] = float64(v)
 	}
@@ -66,7 +65,7 @@ func toFloats[T uint8 | int64](src []T) []float64 {
 // Narrow stores the numbers as the readers do: in Byte if they all fit.
 func (a *Array) Narrow() {
 	if len(a.Float) > 0 && AllBytes(a.Float) {
-		a.Byte = make([]uint8, len(a.Float))
+		a.Byte = memory.Make[uint8]("the pixels", len(a.Float))
 		for i, v := range a.Float {
 			a.Byte[i] = uint8(v)
 		}
@@ -80,7 +79,7 @@ func (a *Array) Ints() ([]int, error) {
 	if a.Text != nil {
 		return nil, fmt.Errorf("holds text, not whole numbers")
 	}
-	ints := make([]int, a.Len())
+	ints := memory.Make[int]("the whole numbers", a.Len())
 	for i, v := range a.Floats() {
 		if v != math.Trunc(v) || math.Abs(v) > min(1<<53-1, math.MaxInt) {
 			return nil, fmt.Errorf("value %d is %v, not a whole number in range", i, v)

@@ -1,6 +1,10 @@
 package array
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/spdkit/spdkit/internal/memory"
+)
 
 // Transpose treats the values as consecutive rows×cols matrices and transposes
 // each in place. It leaves Shape for the caller to set.
@@ -15,9 +19,12 @@ func (a *Array) Transpose(rows, cols int) {
 }
 
 func transpose[T any](values []T, rows, cols int) {
-	var old []T
+	if len(values) == 0 {
+		return
+	}
+	old := memory.Make[T]("transposing an array", rows, cols)
 	for m := range slices.Chunk(values, rows*cols) {
-		old = append(old[:0], m...)
+		copy(old, m)
 		for i := range rows {
 			for j, v := range old[i*cols:][:cols] {
 				m[j*rows+i] = v

@@ -116,6 +116,9 @@ func (e *element) text(rows, count int) (*array.Array, error) {
 	if rows > array.MaxItems || e.N > array.MaxTextBytes {
 		return nil, fmt.Errorf("holds too much text; the limits are %d strings and %d bytes", array.MaxItems, array.MaxTextBytes)
 	}
+	if err := memory.Check("reading it", float64(e.N)*2+float64(rows)*2); err != nil {
+		return nil, fmt.Errorf("is too large: %w", err)
+	}
 	var chars []rune
 	if e.typ == typeUTF8 {
 		raw, err := io.ReadAll(e)

@@ -51,6 +51,9 @@ func (h header) read(r io.Reader) (a *array.Array, err error) {
 }
 
 func readText(r io.Reader, h header) (*array.Array, error) {
+	if err := memory.Check("reading it", h.count, h.typ.Size/4+3); err != nil {
+		return nil, err
+	}
 	raw := make([]byte, h.count*h.typ.Size)
 	if _, err := io.ReadFull(r, raw); err != nil {
 		return nil, err

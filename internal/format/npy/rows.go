@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // File is an open .npy file, which is read along its first axis.
@@ -36,7 +37,7 @@ func (f *File) Rows(lo, hi int) (*array.Array, error) {
 	}
 	// The first axis runs fastest, so the rows are a short run for each entry of the others.
 	run := int64(hi-lo) * size
-	raw := make([]byte, inner*run)
+	raw := memory.Make[byte]("reading it", int(inner), int(run))
 	for j := range inner {
 		if n, err := f.r.ReadAt(raw[j*run:][:run], f.start+(j*all+int64(lo))*size); int64(n) < run {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // Write writes a as a little-endian, C-order .npy stream of float64, int64,
@@ -32,6 +33,9 @@ func writeText(w io.Writer, a *array.Array) error {
 	width := 1
 	for _, s := range a.Text {
 		width = max(width, utf8.RuneCountInString(s))
+	}
+	if err := memory.Check("padding the strings to one length", width/2+1, len(a.Text)); err != nil {
+		return err
 	}
 	raw := make([]byte, 4*width*len(a.Text))
 	for i, s := range a.Text {
