@@ -183,3 +183,15 @@ func TestOctaveCharacters(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+// SciPy takes the length of a string for a count of characters, so no character may take two units.
+func TestCharactersBeyondUTF16Units(t *testing.T) {
+	b := file(variable("y", &array.Array{Shape: []int{2}, Text: []string{"𠮷田", "é"}}))
+	cells, err := read(b, "y")
+	if err != nil || cells[0].Text[0] != "𠮷田" || cells[1].Text[0] != "é" {
+		t.Fatalf("got %v, %v", cells, err)
+	}
+	if want := appendElement(arrayHeader(classChar, []int{1, 2}, ""), typeUTF8, []byte("𠮷田")); !bytes.Contains(b, want) {
+		t.Errorf("the file does not hold two characters in UTF-8: %q", b[128:])
+	}
+}

@@ -53,12 +53,14 @@ func WriteVariable(w io.Writer, name string, a *array.Array) error {
 
 func appendCells(b []byte, text []string) []byte {
 	for _, s := range text {
-		var units []byte
-		for _, unit := range utf16.Encode([]rune(s)) {
-			units = binary.LittleEndian.AppendUint16(units, unit)
+		chars := []rune(s)
+		data, typ := []byte(string(chars)), uint32(typeUTF8)
+		// MATLAB's own form is UTF-16, but SciPy cannot read a character that takes two units of it.
+		if units := utf16.Encode(chars); len(units) == len(chars) {
+			data, _ = binary.Append(nil, binary.LittleEndian, units) // Numbers always encode.
+			typ = typeUTF16
 		}
-		cell := arrayHeader(classChar, []int{1, len(units) / 2}, "")
-		b = appendElement(b, typeMatrix, appendElement(cell, typeUTF16, units))
+		b = appendElement(b, typeMatrix, appendElement(arrayHeader(classChar, []int{1, len(chars)}, ""), typ, data))
 	}
 	return b
 }
