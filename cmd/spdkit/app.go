@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"unicode"
 
 	"github.com/alecthomas/kong"
 
@@ -48,7 +49,7 @@ func (a *app) given(flag string) bool {
 // note tells the user something that is not part of the result.
 func (a *app) note(format string, args ...any) {
 	a.bar.clear()
-	fmt.Fprintf(a.stderr, format+"\n", args...)
+	fmt.Fprintln(a.stderr, harmless(fmt.Sprintf(format, args...)))
 }
 
 func (a *app) warn(message string) { a.note("warning: %s", message) }
@@ -67,7 +68,7 @@ func (a *app) ignore(reason string, flags ...string) {
 func (a *app) print(value any, text func(w io.Writer)) error {
 	a.bar.clear()
 	if a.JSON {
-		var text bytes.Buffer
+		var text strings.Builder
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false)
 		if a.inputs != nil { // The two objects become one.
@@ -76,12 +77,34 @@ func (a *app) print(value any, text func(w io.Writer)) error {
 		if err := encoder.Encode(value); err != nil {
 			return err
 		}
-		_, err := a.stdout.Write(bytes.Replace(text.Bytes(), []byte("}\n{"), []byte(","), 1))
+		_, err := io.WriteString(a.stdout, harmless(strings.Replace(text.String(), "}\n{", ",", 1)))
 		return err
 	}
+	var raw strings.Builder
+	text(&raw)
 	w := tabwriter.NewWriter(a.stdout, 0, 0, 3, ' ', 0)
-	text(w)
-	return w.Flush()
+	_, err := io.WriteString(w, harmless(raw.String()))
+	return cmp.Or(err, w.Flush())
+}
+
+// harmless returns text that cannot command a terminal, whatever names from a file it holds. Control
+// characters but tabs and line feeds, and marks that reorder text, become escapes that JSON reads back.
+func harmless(text string) string {
+	isCommand := func(r rune) bool {
+		return unicode.IsControl(r) && r != '\t' && r != '\n' || r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
+	}
+	if text = strings.ToValidUTF8(text, "\ufffd"); !strings.ContainsFunc(text, isCommand) {
+		return text
+	}
+	var safe strings.Builder
+	for _, r := range text {
+		if isCommand(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
 }
 
 // compute lends f a workspace that reports its progress under the given label, unless d comes in parts.

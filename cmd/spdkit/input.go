@@ -22,6 +22,7 @@ type dataFlags struct {
 	Kind     dataset.Kind `placeholder:"KIND" choices:"spd, sets, vectors" help:"What the items are: spd, sets or vectors."`
 	Triangle string       `placeholder:"FORM" choices:"diagonal, strict, lower, lower-strict" help:"The last axis is a triangle, row by row: the upper with its diagonal, or strict; lower, or lower-strict."`
 	Samples  string       `placeholder:"AXIS" choices:"rows, columns" help:"Where the samples of a set lie: rows or columns. MNE's trials have them in columns."`
+	Decimal  string       `placeholder:"MARK" choices:"point, comma" help:"The decimal mark of a table in which 1.038 has two readings: point or comma."`
 	Keep     []string     `placeholder:"COLUMN" help:"Columns of a table that are features, whatever they look like: by heading, or from 1."`
 	Drop     []string     `placeholder:"COLUMN" help:"Columns to leave out."`
 	Scale    *float64     `placeholder:"S" help:"Divide the values by S. The default is 255 for 8-bit images, and otherwise 1."`
@@ -48,7 +49,7 @@ type imageFlags struct {
 // load reads the data at path. opts holds what the command asks of it.
 func (a *app) load(path string, data dataFlags, images imageFlags, opts dataset.Options) (*dataset.Data, error) {
 	opts.Var, opts.LabelVar, opts.Labels, opts.Kind, opts.Triangle = data.Var, data.LabelVar, data.Labels, data.Kind, data.Triangle
-	opts.Samples, opts.Keep, opts.Drop = strings.ToLower(data.Samples), data.Keep, data.Drop
+	opts.Samples, opts.Decimal, opts.Keep, opts.Drop = strings.ToLower(data.Samples), strings.ToLower(data.Decimal), data.Keep, data.Drop
 	opts.Equalize, opts.Mirror = images.Equalize, images.Mirror
 	opts.Workers, opts.Warn, opts.Progress = a.engine.Workers(), a.warn, a.bar.track("reading images")
 	if err := positive("scale", data.Scale); err != nil {

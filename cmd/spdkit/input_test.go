@@ -135,3 +135,25 @@ func TestWorkThatCannotFitIsRefused(t *testing.T) {
 	save(t, "wide.npz", dataset.Numbers("X", testmat.Normal(testmat.Rand(1), 4*2*128*128), 4, 2, 128, 128), dataset.Strings("y", []string{"a", "a", "b", "b"}))
 	refused(t, "16385×16385 metric needs about", "fit wide.npz -o m.npz")
 }
+
+func TestNamesCannotCommandATerminal(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const name = "\x1b[2J\u009b\u202ex"
+	writeText(t, "a.csv", strings.ReplaceAll("id,u,@ id,label\n@,0.5,1,@\nb,1.5,2,@\nc,7.5,3,y\nd,8.5,4,y\n", "@", name))
+	for _, line := range []string{
+		"fit a.csv --method euclid -o m.npz", "predict m.npz a.csv", "eval a.csv --method euclid", "eval a.csv --method euclid --gallery 3",
+		"dist a.csv --model m.npz --top 1", "mean a.csv --drop none",
+	} {
+		for _, flag := range []string{"", " --json"} {
+			var shown strings.Builder
+			run(t.Context(), strings.Fields(line+flag), &shown, &shown)
+			if strings.ContainsAny(shown.String(), "\x1b\u009b\u202e") || !strings.Contains(shown.String(), `\u009b`) {
+				t.Errorf("%s%s: %q", line, flag, shown.String())
+			}
+		}
+	}
+	succeed(t, "predict m.npz a.csv -o p.csv")
+	if got := decoded[predictions](t, "predict m.npz a.csv").Classes[0]; got != name || !strings.Contains(readText(t, "p.csv"), name) {
+		t.Errorf("JSON has %q, and the file %q", got, readText(t, "p.csv"))
+	}
+}

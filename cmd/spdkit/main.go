@@ -40,7 +40,11 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	if room, _ := memory.Room(); os.Getenv("GOMEMLIMIT") == "" {
+	room, limit := memory.Room()
+	if room <= 0 {
+		os.Exit(fail(os.Stderr, fmt.Errorf("%s leaves the Go runtime no memory to work in; raise it", limit)))
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(0.9 * room)) // Garbage must not take the room that was counted on.
 	}
 	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
@@ -111,6 +115,6 @@ func fail(stderr io.Writer, err error) int {
 		fmt.Fprintln(stderr, "spdkit: interrupted")
 		return exitInterrupted
 	}
-	fmt.Fprintln(stderr, "spdkit:", strings.ReplaceAll(err.Error(), "\n", "; "))
+	fmt.Fprintln(stderr, "spdkit:", harmless(strings.ReplaceAll(err.Error(), "\n", "; ")))
 	return exitFailure
 }

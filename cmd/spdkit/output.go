@@ -114,7 +114,7 @@ func (a *app) save(path string, arrays ...dataset.Output) error {
 			return err
 		}
 	case a.JSON:
-		if err := memory.Check("printing the result as JSON", 12, first.Len()); err != nil {
+		if err := memory.Check("printing the result as JSON", 16, first.Len()); err != nil {
 			return fmt.Errorf("%w; write it to a file with -o", err)
 		}
 		result.Values = first.Float
@@ -201,23 +201,27 @@ func rowsOf(n int, row func(i int) ([]string, []float64)) rows {
 // saveTable writes rows under a header as CSV, to path or without --json to standard output. A path
 // that holds several arrays gets those instead.
 func (a *app) saveTable(path string, header []string, fill rows, arrays ...dataset.Output) error {
-	var own, writing error
 	write := func(w io.Writer) error {
 		t := table.NewWriter(w)
-		if writing = t.Row(header, nil); writing == nil {
-			own = fill(func(text []string, numbers []float64) error { writing = t.Row(text, numbers); return writing })
+		put := func(text []string, numbers []float64) error {
+			if path == "" { // It may reach a terminal, even through a pipe.
+				text = slices.Clone(text)
+				for i := range text {
+					text[i] = harmless(text[i])
+				}
+			}
+			return t.Row(text, numbers)
 		}
-		if writing != nil {
-			own = nil
+		if err := put(header, nil); err != nil {
+			return err
 		}
-		return cmp.Or(writing, own, t.Flush())
+		return cmp.Or(fill(put), t.Flush())
 	}
 	switch {
 	case dataset.HoldsSeveral(path):
 		return dataset.Save(a.ctx, path, arrays...)
 	case path != "":
-		err := atomicfile.Write(a.ctx, path, write)
-		return cmp.Or(own, err)
+		return atomicfile.Write(a.ctx, path, write)
 	case a.JSON:
 		return nil
 	}

@@ -19,8 +19,9 @@ import (
 
 // Write replaces the file at path with what fill writes. If fill fails or ctx
 // is cancelled, the old file stays whole and no temporary file remains. An
-// existing file keeps its permissions, a read-only one is refused, and a symbolic
-// link is written through. The writer is buffered.
+// existing file keeps its permissions, and its owner and group as far as the user may set
+// them. A read-only one is refused, and a symbolic link is written through. The writer
+// is buffered. An error of fill's own is returned as it is.
 //
 // The new content is on the disk before it takes the name, so after a loss of power
 // the file is whole: the old one or, once Write has returned, the new one.
@@ -39,7 +40,26 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 
 // WriteFile is Write for a fill that needs the temporary file itself, to write out of order.
 func WriteFile(ctx context.Context, path string, fill func(*os.File) error) error {
-	if err := replace(ctx, path, fill); err != nil {
+	temp, target, err := create(path)
+	if err != nil {
+		return writeError(path, err)
+	}
+	// Both are harmless failures after a successful rename.
+	defer os.Remove(temp.Name())
+	defer temp.Close()
+	if old, err := os.Stat(target); err == nil {
+		// Some file systems have no owners or permissions to set.
+		keepOwner(temp, old)
+		_ = temp.Chmod(old.Mode().Perm())
+	}
+	err = fill(temp)
+	if _, ofFile := err.(*fs.PathError); err != nil && !ofFile {
+		return err
+	}
+	if err == nil {
+		err = replace(ctx, temp, target)
+	}
+	if err != nil {
 		return writeError(path, err)
 	}
 	return nil
@@ -114,21 +134,8 @@ func create(path string) (temp *os.File, target string, err error) {
 	return temp, target, err
 }
 
-func replace(ctx context.Context, path string, fill func(*os.File) error) error {
-	temp, target, err := create(path)
-	if err != nil {
-		return err
-	}
-	// Both are harmless failures after a successful rename.
-	defer os.Remove(temp.Name())
-	defer temp.Close()
-	if old, err := os.Stat(target); err == nil {
-		// Some file systems have no permissions to set.
-		_ = temp.Chmod(old.Mode().Perm())
-	}
-	if err := fill(temp); err != nil {
-		return err
-	}
+// replace gives temp the name of target.
+func replace(ctx context.Context, temp *os.File, target string) error {
 	if err := temp.Sync(); err != nil {
 		return err
 	}

@@ -18,60 +18,66 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // Row is a line with at least one cell. Cells are trimmed of spaces, and the
 // last is never empty.
 type Row struct {
-	Line  int // From 1, as an editor shows it.
-	Cells []string
-	// Comment says that the line starts with "# ", which the cells leave out.
-	Comment bool
+	Line    int // From 1, as an editor shows it.
+	Cells   []string
+	Fields  int  // In the file, where empty ones count.
+	Comment bool // The line starts with "# ", which the cells leave out.
+}
+
+// Cell returns the text in a column (from 0), or "" beyond the row's end.
+func (r Row) Cell(column int) string {
+	if column < len(r.Cells) {
+		return r.Cells[column]
+	}
+	return ""
 }
 
 // Table is a file with at least one row that is not a comment. It is read again whenever its rows
 // are asked for, so it takes little memory.
 type Table struct {
-	// Rows are the first rows, titles and header included, or after Read all of them. Comments
-	// are those among them.
+	// Rows are the first rows, titles and header included. Comments are those among them.
 	Rows, Comments []Row
-	// Len counts all the rows but comments.
-	Len int
+	Len            int // All the rows but comments.
+	Separator      rune
+	RowNames       bool // The first column is whole numbers in quotes, beside a bare one, as R writes its row names.
+	Mark           Mark // Must be set before Number is called; see FindMark.
 
-	open       func() io.Reader
-	separator  rune
-	margin     int   // The leading columns that are empty in every row.
-	commaError error // Why a comma in a number is not a decimal mark, if it is not.
+	open    func() io.Reader
+	margin  int    // The leading columns that are empty in every row.
+	witness string // Says how the Mark is known.
 }
-
-// ErrTooLarge is returned for text beyond array.MaxTextBytes.
-var ErrTooLarge = fmt.Errorf("is larger than the limit of %d MiB for text; save it as .npy", array.MaxTextBytes>>20)
 
 // Open surveys UTF-8 text, or UTF-16 with a byte-order mark, separated by tabs, semicolons, commas,
 // bars or spaces. open returns it from its start. Blank rows and empty columns at either side are dropped.
-func Open(open func() io.Reader) (*Table, error) { return survey(open, 64, 1<<16) }
-
-// Read is Open for a small table, of which it keeps every row.
-func Read(open func() io.Reader) (*Table, error) { return survey(open, math.MaxInt, math.MaxInt) }
-
-// survey keeps the first rows: so many, or as many as have so many cells.
-func survey(open func() io.Reader, rows, cells int) (*Table, error) {
+// It keeps the first rows, or with whole every row.
+func Open(open func() io.Reader, whole bool) (*Table, error) {
+	const leastRows, mostRows, mostCells = 8, 64, 1 << 16
 	t := &Table{open: open}
-	t.separator = findSeparator(newLines(open()))
-	margin, marks := math.MaxInt, decimalMarks{certain: t.separator == ';'} // Spreadsheets use it where the comma is taken.
+	t.findSeparator(newLines(open()))
+	margin, cells := math.MaxInt, 0
 	for row, err := range t.All() {
 		if err != nil {
 			return nil, err
 		}
-		keep := len(t.Rows) < 4 || len(t.Rows) < rows && cells > 0
-		if row.Comment && keep {
-			t.Comments = append(t.Comments, Row{row.Line, slices.Clone(row.Cells), true})
-		} else if !row.Comment {
+		keep, list := whole || t.Len < leastRows || t.Len < mostRows && cells < mostCells, &t.Comments
+		if !row.Comment {
 			margin = min(margin, slices.IndexFunc(row.Cells, func(s string) bool { return s != "" }))
-			if marks.see(row.Cells); keep {
-				t.Rows, cells = append(t.Rows, Row{row.Line, slices.Clone(row.Cells), false}), cells-len(row.Cells)
+			t.Len, cells, list = t.Len+1, cells+len(row.Cells), &t.Rows
+		}
+		if keep && len(*list) == cap(*list) { // The list will grow, and its readers make others of that length.
+			if err := memory.Check("reading it", 16*float64(len(*list))+2*float64(cells)); err != nil {
+				return nil, err
 			}
-			t.Len++
+		}
+		if keep {
+			row.Cells = slices.Clone(row.Cells)
+			*list = append(*list, row)
 		}
 	}
 	if t.Len == 0 {
@@ -80,107 +86,83 @@ func survey(open func() io.Reader, rows, cells int) (*Table, error) {
 	for i := range t.Rows {
 		t.Rows[i].Cells = t.Rows[i].Cells[margin:]
 	}
-	t.margin, t.commaError = margin, marks.commaError()
+	t.margin = margin
 	return t, nil
 }
+
+const mostBreaks = 1000 // In one row.
 
 // All reads the rows in turn, comments included. The cells of one give way to those of the next.
 func (t *Table) All() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		r := csv.NewReader(&marked{lines: newLines(t.open()), separator: byte(t.separator)})
-		r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.ReuseRecord = t.separator, -1, true, true
-		r.TrimLeadingSpace = t.separator != '\t'
-		for {
-			cells, err := r.Read()
-			if err != nil {
-				if err != io.EOF {
-					yield(Row{}, err)
+		lines, opening := newLines(t.open()), string(t.Separator)+`"`
+		var row Row
+		for number := 1; lines.Scan(); number++ {
+			line := lines.Text()
+			row.Line, row.Comment = number, comment.MatchString(line)
+			if row.Comment {
+				line = strings.ReplaceAll(comment.ReplaceAllString(line, ""), `"`, "")
+			}
+			// A cell in quotes may hold line breaks.
+			for strings.Count(line, `"`)%2 == 1 && (line[0] == '"' || strings.Contains(line, opening)) {
+				if number-row.Line > mostBreaks || !lines.Scan() {
+					yield(row, fmt.Errorf("line %d opens a quotation that is not closed", row.Line))
+					return
 				}
+				line, number = line+"\n"+lines.Text(), number+1
+			}
+			if strings.Contains(line, "\x00") {
+				yield(row, fmt.Errorf("is not a text table, since line %d holds a NUL; save it as CSV in UTF-8", row.Line))
 				return
 			}
-			var row Row
-			row.Line, _ = r.FieldPos(0)
-			cells[0], row.Comment = strings.CutPrefix(cells[0], commentMark)
-			for i := range cells {
-				cells[i] = strings.TrimSpace(cells[i])
-			}
+			cells, err := t.split(row.Cells[:0], line)
+			row.Fields = len(cells)
 			for len(cells) > 0 && cells[len(cells)-1] == "" {
 				cells = cells[:len(cells)-1]
 			}
 			if !row.Comment {
 				cells = cells[min(t.margin, len(cells)):]
 			}
-			if row.Cells = cells; len(cells) > 0 && !yield(row, nil) {
+			if row.Cells = cells; (len(cells) > 0 || err != nil) && !separatorLine.MatchString(line) && !yield(row, err) {
 				return
 			}
 		}
+		if lines.Err() != nil {
+			yield(row, lines.Err())
+		}
 	}
 }
 
-// newLines returns a scanner of the decoded lines, with any line ends.
+// split appends the cells of a line.
+func (t *Table) split(cells []string, line string) (_ []string, err error) {
+	if t.Separator == ' ' {
+		line = strings.Join(strings.FieldsFunc(line, isBlank), " ")
+	}
+	if strings.Contains(line, `"`) {
+		r := csv.NewReader(strings.NewReader(line))
+		r.Comma, r.LazyQuotes, r.TrimLeadingSpace = t.Separator, true, t.Separator != '\t'
+		cells, err = r.Read()
+		if _, more := r.Read(); more != io.EOF {
+			err = fmt.Errorf("has a quotation mark without its partner, in the line that starts %.40q", line)
+		}
+	} else {
+		cells = slices.AppendSeq(cells, strings.SplitSeq(line, string(t.Separator)))
+	}
+	for i := range cells {
+		cells[i] = strings.TrimSpace(cells[i])
+	}
+	return cells, err
+}
+
+// newLines returns a scanner of the decoded lines. A carriage return ends one too, unless a line feed follows.
 func newLines(r io.Reader) *bufio.Scanner {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	lines.Buffer(make([]byte, 1<<16), array.MaxTextBytes)
-	searched := 0
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		from := searched
-		switch i := from + bytes.IndexAny(data[from:], "\r\n"); {
-		case i >= from && (data[i] == '\n' || i+1 < len(data) || atEOF):
-			if searched = 0; bytes.HasPrefix(data[i:], []byte("\r\n")) {
-				return i + 2, data[:i], nil
-			}
+		if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
 			return i + 1, data[:i], nil
-		case atEOF && len(data) > 0:
-			searched = 0
-			return len(data), data, nil
 		}
-		searched = max(0, len(data)-1)
-		return 0, nil, nil
+		return bufio.ScanLines(data, atEOF)
 	})
 	return lines
-}
-
-// commentMark starts a comment on its way through package csv, which does not tell what was quoted.
-// Text cannot hold it.
-const commentMark = "\x00"
-
-// marked is lines in the form that package csv takes.
-type marked struct {
-	lines     *bufio.Scanner
-	separator byte
-	pending   bytes.Buffer
-	quoted    bool // The next line continues a quoted cell.
-}
-
-func (m *marked) Read(p []byte) (int, error) {
-	for m.pending.Len() < len(p) && m.lines.Scan() {
-		line := m.lines.Bytes()
-		if bytes.Contains(line, []byte(commentMark)) {
-			return 0, errors.New("is not a text table; save it as CSV in UTF-8")
-		}
-		if m.separator == ' ' {
-			line = bytes.Join(bytes.Fields(line), []byte(" "))
-		}
-		if text, ok := commentOf(line); ok && !m.quoted {
-			line = append([]byte(commentMark), bytes.ReplaceAll(text, []byte(`"`), nil)...)
-		} else if separatorLine.Match(line) {
-			line = nil
-		} else if m.quoted || bytes.HasPrefix(line, []byte(`"`)) || bytes.Contains(line, []byte{m.separator, '"'}) {
-			m.quoted = m.quoted != (bytes.Count(line, []byte(`"`))%2 == 1)
-		}
-		m.pending.Write(line)
-		m.pending.WriteByte('\n')
-	}
-	if err := m.lines.Err(); err != nil {
-		return 0, err
-	}
-	return m.pending.Read(p)
-}
-
-func commentOf(line []byte) (text []byte, ok bool) {
-	line = bytes.TrimLeft(line, " ")
-	if string(line) == "#" {
-		return nil, true
-	}
-	return bytes.CutPrefix(line, []byte("# "))
 }

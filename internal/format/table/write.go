@@ -41,5 +41,6 @@ func (w *Writer) Flush() error {
 
 func isFormula(s string) bool {
 	s = strings.TrimSpace(s)
-	return strings.IndexAny(s, "=+-@") == 0 && (!IsNumber(s) || strings.ContainsAny(s, "iI,"))
+	_, number := plain(s, Point)
+	return strings.IndexAny(s, "=+-@") == 0 && (!number || strings.ContainsAny(s, "iI"))
 }

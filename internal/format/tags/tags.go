@@ -1,5 +1,5 @@
 // Package tags reads what image decoders overlook: the first directory of a TIFF file, or of the
-// EXIF data in a JPEG, PNG or WebP file.
+// EXIF data in a JPEG, PNG or WebP file, and whether a file holds more images than one.
 package tags
 
 import (
@@ -25,12 +25,17 @@ type Directory struct {
 	More bool
 }
 
-// Read returns the directory of an image file in the named format. It is empty if there is none.
+// Read returns the directory of an image file in the named format. Of EXIF data it gives only the
+// orientation, since the other tags there do not describe the file's pixels.
 func Read(file []byte, format string) Directory {
-	block := file
-	if format != "tiff" {
-		block = bytes.TrimPrefix(exif(file, format), []byte(exifMark))
+	if format == "tiff" {
+		return readTIFF(file)
 	}
+	d := readTIFF(bytes.TrimPrefix(exif(file, format), []byte(exifMark)))
+	return Directory{Values: map[uint16]uint32{Orientation: d.Values[Orientation]}, More: animated(file, format)}
+}
+
+func readTIFF(block []byte) Directory {
 	if len(block) < 8 {
 		return Directory{}
 	}

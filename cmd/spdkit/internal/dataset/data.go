@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/pixels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
@@ -64,7 +65,7 @@ func (d *Data) Sets() spd.Sets { return d.prepared }
 // deepen turns 8-bit pixels into 16-bit levels.
 func (d *Data) deepen() {
 	for _, set := range d.sets {
-		set.Float = make([]float64, len(set.Byte))
+		set.Float = memory.Make[float64]("holding 16-bit images", len(set.Byte))
 		pixels.Deepen(set.Float, set.Byte)
 		set.Byte = nil
 	}

@@ -1,8 +1,10 @@
 package dataset
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,50 +15,110 @@ import (
 	"github.com/spdkit/spdkit/internal/mats"
 )
 
-// readTable reads a table of numbers, perhaps with columns of ids, dates, groups and labels.
-func (l *loader) readTable() (*Data, error) {
-	in, err := openText(l.ctx, l.path)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	t, err := table.Open(in.stream)
-	if err != nil {
-		return nil, err
-	}
-	header, body := splitHeader(t)
-	if body == nil {
-		return nil, errors.New("has no rows of numbers")
-	}
-	numbered := header == nil && hasNumberedColumns(body)
-	if numbered {
-		l.say("line %d numbers the columns", body[0].Line)
-		header, body = body[0].Cells, body[1:]
-	}
+// readGrid decides the structure of a table and the format of its numbers, and reads it.
+func (l *loader) readGrid(in *input) (*grid, error) {
 	groupsName, _ := l.groupsName()
-	isAsked := named(l.LabelVar, groupsName)
-	bothAxes := len(header) > 0 && namesBothAxes(append([]table.Row{{Cells: header}}, body...))
-	g, err := readGrid(t, header, body[0], func(heading string) bool {
-		return heading == "" || isIDName(heading) || isLabelName(heading) || isTimeName(heading) && !named("time")(heading) ||
-			isAsked(heading) || bothAxes && heading == header[0]
-	})
+	isAsked := func(s string) bool { return s != "" && named(l.LabelVar, groupsName)(s) }
+	s, err := layoutOf(in, false, func(s string) bool { return isCorner(s) || isLabelName(s) || isAsked(s) && !table.IsNumber(s) })
+	if err == nil && (s.header == nil || !distinct(s.header) && s.header[0] != "") {
+		err = l.settleFirstRow(s)
+	}
 	if err != nil {
 		return nil, err
+	}
+	g := &grid{layout: s}
+	measures := make([]bool, max(len(s.header), widthOf(s.body[:1])))
+	for j := range measures {
+		c := &column{place: j, heading: table.Row{Cells: s.header}.Cell(j)}
+		// The levels of an index need not all lack names.
+		if j < s.index || j > 0 && j < len(s.header)-1 && c.heading == "" && !slices.Contains(measures, true) {
+			c.role = "index"
+		}
+		measures[j] = c.role == "" && !hasRole(c.heading) && !isAsked(c.heading) && l.LabelVar != fmt.Sprint(j+1)
+		if !measures[j] || !table.IsNumber(s.body[0].Cell(j)) || j == 0 && s.header != nil && s.Len < 2*len(measures) {
+			c.text = []string{}
+		}
+		g.columns = append(g.columns, c)
+	}
+	kept, keepErr := g.find("--keep", l.Keep)
+	dropped, dropErr := g.find("--drop", l.Drop)
+	if err := cmp.Or(keepErr, dropErr); err != nil {
+		return nil, err
+	}
+	for _, c := range dropped {
+		c.role, measures[c.place] = "as asked", false
+	}
+	for _, c := range kept {
+		c.kept, measures[c.place] = true, true
+	}
+	if s.Mark = table.Mark(l.Decimal); s.Mark == "" {
+		if err := s.FindMark(s.body[0].Line, measures); err != nil {
+			return nil, fmt.Errorf("%w; choose with --decimal point or --decimal comma", err)
+		}
+	}
+	if s.Mark == table.Comma {
+		l.say("decimal commas")
+	}
+	return g, g.read()
+}
+
+// settleFirstRow decides whether a first row of numbers is a header. It is if it has a model's
+// columns or is 0, 1, 2, …; and it has two readings if it rises as an axis does, unlike the rows below.
+func (l *loader) settleFirstRow(s *layout) error {
+	first, below := s.body[0], s.body[1:]
+	// Two columns may well hold 0 and 1, and a symmetric matrix needs its first row.
+	if len(below) == 0 || mirrored(s.body) && len(below) >= min(2, len(first.Cells)-1) || len(first.Cells) < 3 && !hasFraction(below[0].Cells) {
+		return nil
+	}
+	isAxis := func(row table.Row) bool {
+		v := numbersIn(row.Cells)
+		even := func(step float64) bool { return math.Abs(step-(v[1]-v[0])) < 1e-6*step }
+		return len(v) > 2 && ascend(row.Cells) && (!hasFraction(row.Cells) || len(v) > 3 && steps(v, even) || len(v) > 8)
+	}
+	unlike := func(row table.Row) bool {
+		return !isAxis(row) && (hasFraction(row.Cells) || len(row.Cells) > 8 && s.header == nil)
+	}
+	switch {
+	case s.numbered():
+		l.say("line %d numbers the columns", first.Line)
+	case l.Columns != nil && slices.Equal(first.Cells, l.Columns):
+		s.header, s.body = first.Cells, below
+	case len(below) > 1 && (isAxis(first) || s.header != nil && !hasFraction(first.Cells)) && every(below, unlike):
+		return fmt.Errorf("line %d may be headings, such as frequencies, or the first item; start it with \"# \" if it is headings, or put a row of distinct names above it", first.Line)
+	}
+	return nil
+}
+
+// readTable reads a table of numbers, perhaps with columns of ids, dates, groups and labels.
+func (l *loader) readTable(in *input) (*Data, error) {
+	g, err := l.readGrid(in)
+	if err != nil {
+		return nil, err
+	}
+	l.lines = g.lines
+	if g.index > 0 {
+		l.ids = []*column{{text: g.names}}
 	}
 	if d, err := l.namedMatrix(g); d != nil || err != nil {
 		return d, err
 	}
 	features, isMatrix := g.columns, g.isMatrix()
 	if !isMatrix || l.Prefer == Vectors || l.NeedLabels || l.Keep != nil || l.Drop != nil {
-		if features, err = l.features(g, header != nil && !numbered); err != nil {
+		if features, err = l.features(g); err != nil {
 			return nil, err
 		}
 	}
 	if entries := tensorEntries(features); entries != nil && l.Prefer != Vectors && l.Kind != Sets {
 		l.say("entries placed by the headings %s", some(headings(entries)))
 		features, l.Triangle, l.Kind, l.Prefer = entries, "diagonal", SPD, SPD
-	} else if same, err := g.match(l.Columns); err == nil && !isMatrix && len(same) == len(features) && allAmong(same, features) {
+	} else if same, err := match(features, l.Columns); err == nil && !isMatrix && len(same) == len(features) {
 		features = same
+	}
+	// Named columns of counts and of fractions are not the three entries of a 2×2 matrix.
+	isCounts := func(c *column) bool { return !c.fraction && slices.Min(g.valuesOf(c)) < slices.Max(g.valuesOf(c)) }
+	mixed := len(features) == 3 && slices.ContainsFunc(features, isCounts) && slices.ContainsFunc(features, hasFractions)
+	if mixed && l.Prefer == "" && g.header != nil && !isMatrix {
+		l.Prefer = Vectors
 	}
 	d, err := l.interpretColumns(g, features)
 	if err != nil {
@@ -65,24 +127,13 @@ func (l *loader) readTable() (*Data, error) {
 	if names := headings(features); distinct(names) && !numbersColumns(names) && l.Triangle == "" && !(d.Single && d.Kind == SPD) {
 		d.Columns = names
 	}
-	if !d.Single && l.ids != nil {
-		d.Names = slices.MaxFunc(l.ids, func(a, b *column) int { return idRank(a) - idRank(b) }).text
+	// The best names are distinct, and are neither dates nor row numbers.
+	for _, c := range slices.Backward(l.ids) {
+		if !d.Single && (d.Names == nil || distinct(c.text) && (!distinct(d.Names) || counts(d.Names) || c.role != "dates" && !counts(c.text))) {
+			d.Names = c.text
+		}
 	}
 	return d, nil
-}
-
-// idRank is higher for the column that names the items better.
-func idRank(c *column) (rank int) {
-	if distinct(c.text) {
-		rank += 4
-	}
-	if !isTimeName(c.heading) {
-		rank += 2
-	}
-	if !counts(c.text) {
-		rank++
-	}
-	return rank
 }
 
 // interpretColumns decides what some columns mean.
@@ -92,7 +143,7 @@ func (l *loader) interpretColumns(g *grid, columns []*column) (*Data, error) {
 		return nil, err
 	}
 	if i := slices.IndexFunc(a.Float, func(v float64) bool { return !isFinite(v) }); i >= 0 {
-		l.notFinite = fmt.Errorf("line %d, column %d holds %v; remove the row or fill in the value", g.lines[i/len(columns)], columns[i%len(columns)].place+1, a.Float[i])
+		l.notFinite = fmt.Errorf("line %d, %v holds %v; remove the row or fill in the value", g.lines[i/len(columns)], columns[i%len(columns)], a.Float[i])
 	}
 	if l.oneSet() {
 		a.Narrow()
@@ -102,7 +153,8 @@ func (l *loader) interpretColumns(g *grid, columns []*column) (*Data, error) {
 
 // isMatrix reports whether all of g is one symmetric matrix.
 func (g *grid) isMatrix() bool {
-	return len(g.lines) == len(g.columns) && !slices.ContainsFunc(g.columns, func(c *column) bool { return c.fault != nil }) && checkSymmetry(g.values, len(g.lines)) == nil
+	isNumbers := func(c *column) bool { return c.fault == nil && c.role == "" }
+	return len(g.lines) == len(g.columns) && every(g.columns, isNumbers) && checkSymmetry(g.values, len(g.lines)) == nil
 }
 
 // namedMatrix reads a table whose rows and columns have the same names. It returns nil and no
@@ -112,8 +164,7 @@ func (l *loader) namedMatrix(g *grid) (*Data, error) {
 	if len(names) != len(g.columns)-1 || !distinct(names) || l.Prefer == Vectors || l.Kind == Sets || l.NeedLabels {
 		return nil, nil
 	}
-	rest := &grid{columns: g.columns[1:]}
-	columns, err := rest.match(names)
+	columns, err := match(g.columns[1:], names)
 	if err != nil {
 		return nil, nil
 	}
@@ -125,49 +176,30 @@ func (l *loader) namedMatrix(g *grid) (*Data, error) {
 	}
 	// It takes the order of the other file, if that has the same names.
 	if d.Columns = names; slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(l.Columns))) {
-		order := make([]int, len(names))
-		for i, name := range l.Columns {
-			order[i] = slices.Index(names, name)
-		}
+		order := mapped(l.Columns, func(name string) int { return slices.Index(names, name) })
 		d.Values, d.Columns = mats.Sub(mat.NewDense(d.Dim, d.Dim, d.Values), order, order).RawMatrix().Data, l.Columns
 	}
 	return d, nil
 }
 
-// hasNumberedColumns recognises the header 0, 1, 2, … above other rows. Two columns may well hold
-// 0 and 1, so those need fractions below them, and a symmetric table needs its first row.
-func hasNumberedColumns(rows []table.Row) bool {
-	first := rows[0].Cells
-	if len(rows) < 2 || !numbersColumns(first) || len(rows) <= len(first) && slices.Equal(columnOf(rows, 0), first[:len(rows)]) && len(rows) > min(2, len(first)-1) {
-		return false
-	}
-	return len(first) > 2 || slices.ContainsFunc(rows[1].Cells, func(s string) bool { return strings.ContainsAny(s, ".,eE") })
-}
-
-var entryName = regexp.MustCompile(`(?i)^(.*?)([xyz])[_ ]?([xyz])$`)
-
 // tensorEntries returns the columns of an upper triangle, row by row, if headings such as Dxx and Dxy
-// name every entry of one 2×2 or 3×3 tensor, and nil otherwise.
-func tensorEntries(columns []*column) []*column {
-	entries, prefixes := map[[2]byte]*column{}, map[string]bool{}
+// name every entry of one 2×2 or 3×3 tensor, and nil otherwise. All nine are read as a whole matrix instead.
+func tensorEntries(columns []*column) (triangle []*column) {
+	entries, prefixes := map[string][]*column{}, map[string]bool{}
 	for _, c := range columns {
 		if m := entryName.FindStringSubmatch(strings.ToLower(c.heading)); m != nil {
-			i, j := m[2][0]-'x', m[3][0]-'x'
-			at := [2]byte{min(i, j), max(i, j)}
-			if prefixes[m[1]] = true; entries[at] != nil {
-				return nil // All nine are read as a whole matrix, whose symmetry is checked.
-			}
-			entries[at] = c
+			at := min(m[2], m[3]) + max(m[2], m[3])
+			entries[at], prefixes[m[1]] = append(entries[at], c), true
 		}
 	}
-	var triangle []*column
-	for i, side := byte(0), map[int]byte{3: 2, 6: 3}[len(entries)]; i < side; i++ {
-		for j := i; j < side; j++ {
-			triangle = append(triangle, entries[[2]byte{i, j}])
-		}
+	places := slices.Sorted(maps.Keys(entries))
+	for _, at := range places {
+		triangle = append(triangle, entries[at]...)
 	}
-	if len(prefixes) != 1 || slices.Contains(triangle, nil) {
+	if len(prefixes) > 1 || len(triangle) > len(places) || len(places) < 6 && !slices.Equal(places, []string{"xx", "xy", "yy"}) {
 		return nil
 	}
 	return triangle
 }
+
+var entryName = regexp.MustCompile(`^(.*?)([xyz])[_ ]?([xyz])$`)

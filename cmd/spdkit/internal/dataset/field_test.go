@@ -1,8 +1,14 @@
 package dataset
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
+	"image"
+	"image/color"
+	"image/gif"
+	"image/png"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -27,7 +33,7 @@ func TestOnlyFeaturesAreFeatures(t *testing.T) {
 	}{
 		{rowsOf(",id,Subject,session,u,label", "#,1$,~,~,0.5,~"), vectors, "vectors 12 of 1"},
 		{rowsOf("Lfd,u,label", "#,0.5,~"), vectors, "vectors 12 of 1"},
-		{rowsOf("place,u,label", "@,0.5,~"), vectors, "vectors 12 of 1"},
+		{rowsOf("place,u,label", "@,0.5,~"), vectors, "--drop place or --keep place"},
 		{rowsOf("place,u,label", "@,0.5,~"), Options{Prefer: Vectors, Keep: []string{"place"}}, "vectors 12 of 2"},
 		{rowsOf("code,u,label", "1$,0.5,~"), vectors, "--drop code or --keep code"},
 		{rowsOf("code,u,label", "1$,0.5,~"), Options{Prefer: Vectors, Drop: []string{"1"}}, "vectors 12 of 1"},
@@ -105,6 +111,41 @@ func TestImagesAreReadRightOrRefused(t *testing.T) {
 	}
 	if got := inFolder(t, "a.pgm", []byte("P5 1 1 255 aP5 1 1 255 a"), 1, 1); !strings.Contains(got, "several images") {
 		t.Errorf("two images: %s", got)
+	}
+}
+
+func TestAnimationsAreRefused(t *testing.T) {
+	frame := image.NewPaletted(image.Rect(0, 0, 2, 1), color.Palette{color.Gray{Y: 7}, color.Gray{Y: 9}})
+	frame.Pix[1] = 1
+	gifOf := func(frames int) []byte {
+		var file bytes.Buffer
+		if err := gif.EncodeAll(&file, &gif.GIF{Image: slices.Repeat([]*image.Paletted{frame}, frames), Delay: slices.Repeat([]int{5}, frames)}); err != nil {
+			t.Fatal(err)
+		}
+		return file.Bytes()
+	}
+	var still bytes.Buffer
+	if err := png.Encode(&still, frame); err != nil {
+		t.Fatal(err)
+	}
+	control := append([]byte("\x00\x00\x00\x1afcTL"), make([]byte, 26)...)
+	control = binary.BigEndian.AppendUint32(control, crc32.ChecksumIEEE(control[4:]))
+	const header, end = 33, 12 // The bytes before the first chunk that may be added, and after the last.
+	head, body, tail := still.Bytes()[:header], still.Bytes()[header:still.Len()-end], still.Bytes()[still.Len()-end:]
+	for i, c := range []struct {
+		name string
+		file []byte
+		want string
+	}{
+		{"a.gif", gifOf(1), "[[7 9]]"},
+		{"a.gif", gifOf(2), "several images"},
+		{"a.png", slices.Concat(head, control, body, tail), "[[7 9]]"},
+		{"a.png", slices.Concat(head, control, body, control, tail), "several images"},
+		{"a.png", slices.Concat(head, body, control, tail), "several images"},
+	} {
+		if got := inFolder(t, c.name, c.file, 1, 2); !strings.Contains(got, c.want) {
+			t.Errorf("%d: got %q, want %q", i, got, c.want)
+		}
 	}
 }
 

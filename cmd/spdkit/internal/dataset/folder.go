@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +16,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/spdkit/spdkit/internal/format/array"
-	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/pixels"
 )
 
@@ -88,6 +89,25 @@ func (l *loader) readFolder() (*Data, error) {
 	return d, nil
 }
 
+// Reads lists the files that Load would read for path: the images of a folder, or
+// else path itself.
+func Reads(ctx context.Context, path string) ([]string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, nil
+	}
+	var t tree
+	if err := (&loader{ctx: ctx, path: path}).walk(&t, ".", 0); err != nil {
+		return nil, inFile(path, err)
+	}
+	var files []string
+	for _, a := range t.albums[slices.Index(t.images[:], slices.Max(t.images[:]))] {
+		for _, name := range a.images {
+			files = append(files, filepath.Join(path, a.dir, name))
+		}
+	}
+	return files, nil
+}
+
 // walk visits dir in natural order. It follows links; the depth bounds loops.
 func (l *loader) walk(t *tree, dir string, depth int) error {
 	if err := l.ctx.Err(); err != nil {
@@ -97,7 +117,7 @@ func (l *loader) walk(t *tree, dir string, depth int) error {
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return compareNatural(a.Name(), b.Name()) })
+	sortNatural(entries, fs.DirEntry.Name)
 	var images, folders []string
 	for _, entry := range entries {
 		name, isDir := entry.Name(), entry.IsDir()
@@ -134,21 +154,14 @@ func (l *loader) walk(t *tree, dir string, depth int) error {
 }
 
 func (l *loader) reportIgnored(t *tree, depth int) {
-	var misplaced []string
-	for level, albums := range t.albums {
-		for _, a := range albums {
-			if level != depth {
-				misplaced = append(misplaced, a.dir)
-			}
-		}
-	}
+	misplaced := slices.Concat(slices.Concat(t.albums[:depth]...), slices.Concat(t.albums[depth+1:]...))
 	report := func(what string, names []string) {
 		if len(names) > 0 {
 			l.warn("ignoring %s: %s", what, some(names))
 		}
 	}
 	report("folders of masks", t.masks)
-	report("images at another depth than the sets, in", misplaced)
+	report("images at another depth than the sets, in", mapped(misplaced, func(a album) string { return a.dir }))
 	report("folders without images", t.bare[depth])
 	report("files that are not images", t.others)
 }
@@ -159,56 +172,39 @@ func (l *loader) decode(albums []album, total int) (*Data, error) {
 		return nil, err
 	}
 	d := newSets(len(albums), []int{l.Height, l.Width})
-	var (
-		workers errgroup.Group
-		mu      sync.Mutex
-		done    int
-		failure error // Of the earliest file, so that it is the same on every run.
-		failed  = total
-	)
+	workers, running := errgroup.WithContext(l.ctx)
 	workers.SetLimit(l.Workers)
-	finish := func(order int, name string, err error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if err != nil && order < failed {
-			failed, failure = order, fmt.Errorf("image %s %w", name, err)
-		}
-		if done++; l.Progress != nil {
-			l.Progress(done, total)
-		}
-	}
-	stopped := func() bool {
-		mu.Lock()
-		defer mu.Unlock()
-		return failure != nil
-	}
-	started, deep := 0, make([][]float64, total) // The levels of the 16-bit images.
+	var mu sync.Mutex
+	started, done := 0, 0
+	failures, deep := make([]error, total), make([][]float64, total) // deep holds the levels of the 16-bit images.
 	for i, a := range albums {
 		d.sets[i] = &array.Array{Shape: []int{len(a.images), d.Dim}, Byte: make([]uint8, len(a.images)*d.Dim)}
-		for j := 0; j < len(a.images) && !stopped(); j++ {
+		for j := 0; j < len(a.images) && running.Err() == nil; j++ {
 			order, name := started, path.Join(a.dir, a.images[j])
-			dst := pixels.Grey(d.sets[i].Byte[j*d.Dim:][:d.Dim], l.Width)
 			started++
 			workers.Go(func() error {
-				m, err := readImage(l.ctx, filepath.Join(l.path, name))
-				if err == nil && pixels.Deep(m) {
+				switch m, err := readImage(l.ctx, filepath.Join(l.path, name)); {
+				case err != nil:
+					failures[order] = fmt.Errorf("image %s %w", name, err)
+				case pixels.Deep(m):
 					deep[order] = pixels.ResizeDeep(m, l.Height, l.Width)
-				} else if err == nil {
-					pixels.Resize(dst, m)
+				default:
+					pixels.Resize(pixels.Grey(d.sets[i].Byte[j*d.Dim:][:d.Dim], l.Width), m)
 				}
-				finish(order, name, err)
-				return nil
+				mu.Lock()
+				defer mu.Unlock()
+				if done++; l.Progress != nil {
+					l.Progress(done, total)
+				}
+				return failures[order]
 			})
 		}
 	}
-	if err := errors.Join(workers.Wait(), failure); err != nil {
-		return nil, err
+	if workers.Wait() != nil {
+		return nil, cmp.Or(failures...) // That of the earliest file, so that it is the same on every run.
 	}
 	if !slices.ContainsFunc(deep, func(levels []float64) bool { return levels != nil }) {
 		return d, nil
-	}
-	if err := memory.Check("holding 16-bit images", total, d.Dim); err != nil {
-		return nil, fmt.Errorf("is too large: %w", err)
 	}
 	d.deepen()
 	for _, set := range d.sets {

@@ -1,10 +1,11 @@
 package dataset
 
 import (
-	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spdkit/spdkit/internal/format/array"
@@ -14,95 +15,81 @@ import (
 
 // grid is the body of a table of data.
 type grid struct {
+	*layout
 	columns []*column
 	lines   []int32   // Of the rows.
+	names   []string  // That the index gives them.
 	values  []float64 // Row by row, with NaN for text.
 }
 
 // column is what is known of one column.
 type column struct {
-	place   int
-	heading string
-	text    []string // Its cells, if it may hold ids, labels or groups.
-	numbers int      // How many cells are numbers.
-	fault   error    // About the first that is not.
+	place    int
+	heading  string
+	text     []string // Its cells, if it may hold ids, labels or groups.
+	numbers  int      // How many cells are numbers.
+	fault    error    // About the first that is not.
+	fraction bool     // Some number is not whole: it holds measurements, which no id, label or group is.
+	kept     bool     // The user or a model says that it is a feature.
+	role     string   // Why it is no feature.
 }
 
 func (c *column) String() string {
 	if c.heading == "" {
 		return fmt.Sprint("column ", c.place+1)
 	}
-	return fmt.Sprintf("column %d, %.40q", c.place+1, c.heading)
+	return fmt.Sprintf("column %d (%.40q)", c.place+1, c.heading)
 }
 
-// readGrid reads the body of t, which starts with first. It keeps the text of the columns that
-// start with text, or whose heading wants it kept.
-func readGrid(t *table.Table, header []string, first table.Row, keep func(heading string) bool) (*grid, error) {
-	width := max(len(header), len(first.Cells))
-	if err := memory.Check("reading it", t.Len, width); err != nil {
-		return nil, fmt.Errorf("is too large: %w", err)
+var isTotal = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`).MatchString
+
+// read reads all the rows. It keeps the text of the columns whose text is not nil.
+func (g *grid) read() error {
+	first, width := g.body[0], len(g.columns)
+	const forText = 16 // A few short strings, and the copies that sort them.
+	if err := memory.Check("reading it", g.Len, width+forText); err != nil {
+		return fmt.Errorf("is too large: %w", err)
 	}
-	g := &grid{values: make([]float64, 0, t.Len*width)}
-	for j := range width {
-		c := &column{place: j, heading: cell(table.Row{Cells: header}, j)}
-		if g.columns = append(g.columns, c); !table.IsNumber(cell(first, j)) || header != nil && keep(c.heading) {
-			c.text = []string{}
-		}
-	}
-	isTotal := named("total", "sum")
-	for row, err := range t.All() {
+	g.values = make([]float64, 0, g.Len*width)
+	for row, err := range g.All() {
 		switch {
 		case err != nil:
-			return nil, err
-		case row.Comment && row.Line >= first.Line-1 && g.columns[0].text != nil && !table.IsNumber(first.Cells[0]) && len(row.Cells) == width && width > 1 && slices.ContainsFunc(row.Cells[1:], table.IsNumber):
-			return nil, fmt.Errorf("line %d may be a comment, or a row whose first cell starts with #; put that cell in quotes, or remove the line", row.Line)
+			return err
+		case row.Comment && row.Line >= first.Line-1 && !table.IsNumber(first.Cells[0]) && len(row.Cells) == width && slices.ContainsFunc(row.Cells[1:], table.IsNumber):
+			return fmt.Errorf("line %d may be a comment, or a row whose first cell starts with #; put that cell in quotes, or remove the line", row.Line)
 		case row.Comment || row.Line < first.Line:
 			continue
 		case len(row.Cells) > width:
-			return nil, fmt.Errorf("line %d has %d columns, but line %d has %d; every row needs the same", row.Line, len(row.Cells), first.Line, width)
-		case isTotal(row.Cells[0]):
-			return nil, fmt.Errorf("line %d is a row of totals; remove it", row.Line)
+			return fmt.Errorf("line %d has %d columns, but line %d has %d; every row needs the same", row.Line, len(row.Cells), first.Line, width)
+		case isTotal(row.Cells[0]) && !slices.Contains(g.header, row.Cells[0]), width > 1 && row.Fields == 1 && !table.IsNumber(row.Cells[0]):
+			return fmt.Errorf("line %d, %.40q, is a note or a row of totals; remove it", row.Line, row.Cells[0])
 		}
 		g.lines = append(g.lines, int32(row.Line))
+		if g.index > 0 {
+			g.names = append(g.names, strings.Clone(indexOf([]table.Row{row}, g.index)[0]))
+		}
 		for j, c := range g.columns {
-			v := math.NaN()
-			if c.fault == nil || table.IsNumber(cell(row, j)) {
-				if number, err := t.Number(row, j); err == nil {
-					v, c.numbers = number, c.numbers+1
-				} else {
-					c.fault = cmp.Or(c.fault, err)
-				}
+			v, err := g.Number(row.Cell(j))
+			if err == nil {
+				c.numbers, c.fraction = c.numbers+1, c.fraction || isFraction(v)
+			} else if v = math.NaN(); c.fault == nil {
+				c.fault = fmt.Errorf("line %d, %v %w", row.Line, c, err)
 			}
 			if g.values = append(g.values, v); c.text != nil {
-				c.text = append(c.text, strings.Clone(cell(row, j)))
+				c.text = append(c.text, strings.Clone(row.Cell(j)))
 			}
 		}
 	}
-	return g, nil
+	return nil
 }
 
-func (g *grid) at(row int, c *column) float64 { return g.values[row*len(g.columns)+c.place] }
-
-// every reports whether a test holds for each value of c.
-func (g *grid) every(c *column, test func(row int, v float64) bool) bool {
-	for row := range g.lines {
-		if !test(row, g.at(row, c)) {
-			return false
-		}
+// valuesOf returns a copy of the values of one column.
+func (g *grid) valuesOf(c *column) []float64 {
+	values := make([]float64, len(g.lines))
+	for i := range values {
+		values[i] = g.values[i*len(g.columns)+c.place]
 	}
-	return true
-}
-
-func (g *grid) whole(c *column) bool {
-	return g.every(c, func(_ int, v float64) bool { return v == math.Trunc(v) })
-}
-
-// fractions reports whether c holds measurements, which no id, label or group is.
-func (g *grid) fractions(c *column) bool { return c.fault == nil && !g.whole(c) }
-
-// sorted reports whether the values of c rise by gap or more in every row, or with a sign of −1 fall.
-func (g *grid) sorted(c *column, sign, gap float64) bool {
-	return g.every(c, func(row int, v float64) bool { return row == 0 || sign*(v-g.at(row-1, c)) >= gap })
+	return values
 }
 
 // take returns the values of some columns, in the place of g's own.
@@ -114,9 +101,48 @@ func (g *grid) take(columns []*column) (*array.Array, error) {
 			if c.fault != nil {
 				return nil, c.fault
 			}
-			row[j] = g.at(i, c)
+			row[j] = g.values[i*len(g.columns)+c.place]
 		}
 		a.Float = append(a.Float, row...)
 	}
 	return a, nil
+}
+
+// find returns the columns that a flag names, by heading or else from 1.
+func (g *grid) find(flag string, names []string) (found []*column, err error) {
+	for _, name := range names {
+		i := slices.IndexFunc(g.header, named(name))
+		if n, err := strconv.Atoi(name); i < 0 && err == nil && n <= len(g.columns) {
+			i = n - 1
+		}
+		if i < 0 {
+			return nil, fmt.Errorf("has no column %q for %s; its headings are [%s]", name, flag, some(g.header))
+		}
+		found = append(found, g.columns[i])
+	}
+	return found, nil
+}
+
+func headings(columns []*column) []string {
+	return mapped(columns, func(c *column) string { return c.heading })
+}
+
+// match returns the columns with the given headings, in that order.
+func match(all []*column, names []string) (columns []*column, err error) {
+	places := map[string][]*column{}
+	for _, c := range all {
+		key := strings.ToLower(canonical(c.heading))
+		places[key] = append(places[key], c)
+	}
+	for _, name := range names {
+		found := places[strings.ToLower(canonical(name))]
+		if len(found) > 1 { // Letter case may tell them apart.
+			found = slices.DeleteFunc(slices.Clone(found), func(c *column) bool { return c.heading != name })
+		}
+		if len(found) != 1 {
+			return nil, fmt.Errorf("does not have one column named %q; the model matches its columns by name, and they are [%s]", name, some(names))
+		}
+		columns = append(columns, found[0])
+	}
+	return columns, nil
 }

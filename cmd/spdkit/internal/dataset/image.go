@@ -48,14 +48,11 @@ func readImage(ctx context.Context, path string) (image.Image, error) {
 		return nil, err
 	}
 	directory := tags.Read(file, format)
-	if format != "tiff" {
-		directory = tags.Directory{Values: map[uint16]uint32{tags.Orientation: directory.Values[tags.Orientation]}}
-	}
 	tag := directory.Values
 	fax := tag[tags.Compression] == 3 || tag[tags.Compression] == 4
 	switch {
 	case directory.More:
-		return nil, errors.New("holds several images, as pages; save each in a file of its own")
+		return nil, errors.New("holds several images, as pages or frames; save each in a file of its own")
 	case tag[tags.Planar] == 2 && tag[tags.SamplesPerDot] > 1:
 		return nil, errors.New("is a TIFF with separate colour planes, which cannot be read; save it as PNG")
 	case tag[tags.FillOrder] == 2 && !fax:

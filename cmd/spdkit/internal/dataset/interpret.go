@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -162,7 +163,7 @@ func (l *loader) interpretGrid(a *array.Array) (*Data, error) {
 			return &Data{Kind: SPD, N: 1, Dim: cols, Single: true, Values: values}, nil
 		}
 	}
-	if l.Kind == SPD || isTable(l.path) {
+	if l.Kind == SPD || l.lines != nil {
 		if d, err := l.matricesInRows(values, rows, cols); d != nil || err != nil {
 			return d, err
 		}
@@ -185,7 +186,7 @@ func (l *loader) interpretStack(a *array.Array) (*Data, error) {
 		l.upright(a)
 		return &Data{Kind: Vectors, N: n, Dim: rows * cols, Values: a.Floats()}, nil
 	}
-	if l.Kind != Sets && rows != cols && n == rows && n > 1 && symmetricInFront(a) {
+	if l.Kind != Sets && rows != cols && n == rows && n > 1 && symmetricInFront(a.Byte, n) && symmetricInFront(a.Float, n) {
 		l.warn("reading %s as %d matrices, since it is symmetric that way; --kind sets reads it as sets", l.shape(a), cols)
 		a.Transpose(n*n, cols)
 		a.Shape = []int{cols, n, n}
@@ -252,13 +253,12 @@ func (l *loader) interpretCells(cells []*array.Array) (*Data, error) {
 			}
 		}
 	}
+	first := &array.Array{Shape: slices.Clone(cells[0].Shape)}
 	for i, a := range cells {
-		if len(a.Shape) != len(cells[0].Shape) || len(a.Shape) == 3 && !slices.Equal(a.Shape[1:], cells[0].Shape[1:]) {
+		if len(a.Shape) != len(first.Shape) || len(a.Shape) == 3 && !slices.Equal(a.Shape[1:], first.Shape[1:]) {
 			return nil, fmt.Errorf("has cells of different features: {1} is %s and {%d} is %s; each must be features × images",
-				l.shape(cells[0]), i+1, l.shape(a))
+				l.shape(first), i+1, l.shape(a))
 		}
-	}
-	for _, a := range cells {
 		if len(a.Shape) == 3 {
 			l.upright(a)
 		}
@@ -271,23 +271,20 @@ func (l *loader) interpretCells(cells []*array.Array) (*Data, error) {
 // matricesInCells returns nil and no error if the cells are to be read as sets.
 func (l *loader) matricesInCells(cells []*array.Array) (*Data, error) {
 	d := &Data{Kind: SPD, N: len(cells), Dim: cells[0].Shape[0]}
-	for i, a := range cells {
-		if !slices.Equal(a.Shape, []int{d.Dim, d.Dim}) {
-			if l.Kind == SPD {
-				return nil, fmt.Errorf("has a cell, {%d}, that is %s; matrices must be square and of one size", i+1, l.shape(a))
-			}
-			return nil, nil
-		}
+	if i := slices.IndexFunc(cells, func(a *array.Array) bool { return !slices.Equal(a.Shape, []int{d.Dim, d.Dim}) }); i >= 0 && l.Kind == SPD {
+		return nil, fmt.Errorf("has a cell, {%d}, that is %s; matrices must be square and of one size", i+1, l.shape(cells[i]))
+	} else if i >= 0 {
+		return nil, nil
 	}
 	for i, a := range cells {
-		if err := checkSymmetry(a.Floats(), d.Dim); err != nil {
-			if l.Prefer == Sets {
-				return nil, nil
-			}
+		if err := checkStack(a); err != nil && l.Prefer == Sets {
+			return nil, nil
+		} else if err != nil {
 			return nil, fmt.Errorf("has a cell, {%d}, that %w; if the cells are sets, add --kind sets", i+1, err)
 		}
-		d.Values = append(d.Values, a.Floats()...)
 	}
+	memory.Must("the matrices", d.N, d.Dim, d.Dim)
+	d.Values = slices.Concat(mapped(cells, (*array.Array).Floats)...)
 	(&array.Array{Float: d.Values}).Transpose(d.Dim, d.Dim)
 	return d, nil
 }

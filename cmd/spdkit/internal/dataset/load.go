@@ -32,6 +32,7 @@ type loader struct {
 	grouped     bool                   // An array beside the data gathered its rows into sets.
 	notBytes    bool                   // Some value outside the sample of a large file is not a whole number from 0 to 255.
 	ids         []*column              // Those of a table that name its items.
+	lines       []int32                // Of the rows, if the file is a table.
 	reading     []string
 	matlab      bool // Arrays have their axes reversed, and flat images run down the columns.
 }
@@ -58,10 +59,7 @@ func Load(ctx context.Context, path string, opts Options) (*Data, error) {
 	} else if err = l.label(d); err == nil && l.WantGroups {
 		err = l.group(d)
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	if d.Preprocessing.Scale != 1 {
@@ -82,25 +80,30 @@ func (l *loader) read() (*Data, error) {
 		return nil, err
 	}
 	ext := extension(l.path)
+	read := map[string]func(*input) (*Data, error){
+		".npy": l.readArray, ".npz": l.readVariables, ".mat": l.readVariables,
+		".csv": l.readTable, ".tsv": l.readTable, ".txt": l.readTable,
+	}[ext]
 	switch {
-	case !info.IsDir() && HoldsSeveral(l.path):
-		return l.readVariables()
-	case l.Var != "":
+	case l.Var != "" && (info.IsDir() || !HoldsSeveral(l.path)):
 		return nil, errors.New("has no named arrays; drop --var")
-	case !info.IsDir() && isTable(l.path):
-		return l.readTable()
-	case l.LabelVar != "" && l.Labels == "":
+	case l.LabelVar != "" && l.Labels == "" && (info.IsDir() || ext == ".npy"):
 		return nil, errors.New("has no named arrays; replace --label-var with --labels FILE")
 	case info.IsDir():
 		return l.readFolder()
-	case ext == ".npy":
-		return l.readArray()
 	case ext == ".nii" || strings.HasSuffix(strings.ToLower(l.path), ".nii.gz"):
 		return nil, errors.New(`is a NIfTI file, which cannot be read; convert it with numpy.save("volume.npy", nibabel.load(file).get_fdata()), and for tensors in NIfTI's order add --triangle lower`)
 	case isImage(l.path):
 		return nil, errors.New("is one image; name the folder that holds its set")
+	case read == nil:
+		return nil, errors.New("is not a kind of file that can be read; use .npy, .npz, .mat, .csv, .tsv, .txt or a folder of images")
 	}
-	return nil, errors.New("is not a kind of file that can be read; use .npy, .npz, .mat, .csv, .tsv, .txt or a folder of images")
+	in, err := openInput(l.ctx, l.path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	return read(in)
 }
 
 // checkFitted refuses data of another kind than the model takes.
@@ -124,24 +127,23 @@ func (l *loader) label(d *Data) error {
 	if l.SkipLabels {
 		return nil
 	}
-	source, labels := l.path, l.labels
+	source, labels, lines := l.path, l.labels, l.lines
 	if l.Labels != "" {
 		source = l.Labels
 		var err error
-		if labels, err = l.readLabels(d); err != nil {
+		if labels, lines, err = l.readLabels(d); err != nil {
 			return inFile(source, err)
 		}
 	}
-	if labels == nil {
-		if l.NeedLabels && l.lists != nil {
-			return fmt.Errorf("%s: has no labels named y; choose with --label-var from %s, or give --labels FILE", source, describe(l.lists))
-		}
-		if l.NeedLabels {
-			return fmt.Errorf("%s: has no labels; give --labels FILE or --label-var NAME, or arrange images as class/set/image", source)
-		}
+	switch {
+	case labels == nil && !l.NeedLabels:
 		return nil
+	case labels == nil && l.lists != nil:
+		return fmt.Errorf("%s: has no labels named y; choose with --label-var from %s, or give --labels FILE", source, describe(l.lists))
+	case labels == nil:
+		return fmt.Errorf("%s: has no labels; give --labels FILE or --label-var NAME, or arrange images as class/set/image", source)
 	}
-	if err := d.setLabels(labels, l.warner(source)); err != nil {
+	if err := l.setLabels(d, labels, lines, l.warner(source)); err != nil {
 		if !l.SpareLabels || l.Labels != "" || l.LabelVar != "" {
 			return inFile(source, err)
 		}
@@ -155,8 +157,11 @@ func (l *loader) label(d *Data) error {
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-// inFile puts the path before err, once.
+// inFile puts the path before err, once. It returns nil for nil.
 func inFile(path string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if e, ok := err.(*fs.PathError); ok && e.Path == path {
 		err = e.Err
 		if errors.Is(err, fs.ErrNotExist) {

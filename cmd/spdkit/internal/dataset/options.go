@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -33,6 +32,7 @@ type Options struct {
 	Kind       Kind     // --kind: the data is read as this or refused.
 	Triangle   string   // --triangle: one of Triangles, for rows that are triangles.
 	Samples    string   // --samples: "rows" or "columns", as the file's author sees a set.
+	Decimal    string   // --decimal: "point" or "comma", the decimal mark of a table.
 	Keep, Drop []string // --keep, --drop: columns, by heading or from 1, that are features or are not.
 
 	Height, Width int     // --size
@@ -96,22 +96,18 @@ func (o *Options) settle() error {
 	if o.Kind != "" {
 		o.Prefer = o.Kind
 	}
-	if o.Workers <= 0 {
-		o.Workers = runtime.GOMAXPROCS(0)
-	}
+	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	switch {
 	case !slices.Contains([]Kind{"", SPD, Sets, Vectors}, o.Kind):
 		return fmt.Errorf("--kind: unknown kind %q; use spd, sets or vectors", o.Kind)
-	case (o.Height != 0 || o.Width != 0) && (min(o.Height, o.Width) < 1 || max(o.Height, o.Width) > maxSide):
-		return fmt.Errorf("--size %dx%d: each side must be from 1 to %d", o.Height, o.Width, maxSide)
 	case !(o.Scale >= 0) || math.IsInf(o.Scale, 0):
 		return fmt.Errorf("--scale %v: give a positive number to divide the values by", o.Scale)
 	case o.Triangle != "" && !slices.Contains(Triangles, o.Triangle):
 		return fmt.Errorf("--triangle %q: use one of %s", o.Triangle, strings.Join(Triangles, ", "))
 	case o.Samples != "" && o.Samples != "rows" && o.Samples != "columns":
 		return fmt.Errorf("--samples %q: use rows or columns", o.Samples)
-	case o.NeedLabels && o.SkipLabels:
-		return errors.New("labels cannot be both needed and skipped")
+	case o.Decimal != "" && o.Decimal != "point" && o.Decimal != "comma":
+		return fmt.Errorf("--decimal %q: use point or comma", o.Decimal)
 	}
 	return nil
 }

@@ -8,34 +8,26 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
 
-// compareNatural orders names as people do: "set2" before "Set10".
-func compareNatural(a, b string) int {
-	x, y := a, b
-	for x != "" && y != "" {
-		var order int
-		if p, q := leadingDigits(x), leadingDigits(y); p != "" && q != "" {
-			x, y = x[len(p):], y[len(q):]
-			p, q = strings.TrimLeft(p, "0"), strings.TrimLeft(q, "0")
-			order = cmp.Or(cmp.Compare(len(p), len(q)), cmp.Compare(p, q))
-		} else {
-			r, m := utf8.DecodeRuneInString(x)
-			s, n := utf8.DecodeRuneInString(y)
-			x, y, order = x[m:], y[n:], cmp.Compare(unicode.ToLower(r), unicode.ToLower(s))
-		}
-		if order != 0 {
-			return order
-		}
-	}
-	return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(a, b))
-}
+var digits = regexp.MustCompile(`\d+`)
 
-func leadingDigits(s string) string { return s[:len(s)-len(strings.TrimLeft(s, "0123456789"))] }
+// sortNatural orders things by name as people do: "set2" before "Set10".
+func sortNatural[T any](things []T, name func(T) string) {
+	keys := make(map[string]string, len(things))
+	for _, thing := range things {
+		// A run of digits sorts as its length, and then as text.
+		keys[name(thing)] = digits.ReplaceAllStringFunc(strings.ToLower(name(thing)), func(run string) string {
+			run = strings.TrimLeft(run, "0")
+			return "0" + string(rune(len(run))) + run
+		})
+	}
+	slices.SortFunc(things, func(a, b T) int {
+		return cmp.Or(cmp.Compare(keys[name(a)], keys[name(b)]), cmp.Compare(name(a), name(b)))
+	})
+}
 
 // decimal matches numbers as programs print them. Leading zeros mark a name.
 var decimal = regexp.MustCompile(`^[-+]?(0|[1-9]\d*)([.,]\d+([eE][-+]\d+)?)?$`)
@@ -66,19 +58,14 @@ func index(values []string) (positions []int, distinct []string) {
 			number[spelling[s]], numeric = v, numeric && err == nil
 		}
 	}
-	distinct = slices.SortedFunc(maps.Keys(number), func(a, b string) int {
-		if numeric && number[a] != number[b] {
-			return cmp.Compare(number[a], number[b])
-		}
-		return compareNatural(a, b)
-	})
+	distinct = slices.Collect(maps.Keys(number))
+	sortNatural(distinct, func(s string) string { return s })
+	if numeric {
+		slices.SortStableFunc(distinct, func(a, b string) int { return cmp.Compare(number[a], number[b]) })
+	}
 	position := make(map[string]int, len(distinct))
 	for i, s := range distinct {
 		position[s] = i
 	}
-	positions = make([]int, len(values))
-	for i, s := range values {
-		positions[i] = position[spelling[s]]
-	}
-	return positions, distinct
+	return mapped(values, func(s string) int { return position[spelling[s]] }), distinct
 }

@@ -27,12 +27,7 @@ type largeFile struct {
 }
 
 // readArray reads a .npy file or, if it is large and may stay on the disk, settles its reading on a sample.
-func (l *loader) readArray() (*Data, error) {
-	in, err := openInput(l.ctx, l.path)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
+func (l *loader) readArray(in *input) (*Data, error) {
 	file, err := npy.Open(in, in.size)
 	if err != nil {
 		return nil, err
@@ -131,7 +126,7 @@ func (d *Data) Part(lo, hi int) (*Data, error) {
 		part.Groups = d.Groups[lo:hi]
 	}
 	if d.file != nil {
-		return part, d.file.read(part, d.packing, lo)
+		return part, inFile(d.file.path, d.file.read(part, d.packing, lo))
 	}
 	if size := len(d.Values) / d.N; d.Kind != Sets {
 		part.Values = d.Values[lo*size : hi*size]
@@ -142,12 +137,7 @@ func (d *Data) Part(lo, hi int) (*Data, error) {
 }
 
 // read gives part its values, from item lo on.
-func (f *largeFile) read(part *Data, packing triangle, lo int) (err error) {
-	defer func() {
-		if err != nil {
-			err = inFile(f.path, err)
-		}
-	}()
+func (f *largeFile) read(part *Data, packing triangle, lo int) error {
 	in, err := openInput(f.ctx, f.path)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/spdkit/spdkit/internal/format/matfile"
 	"github.com/spdkit/spdkit/internal/format/npy"
 	"github.com/spdkit/spdkit/internal/format/table"
+	"github.com/spdkit/spdkit/internal/memory"
 )
 
 // Output is a named array to save. Load finds the data under the name "X" and
@@ -34,16 +35,6 @@ func Strings(name string, values []string) Output {
 // CheckOutput reports, before the work is done, whether Save could write that
 // many arrays to path.
 func CheckOutput(path string, arrays int) error {
-	if err := checkFormat(path, arrays); err != nil {
-		return err
-	}
-	return atomicfile.Check(path)
-}
-
-// HoldsSeveral reports whether the format of path can hold more than one array.
-func HoldsSeveral(path string) bool { return extension(path) == ".npz" || extension(path) == ".mat" }
-
-func checkFormat(path string, arrays int) error {
 	switch ext := extension(path); {
 	case HoldsSeveral(path):
 	case arrays != 1:
@@ -51,27 +42,25 @@ func checkFormat(path string, arrays int) error {
 	case ext != ".npy" && ext != ".csv":
 		return fmt.Errorf("cannot write %s: the name must end in .npy, .npz, .mat or .csv", path)
 	}
-	return nil
+	return atomicfile.Check(path)
 }
+
+// HoldsSeveral reports whether the format of path can hold more than one array.
+func HoldsSeveral(path string) bool { return extension(path) == ".npz" || extension(path) == ".mat" }
 
 // Save replaces the file at path atomically, in the format of its extension. It
 // does not modify the outputs. In .mat a batch is d×d×n; in .csv it has a row
 // for each matrix, and there is no header.
 func Save(ctx context.Context, path string, outputs ...Output) error {
-	if err := checkFormat(path, len(outputs)); err != nil {
+	if err := CheckOutput(path, len(outputs)); err != nil {
 		return err
-	}
-	for _, out := range outputs {
-		if err := out.Check(); err != nil {
-			return fmt.Errorf("cannot write %s: %s %w", path, out.Name, err)
-		}
 	}
 	return atomicfile.Write(ctx, path, func(w io.Writer) error {
 		switch extension(path) {
 		case ".npy":
 			return npy.Write(w, &outputs[0].Array)
 		case ".npz":
-			return writeNPZ(w, outputs)
+			return finishNPZ(npy.NewArchiveWriter(w), outputs)
 		case ".mat":
 			return writeMAT(w, outputs)
 		}
@@ -79,8 +68,7 @@ func Save(ctx context.Context, path string, outputs ...Output) error {
 	})
 }
 
-func writeNPZ(w io.Writer, outputs []Output) error {
-	z := npy.NewArchiveWriter(w)
+func finishNPZ(z *npy.ArchiveWriter, outputs []Output) error {
 	for _, out := range outputs {
 		if err := z.Add(out.Name, &out.Array); err != nil {
 			return err
@@ -97,6 +85,7 @@ func writeMAT(w io.Writer, outputs []Output) error {
 		a := &out.Array
 		// The file reverses all axes; rows and columns must keep their places.
 		if n := len(a.Shape); n >= 2 {
+			memory.Must("the result in MATLAB's order", a.Len())
 			a = &array.Array{Shape: slices.Clone(a.Shape), Float: slices.Clone(a.Floats()), Text: slices.Clone(a.Text)}
 			a.Transpose(a.Shape[n-2], a.Shape[n-1])
 			slices.Reverse(a.Shape[n-2:])
@@ -108,18 +97,10 @@ func writeMAT(w io.Writer, outputs []Output) error {
 	return nil
 }
 
-// WriteCSV writes a as Save does to a .csv file.
+// WriteCSV writes numbers as Save does to a .csv file.
 func WriteCSV(w io.Writer, a *array.Array) error {
-	width := 1
-	if len(a.Shape) > 0 && a.Len() > 0 {
-		width = a.Len() / a.Shape[0]
-	}
+	width := max(1, a.Len()/max(1, a.Shape[0]))
 	t := table.NewWriter(w)
-	for row := range slices.Chunk(a.Text, width) {
-		if err := t.Row(row, nil); err != nil {
-			return err
-		}
-	}
 	for row := range slices.Chunk(a.Floats(), width) {
 		if err := t.Row(nil, row); err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/model"
 )
 
@@ -19,16 +20,11 @@ func newSets(n int, image []int) *Data {
 
 // setsOf cuts a into n equal sets that share its storage.
 func setsOf(a *array.Array, n int, image []int) *Data {
+	memory.Must("holding the sets", n, 20) // The words of an Array and its shape.
 	d := newSets(n, image)
-	size := a.Len() / n
+	bytes, floats := len(a.Byte)/n, len(a.Float)/n // One is 0, and its slices stay nil.
 	for i := range d.sets {
-		set := &array.Array{Shape: []int{size / d.Dim, d.Dim}}
-		if a.Byte != nil {
-			set.Byte = a.Byte[i*size:][:size]
-		} else {
-			set.Float = a.Float[i*size:][:size]
-		}
-		d.sets[i] = set
+		d.sets[i] = &array.Array{Shape: []int{a.Len() / n / d.Dim, d.Dim}, Byte: a.Byte[i*bytes:][:bytes], Float: a.Float[i*floats:][:floats]}
 	}
 	return d
 }
@@ -68,13 +64,10 @@ func (l *loader) groupSets(a *array.Array, ids []string) (*Data, error) {
 		if len(*list) != len(ids) {
 			continue
 		}
-		ofSets := make([]string, d.N)
-		for i, images := range members {
-			ofSets[i] = (*list)[images[0]]
-			for _, image := range images {
-				if other := (*list)[image]; other != ofSets[i] && (list == &l.groups || !l.SkipLabels) {
-					return nil, fmt.Errorf("has images labelled %q and %q in set %s; a set has one label, and one group", ofSets[i], other, names[i])
-				}
+		ofSets := mapped(members, func(images []int) string { return (*list)[images[0]] })
+		for image, set := range owners {
+			if other := (*list)[image]; other != ofSets[set] && (list == &l.groups || !l.SkipLabels) {
+				return nil, fmt.Errorf("has images labelled %q and %q in set %s; a set has one label, and one group", ofSets[set], other, names[set])
 			}
 		}
 		*list = ofSets
@@ -90,7 +83,7 @@ func gather[T any](values []T, rows []int, width int) []T {
 	if first, last := rows[0], rows[len(rows)-1]; last-first+1 == len(rows) {
 		return values[first*width : (last+1)*width]
 	}
-	picked := make([]T, 0, len(rows)*width)
+	picked := memory.Make[T]("gathering the sets", len(rows), width)[:0]
 	for _, row := range rows {
 		picked = append(picked, values[row*width:][:width]...)
 	}

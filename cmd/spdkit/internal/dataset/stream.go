@@ -54,93 +54,69 @@ func Stream(ctx context.Context, path string, arrays []Output, count, width int,
 		}
 		return Save(ctx, path, arrays...)
 	}
-	if !HoldsSeveral(path) {
-		arrays = arrays[:1]
-	}
-	var own error
-	err := atomicfile.Write(ctx, path, func(w io.Writer) (err error) {
-		writers, finish := []io.Writer{w}, func() error { return nil }
-		if HoldsSeveral(path) {
-			var spare *os.File
-			if count > 1 { // The first array, the smaller, waits beside the output, since an archive takes one at a time.
-				if spare, err = os.CreateTemp(filepath.Dir(atomicfile.Target(path)), ".*.tmp"); err != nil {
-					return err
-				}
-				defer os.Remove(spare.Name())
-				defer spare.Close()
-			}
-			if writers, finish, err = startArchive(w, arrays, spare); err != nil {
-				return err
-			}
+	return atomicfile.Write(ctx, path, func(w io.Writer) error {
+		switch extension(path) {
+		case ".npy":
+			return streamNPY(arrays, fill, w)
+		case ".csv":
+			return fill(func(values ...[]float64) error {
+				return WriteCSV(w, &array.Array{Shape: []int{len(values[0]) / width, width}, Float: values[0]})
+			})
 		}
-		put := func(w io.Writer, values []float64) error {
-			return WriteCSV(w, &array.Array{Shape: []int{len(values) / width, width}, Float: values})
+		z := npy.NewArchiveWriter(w)
+		last, err := z.Create(arrays[count-1].Name)
+		if err == nil && count == 1 {
+			err = streamNPY(arrays, fill, last)
+		} else if err == nil {
+			err = streamTwo(z, last, filepath.Dir(atomicfile.Target(path)), arrays, fill)
 		}
-		if extension(path) != ".csv" {
-			put = array.Encode[float64]
-			for i, w := range writers {
-				err = cmp.Or(err, npy.WriteHeader(w, arrays[i].Shape))
-			}
-		}
-		own = fill(func(values ...[]float64) error {
-			for i := 0; i < len(writers) && err == nil; i++ {
-				err = put(writers[i], values[i])
-			}
-			return err
-		})
-		if err != nil {
-			own = nil
-		}
-		if err = cmp.Or(err, own); err != nil {
-			return err
-		}
-		return finish()
+		return cmp.Or(err, finishNPZ(z, arrays[count:]))
 	})
-	return cmp.Or(own, err)
 }
 
-// startArchive returns the writers of one array, or of two if there is a spare file for the first.
-// finish adds what is in that, and the rest.
-func startArchive(w io.Writer, arrays []Output, spare *os.File) (writers []io.Writer, finish func() error, err error) {
-	z := npy.NewArchiveWriter(w)
-	direct := arrays[0]
-	if spare != nil {
-		direct = arrays[1]
+// streamNPY writes the first of some arrays, each to its own writer.
+func streamNPY(arrays []Output, fill Filler, writers ...io.Writer) (err error) {
+	for i, w := range writers {
+		err = cmp.Or(err, npy.WriteHeader(w, arrays[i].Shape))
 	}
-	first, err := z.Create(direct.Name)
-	if writers = []io.Writer{first}; spare != nil {
-		writers = []io.Writer{spare, first}
+	return fill(func(values ...[]float64) error {
+		for i, w := range writers {
+			err = cmp.Or(err, array.Encode(w, values[i]))
+		}
+		return err
+	})
+}
+
+// streamTwo writes the second array to its entry of z. The first, the smaller, waits in dir, since
+// an archive takes one at a time.
+func streamTwo(z *npy.ArchiveWriter, second io.Writer, dir string, arrays []Output, fill Filler) error {
+	spare, err := os.CreateTemp(dir, ".*.tmp")
+	if err != nil {
+		return err
 	}
-	return writers, func() (err error) {
-		if spare != nil {
-			if w, err = z.Create(arrays[0].Name); err == nil {
-				_, err = io.Copy(w, io.NewSectionReader(spare, 0, math.MaxInt64))
-			}
-		}
-		for _, a := range arrays[len(writers):] {
-			err = cmp.Or(err, z.Add(a.Name, &a.Array))
-		}
-		return cmp.Or(err, z.Close())
-	}, err
+	defer os.Remove(spare.Name())
+	defer spare.Close()
+	if err := streamNPY(arrays, fill, spare, second); err != nil {
+		return err
+	}
+	first, err := z.Create(arrays[0].Name)
+	if err == nil {
+		_, err = io.Copy(first, io.NewSectionReader(spare, 0, math.MaxInt64))
+	}
+	return err
 }
 
 // Tiles writes a rows×cols .npy file whose blocks fill gives to put, in any order.
 func Tiles(ctx context.Context, path string, rows, cols int, fill func(put func(top, left int, block *mat.Dense) error) error) error {
-	var own error
-	err := atomicfile.WriteFile(ctx, path, func(f *os.File) (err error) {
+	return atomicfile.WriteFile(ctx, path, func(f *os.File) error {
 		var header bytes.Buffer
 		_ = npy.WriteHeader(&header, []int{rows, cols}) // A buffer takes everything.
-		_, err = f.Write(header.Bytes())
-		own = fill(func(top, left int, block *mat.Dense) error {
+		_, err := f.Write(header.Bytes())
+		return fill(func(top, left int, block *mat.Dense) error {
 			for i := 0; i < block.RawMatrix().Rows && err == nil; i++ {
 				err = array.Encode(io.NewOffsetWriter(f, int64(header.Len())+8*(int64(top+i)*int64(cols)+int64(left))), block.RawRowView(i))
 			}
 			return err
 		})
-		if err != nil {
-			own = nil
-		}
-		return cmp.Or(err, own)
 	})
-	return cmp.Or(own, err)
 }

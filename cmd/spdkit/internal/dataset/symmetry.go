@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -37,23 +38,16 @@ func checkSymmetry[T float64 | uint8](values []T, d int) (first error) {
 
 // checkStack is checkSymmetry for an array that ends in d×d, without widening its bytes.
 func checkStack(a *array.Array) error {
-	if a.Byte != nil {
-		return checkSymmetry(a.Byte, a.Shape[len(a.Shape)-1])
-	}
-	return checkSymmetry(a.Float, a.Shape[len(a.Shape)-1])
+	d := a.Shape[len(a.Shape)-1]
+	return cmp.Or(checkSymmetry(a.Byte, d), checkSymmetry(a.Float, d))
 }
 
-// symmetricInFront reports whether a d×d×n array is n symmetric matrices.
-func symmetricInFront(a *array.Array) bool {
-	d, n := a.Shape[0], a.Shape[2]
-	m := make([]float64, d*d)
+// symmetricInFront reports whether the values of a d×d×n array are n symmetric matrices.
+func symmetricInFront[T float64 | uint8](values []T, d int) bool {
+	m, n := make([]T, d*d), len(values)/(d*d)
 	for item := range n {
 		for i := range m {
-			if a.Byte != nil {
-				m[i] = float64(a.Byte[i*n+item])
-			} else {
-				m[i] = a.Float[i*n+item]
-			}
+			m[i] = values[i*n+item]
 		}
 		if checkSymmetry(m, d) != nil {
 			return false

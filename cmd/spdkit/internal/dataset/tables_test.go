@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -80,6 +81,9 @@ func TestSplits(t *testing.T) {
 		"0,1\n2,3,0\n":                "[[0 1] [2 3 0]]",
 		"Splits\n0;1;\r\n2;3;0\r\n":   "[[0 1] [2 3 0]]",
 		"Split,g1,g2\n1,0,1\n2,2,3\n": "[[0 1] [2 3]]",
+		"g1,g2,Split\n0,1,2\n2,3,1\n": "[[0 1] [2 3]]",
+		"fold1,fold2\n0,1\n2,3\n":     "transpose",
+		",1,0\n2,3,1\n0,1,2\n":        "line 1, column 1 is empty",
 		"1,4\n":                       "no item 4",
 		"1,1\n":                       "twice",
 		"0,1,2,3\n":                   "gallery and probes",
@@ -112,6 +116,17 @@ func FuzzTables(f *testing.F) {
 	for _, s := range []string{"t\nid;a;label\n7;1,5;x\n8;2;y\n", "2 1 3\n4 1 5\n", "a,b,same,fold\n0,1,1,0\n", ",0\n0,a\n1,b\n"} {
 		f.Add(s, uint8(0))
 	}
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 300 {
+		text, separator := "", pick(r, ",", ",", ";", " ", "\t")
+		for range 1 + r.IntN(6) {
+			for range 1 + r.IntN(4) {
+				text += pick(r, "", "", "0", "1", "2", "0.5", "1,5", "a", "b", "same", "id", "label", "NA", "\"1\"", "#", "\"", "Unnamed: 0", "time") + separator
+			}
+			text = strings.TrimSuffix(text, separator) + pick(r, "\n", "\n", "\n", "\n\n")
+		}
+		f.Add(text, uint8(r.IntN(4)))
+	}
 	path, data := written(f, "a.csv", ""), written(f, "b.csv", "1,2\n3,4\n5,6\n")
 	f.Fuzz(func(t *testing.T, text string, kind uint8) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
@@ -136,7 +151,7 @@ func FuzzTables(f *testing.F) {
 
 func TestColumnsThatCannotServe(t *testing.T) {
 	notes := written(t, "a.csv", "f1,f2,notes\n1,2,fine\n3,4,odd\n5,6,fine\n")
-	if got := describeLoad(notes, Options{}); !strings.Contains(got, `column 3, "notes", holds no numbers`) {
+	if got := describeLoad(notes, Options{}); !strings.Contains(got, `column 3 ("notes") holds no plain numbers`) {
 		t.Error(got)
 	}
 	ids := written(t, "y.csv", "id\n0\n1\n2\n")

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/internal/memory"
 )
@@ -49,11 +51,7 @@ func (t triangle) String() string {
 }
 
 func offer(choices []triangle) string {
-	var texts []string
-	for _, t := range choices {
-		texts = append(texts, t.String())
-	}
-	return strings.Join(texts, " or ")
+	return strings.Join(mapped(choices, triangle.String), " or ")
 }
 
 // minTellingSide is the least size at which definiteness is taken as evidence
@@ -125,17 +123,13 @@ func (l *loader) unpack(values []float64, packings []triangle) (*Data, error) {
 		return nil, nil
 	}
 	t := packings[0]
-	n := len(values) / len(t.places)
-	if err := memory.Check("unpacking the triangles", n, t.d, t.d); err != nil {
-		return nil, fmt.Errorf("is too large: %w", err)
-	}
 	l.say("as by %v", t)
-	return &Data{Kind: SPD, N: n, Dim: t.d, Values: t.unpack(values), packing: t}, nil
+	return &Data{Kind: SPD, N: len(values) / len(t.places), Dim: t.d, Values: t.unpack(values), packing: t}, nil
 }
 
 // unpack returns the matrices of consecutive rows.
 func (t triangle) unpack(values []float64) []float64 {
-	matrices := make([]float64, len(values)/len(t.places)*t.d*t.d)
+	matrices := memory.Make[float64]("unpacking the triangles", len(values)/len(t.places), t.d, t.d)
 	for m := range slices.Chunk(matrices, t.d*t.d) {
 		for i := range t.d {
 			m[i*t.d+i] = 1
@@ -155,36 +149,21 @@ func definite(packings []triangle, values []float64) []triangle {
 	return slices.DeleteFunc(slices.Clone(packings), func(t triangle) bool {
 		seen, good := 0, 0
 		for row := range slices.Chunk(values, len(t.places)) {
-			if slices.ContainsFunc(row, func(v float64) bool { return v != 0 }) {
+			if seen < sample && slices.ContainsFunc(row, func(v float64) bool { return v != 0 }) {
 				if seen++; isDefinite(t.unpack(row), t.d) {
 					good++
 				}
-			}
-			if seen == sample {
-				break
 			}
 		}
 		return 2*good <= seen
 	})
 }
 
-// isDefinite reports whether elimination, which destroys m, meets only positive
-// pivots. The diagonal is raised a little so that singular matrices pass even
-// after being printed to a few digits.
+// isDefinite reports whether m, which it changes, has a Cholesky factor. The diagonal is
+// raised a little so that singular matrices pass even after being printed to a few digits.
 func isDefinite(m []float64, d int) bool {
 	for i := range d {
 		m[i*d+i] *= 1.001
 	}
-	for k := range d {
-		if !(m[k*d+k] > 0) {
-			return false
-		}
-		for i := k + 1; i < d; i++ {
-			factor := m[k*d+i] / m[k*d+k]
-			for j := i; j < d; j++ {
-				m[i*d+j] -= factor * m[k*d+j]
-			}
-		}
-	}
-	return true
+	return new(mat.Cholesky).Factorize(mat.NewSymDense(d, m))
 }

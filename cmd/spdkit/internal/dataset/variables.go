@@ -35,12 +35,7 @@ func openVariables(in *input, matlab bool) (*variables, error) {
 	}}, nil
 }
 
-func (l *loader) readVariables() (*Data, error) {
-	in, err := openInput(l.ctx, l.path)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
+func (l *loader) readVariables(in *input) (*Data, error) {
 	l.matlab = extension(l.path) == ".mat"
 	vars, err := openVariables(in, l.matlab)
 	if err != nil {
@@ -97,10 +92,8 @@ func (l *loader) interpretVariable(vars *variables, v array.Info) (*Data, error)
 func sibling(name, field string) string { return name[:strings.LastIndex(name, ".")+1] + field }
 
 func (vs *variables) find(name string) (array.Info, bool) {
-	for _, v := range vs.infos {
-		if v.Name == name {
-			return v, true
-		}
+	if i := slices.IndexFunc(vs.infos, func(v array.Info) bool { return v.Name == name }); i >= 0 {
+		return vs.infos[i], true
 	}
 	return array.Info{}, false
 }
@@ -110,11 +103,7 @@ func (vs *variables) missing(flag, name string) error {
 }
 
 func describe(infos []array.Info) string {
-	names := make([]string, len(infos))
-	for i, v := range infos {
-		names[i] = fmt.Sprintf("%s (%s)", v.Name, array.FormatShape(v.Shape))
-	}
-	return some(names)
+	return some(mapped(infos, func(v array.Info) string { return fmt.Sprintf("%s (%s)", v.Name, array.FormatShape(v.Shape)) }))
 }
 
 // chooseData returns the variable named by --var, or X, or the only one that
@@ -138,8 +127,6 @@ func (vs *variables) chooseData(name, labelVar string) (array.Info, error) {
 		switch {
 		case v.Err != nil:
 			reasons = append(reasons, fmt.Sprintf("%s %v", v.Name, v.Err))
-		case v.Text && v.Cell:
-			reasons = append(reasons, v.Name+" is a cell array with text in it")
 		case v.Text:
 			reasons = append(reasons, v.Name+" holds text")
 		case v.Name == labelVar:
@@ -163,13 +150,8 @@ func (vs *variables) chooseData(name, labelVar string) (array.Info, error) {
 }
 
 // longAxes counts the axes with more than one entry.
-func longAxes(shape []int) (n int) {
-	for _, side := range shape {
-		if side > 1 {
-			n++
-		}
-	}
-	return n
+func longAxes(shape []int) int {
+	return len(slices.DeleteFunc(slices.Clone(shape), func(side int) bool { return side <= 1 }))
 }
 
 // findLabels reads --label-var, or the one variable beside data that is named
