@@ -36,6 +36,9 @@ type CDL struct {
 	// matrices as rows. Both are for reading.
 	Projection kernel.Projection
 	Features   *mat.Dense
+	// Ridge and Components are those in use, after FitCDLLDA and FitCDLPLS respectively.
+	Ridge      float64
+	Components int
 }
 
 // NewCDL returns the classifier of logarithms by a projection, which it keeps. With features, which
@@ -43,7 +46,7 @@ type CDL struct {
 // the projection gives the scores of the distinct labels itself. e may be nil.
 func NewCDL(p kernel.Projection, features *mat.Dense, labels []int, e *kernels.Engine) *CDL {
 	rule, _ := neighbors.New(labels, 1)
-	c := &CDL{base{engine: e, classes: rule.Classes, dim: p.Basis.Dim(), width: p.Basis.Len()}, p, features}
+	c := &CDL{base: base{engine: e, classes: rule.Classes, dim: p.Basis.Dim(), width: p.Basis.Len()}, Projection: p, Features: features}
 	c.evaluate = func(ctx context.Context, w *linalg.Workspace, scores *mat.Dense, logs linalg.Collection) ([]int, error) {
 		out, err := p.Apply(ctx, w, logs)
 		if err != nil {
@@ -58,42 +61,20 @@ func NewCDL(p kernel.Projection, features *mat.Dense, labels []int, e *kernels.E
 	return c
 }
 
-// CDLLDA is CDL with linear discriminant analysis: the nearest training matrix among the
-// discriminant features gives the label.
-type CDLLDA struct {
-	*CDL
-	ridge float64
-}
-
 // FitCDLLDA fits kernel LDA with the kernel Kᵢⱼ = tr(log Xᵢ·log Xⱼ). With K̃ the
 // centred kernel matrix, and Vᵢⱼ = 1/n_c if i and j are both of class c, the
 // features are the top classes − 1 solutions of K̃VK̃α = λ(K̃² + εI)α, scaled to
 // αᵀK̃α = 1. For n matrices of p distinct entries it takes O(n·m) memory and O(n·m²)
-// steps, where m is the smaller of n and p.
-func FitCDLLDA(ctx context.Context, x linalg.Collection, labels []int, opts CDLLDAOptions) (*CDLLDA, error) {
-	var features *mat.Dense
-	ridge := opts.Ridge
-	p, err := project(ctx, x, labels, opts.Engine, opts.Logs, func(w *linalg.Workspace, gram mat.Matrix) (m kernel.Map, err error) {
-		if ridge == 0 {
-			if ridge, err = kernel.ChooseRidge(ctx, w, gram, labels, opts.Seed); err != nil {
-				return m, err
-			}
-		}
-		if m, err = kernel.FitLDA(ctx, w, gram, labels, kernel.LDAOptions{Ridge: ridge}); err == nil {
-			features = m.Apply(w, gram)
+// steps, where m is the smaller of n and p. The nearest training matrix among the features gives the label.
+func FitCDLLDA(ctx context.Context, x linalg.Collection, labels []int, opts CDLLDAOptions) (*CDL, error) {
+	return fitCDL(ctx, x, labels, opts.Engine, opts.Logs, func(w *linalg.Workspace, gram mat.Matrix, c *CDL) (m kernel.Map, err error) {
+		m, c.Ridge, err = kernel.FitLDA(ctx, w, gram, labels, kernel.LDAOptions{Ridge: opts.Ridge, Seed: opts.Seed})
+		if err == nil {
+			c.Features = m.Apply(w, gram)
 		}
 		return m, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	c := &CDLLDA{NewCDL(p, features, labels, opts.Engine), ridge}
-	c.takeLogs = !opts.Logs
-	return c, nil
 }
-
-// Ridge returns the relative ridge in use.
-func (c *CDLLDA) Ridge() float64 { return c.ridge }
 
 // CDLPLSOptions configure FitCDLPLS. The zero value is the default.
 type CDLPLSOptions struct {
@@ -113,49 +94,38 @@ type CDLPLSOptions struct {
 	Seed uint64
 }
 
-// CDLPLS is CDL with partial least squares. A
-// class's score estimates the indicator of that class, so a row of scores sums
-// to 1, though they may fall outside 0 to 1.
-type CDLPLS struct {
-	*CDL
-	components int
-}
-
 // FitCDLPLS fits a kernel PLS regression from Kᵢⱼ = tr(log Xᵢ·log Xⱼ) to the
 // one-hot labels. Given K, it takes O(n²) memory, and O(n²) steps a component.
-func FitCDLPLS(ctx context.Context, x linalg.Collection, labels []int, opts CDLPLSOptions) (*CDLPLS, error) {
-	var found *kernel.PLS
-	p, err := project(ctx, x, labels, opts.Engine, opts.Logs, func(w *linalg.Workspace, gram mat.Matrix) (m kernel.Map, err error) {
-		if found, err = kernel.FitPLS(ctx, w, gram, labels, kernel.PLSOptions{Components: opts.Components, Seed: opts.Seed}); err != nil {
-			return m, err
-		}
-		return found.Map, nil
+// A class's score estimates its indicator, so a row of scores sums to 1, though they may fall outside 0 to 1.
+func FitCDLPLS(ctx context.Context, x linalg.Collection, labels []int, opts CDLPLSOptions) (*CDL, error) {
+	return fitCDL(ctx, x, labels, opts.Engine, opts.Logs, func(w *linalg.Workspace, gram mat.Matrix, c *CDL) (m kernel.Map, err error) {
+		m, c.Components, err = kernel.FitPLS(ctx, w, gram, labels, kernel.PLSOptions{Components: opts.Components, Seed: opts.Seed})
+		return m, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	c := &CDLPLS{NewCDL(p, nil, labels, opts.Engine), found.Components}
-	c.takeLogs = !opts.Logs
-	return c, nil
 }
 
-// Components returns the number of components in use.
-func (c *CDLPLS) Components() int { return c.components }
-
-// project returns the projection that learn finds from the Gram matrix of the logarithms of x, or
-// of x itself if it holds them.
-func project(ctx context.Context, x linalg.Collection, labels []int, e *kernels.Engine, logged bool, learn kernel.Learner) (p kernel.Projection, err error) {
+// fitCDL returns the classifier by the map that learn finds from the Gram matrix of the logarithms of x, or
+// of x itself if it holds them. learn also fills the other exported fields.
+func fitCDL(ctx context.Context, x linalg.Collection, labels []int, e *kernels.Engine, logged bool,
+	learn func(w *linalg.Workspace, gram mat.Matrix, c *CDL) (kernel.Map, error),
+) (*CDL, error) {
 	if err := checkLabels(argument.Len(x), labels); err != nil {
-		return p, err
+		return nil, err
 	}
-	err = linalg.With(e, func(w *linalg.Workspace) (err error) {
+	c := &CDL{}
+	err := linalg.With(e, func(w *linalg.Workspace) (err error) {
 		if !logged {
 			x, err = w.ApplyAll(ctx, linalg.Log, x)
 		}
 		if err == nil {
-			p, err = kernel.Learn(ctx, w, x, learn)
+			c.Projection, err = kernel.Learn(ctx, w, x, func(w *linalg.Workspace, gram mat.Matrix) (kernel.Map, error) { return learn(w, gram, c) })
 		}
 		return err
 	})
-	return p, err
+	if err != nil {
+		return nil, err
+	}
+	c.base = NewCDL(c.Projection, c.Features, labels, e).base
+	c.takeLogs = !logged
+	return c, nil
 }

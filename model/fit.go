@@ -102,7 +102,11 @@ func fit(ctx context.Context, data Data, pairs []Pair, labels []int, opts Option
 		}
 		about.Classes = append(about.Classes, name)
 	}
-	fitted, err := steps.Fit(ctx, data, targets, opts.Fitting())
+	if p := opts.Preprocessing; opts.Embedding.Units == nil && (p.EightBit || p.Height > 0) {
+		opts.Embedding.Units = []float64{1} // Pixels share one unit.
+	}
+	fitted, err := steps.Fit(ctx, data, targets, pipeline.Options{Engine: opts.Engine, Embedding: opts.Embedding,
+		Width: opts.Preprocessing.Width, Seed: opts.Seed, Progress: opts.Progress})
 	if err != nil {
 		return nil, err
 	}
@@ -112,12 +116,4 @@ func fit(ctx context.Context, data Data, pairs []Pair, labels []int, opts Option
 		m.warnings = partition.Measurements(about.Classes, len(labels))
 	}
 	return m, nil
-}
-
-// Fitting returns the options with which the pipeline of Build is fitted. Pixels share one unit.
-func (opts Options) Fitting() pipeline.Options {
-	if p := opts.Preprocessing; opts.Embedding.Units == nil && (p.EightBit || p.Height > 0) {
-		opts.Embedding.Units = []float64{1}
-	}
-	return pipeline.Options{Engine: opts.Engine, Embedding: opts.Embedding, Width: opts.Preprocessing.Width, Seed: opts.Seed, Progress: opts.Progress}
 }

@@ -13,32 +13,29 @@ import (
 // preset is a named method.
 type preset struct {
 	name    string
-	reads   string // The fields of Options that its steps take, in lower case.
-	vectors bool   // It takes vectors, and not sets or matrices.
+	vectors bool // It takes vectors, and not sets or matrices.
 	steps   func(o Options) chain
 }
 
 type chain = []pipeline.Step
 
-const lemlReads = "eta zeta tol solver sweeps rank"
-
 var presets = []preset{
-	{"leml", lemlReads + " neighbors", false, func(o Options) chain { return chain{o.leml(), o.knn(nil)} }},
-	{"leml-cdl-lda", lemlReads, false, func(o Options) chain { return chain{o.leml(), &pipeline.LDA{}} }},
-	{"leml-cdl-pls", lemlReads, false, func(o Options) chain { return chain{o.leml(), &pipeline.PLS{}} }},
-	{"leml-map", "rank neighbors", false, func(o Options) chain { return chain{&pipeline.LEMLMap{Rank: o.Rank}, o.knn(nil)} }},
-	{"leml-map-ridge", "rank", false, func(o Options) chain { return chain{&pipeline.LEMLMap{Rank: o.Rank}, &pipeline.Ridge{}} }},
-	{"lem", "neighbors", false, func(o Options) chain { return chain{o.knn(new(spd.LogEuclid))} }},
-	{"aim", "neighbors", false, func(o Options) chain { return chain{o.knn(new(spd.Riemann))} }},
-	{"stein", "neighbors", false, func(o Options) chain { return chain{o.knn(new(spd.Stein))} }},
-	{"cdl-lda", "", false, func(Options) chain { return chain{&pipeline.LDA{}} }},
-	{"cdl-pls", "", false, func(Options) chain { return chain{&pipeline.PLS{}} }},
-	{"mdm", "metric", false, func(o Options) chain { return chain{&pipeline.MDM{Metric: o.Metric}} }},
-	{"tangent-lr", "metric", false, func(o Options) chain { return chain{&pipeline.Tangent{Metric: o.Metric}, &pipeline.Logistic{}} }},
-	{"euclid", "rank neighbors", true, Options.euclid},
-	{"itml", "rank sweeps neighbors", true, func(o Options) chain { return chain{&pipeline.ITML{Rank: o.Rank, Sweeps: o.Sweeps}, o.knn(nil)} }},
-	{"fixedrank-flat", "rank sweeps neighbors", true, func(o Options) chain { return o.fixedRank("flat") }},
-	{"fixedrank-polar", "rank sweeps neighbors", true, func(o Options) chain { return o.fixedRank("polar") }},
+	{"leml", false, func(o Options) chain { return chain{o.leml(), o.knn(nil)} }},
+	{"leml-cdl-lda", false, func(o Options) chain { return chain{o.leml(), &pipeline.LDA{}} }},
+	{"leml-cdl-pls", false, func(o Options) chain { return chain{o.leml(), &pipeline.PLS{}} }},
+	{"leml-map", false, func(o Options) chain { return chain{&pipeline.LEMLMap{Rank: o.Rank}, o.knn(nil)} }},
+	{"leml-map-ridge", false, func(o Options) chain { return chain{&pipeline.LEMLMap{Rank: o.Rank}, &pipeline.Ridge{}} }},
+	{"lem", false, func(o Options) chain { return chain{o.knn(new(spd.LogEuclid))} }},
+	{"aim", false, func(o Options) chain { return chain{o.knn(new(spd.Riemann))} }},
+	{"stein", false, func(o Options) chain { return chain{o.knn(new(spd.Stein))} }},
+	{"cdl-lda", false, func(Options) chain { return chain{&pipeline.LDA{}} }},
+	{"cdl-pls", false, func(Options) chain { return chain{&pipeline.PLS{}} }},
+	{"mdm", false, func(o Options) chain { return chain{&pipeline.MDM{Metric: o.Metric}} }},
+	{"tangent-lr", false, func(o Options) chain { return chain{&pipeline.Tangent{Metric: o.Metric}, &pipeline.Logistic{}} }},
+	{"euclid", true, Options.euclid},
+	{"itml", true, func(o Options) chain { return chain{&pipeline.ITML{Rank: o.Rank, Sweeps: o.Sweeps}, o.knn(nil)} }},
+	{"fixedrank-flat", true, func(o Options) chain { return o.fixedRank("flat") }},
+	{"fixedrank-polar", true, func(o Options) chain { return o.fixedRank("polar") }},
 }
 
 func (opts Options) leml() pipeline.Step {
@@ -80,16 +77,6 @@ func find(name string) (preset, error) {
 		return preset{}, fmt.Errorf("%w: the method %q has no saved model; choose from %s", ErrMethod, name, strings.Join(Methods(), ", "))
 	}
 	return presets[i], nil
-}
-
-// MethodsWith lists the methods that read a parameter, named as its field of Options in lower case.
-func MethodsWith(parameter string) (names []string) {
-	for _, p := range presets {
-		if slices.Contains(strings.Fields(p.reads), parameter) {
-			names = append(names, p.name)
-		}
-	}
-	return names
 }
 
 // Build returns the pipeline that opts ask for, and an error unless it takes data of that kind and,

@@ -8,7 +8,6 @@ import (
 	"os"
 	"reflect"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +16,6 @@ import (
 
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/internal/format/npy"
-	"github.com/spdkit/spdkit/leml"
 	"github.com/spdkit/spdkit/model"
 	"github.com/spdkit/spdkit/pipeline"
 	"github.com/spdkit/spdkit/spd"
@@ -174,21 +172,6 @@ func TestLabelsThatLookLikeMeasurements(t *testing.T) {
 		must(t, err)
 		if got := m.Report().Warnings; strings.Contains(strings.Join(got, ""), "classifies") != c.warned {
 			t.Errorf("%+v: %v", c, got)
-		}
-	}
-}
-
-func TestEachMethodReadsWhatItSays(t *testing.T) {
-	for parameter, opts := range map[string]model.Options{"eta": {Eta: 2}, "zeta": {NoMargin: true}, "tol": {Tol: 0.1}, "solver": {Solver: leml.Cyclic},
-		"sweeps": {Sweeps: 2}, "rank": {Rank: 2}, "neighbors": {Neighbors: 2}, "metric": {Metric: spd.Euclid}} {
-		for _, opts.Method = range model.Methods() {
-			with, err := opts.Build("", false)
-			must(t, err)
-			without, err := model.Options{Method: opts.Method}.Build("", false)
-			must(t, err)
-			if slices.Contains(model.MethodsWith(parameter), opts.Method) != (with.String() != without.String()) {
-				t.Errorf("with %s, %s is %v", parameter, opts.Method, with)
-			}
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/spdkit/spdkit/internal/memo"
 	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/internal/progress"
@@ -86,13 +87,13 @@ func choose(ctx context.Context, calls []call, in Shape, x Items, t Targets, opt
 	for k, fold := range trials {
 		train, held := x.Select(fold.train), x.Select(fold.held)
 		// The steps before the first list are fitted once.
-		shared, memo := len(head.calls), &Memo{}
+		shared, table := len(head.calls), memo.New()
 		for j, candidate := range all {
 			tell := progress.Func(opts.Progress).Part(k*len(all)+j, len(trials)*len(all))
 			if failures[j] != nil {
 				continue
 			}
-			f, err := (&Pipeline{candidate[shared:], rest.start}).Fit(ctx, train, fold.learn, Options{Engine: opts.Engine, Seed: opts.Seed, Memo: memo, Progress: tell})
+			f, err := (&Pipeline{candidate[shared:], rest.start}).Fit(memo.With(ctx, table), train, fold.learn, Options{Engine: opts.Engine, Seed: opts.Seed, Progress: tell})
 			if err != nil {
 				failures[j] = linalg.Renumber(err, func(i int) int { return fold.train[i] })
 			} else if merits[j], err = f.judge(ctx, held, fold.test, merits[j], &recalls[j]); err != nil {
@@ -102,7 +103,7 @@ func choose(ctx context.Context, calls []call, in Shape, x Items, t Targets, opt
 				return nil, ctx.Err()
 			}
 			if f != nil { // Only its steps can serve the next candidate.
-				maps.DeleteFunc(memo.steps, func(name string, _ fittedStep) bool { return !strings.HasPrefix(f.Name(), name) })
+				maps.DeleteFunc(table.Steps, func(name string, _ any) bool { return !strings.HasPrefix(f.Name(), name) })
 			}
 		}
 	}

@@ -47,6 +47,38 @@ func ExampleNew() {
 	// Output: cov(estimator=oas) | tangent | logistic(c=[0.1,10], balanced=true) <nil>
 }
 
+func ExamplePipeline_Split() {
+	ctx := context.Background()
+	matrices, err := linalg.NewBatch(6, 1, []float64{1, 2, 3, 40, 50, 60})
+	if err != nil {
+		log.Fatal(err)
+	}
+	p, err := pipeline.Parse("log | ridge")
+	if err != nil {
+		log.Fatal(err)
+	}
+	x := pipeline.Items{SPD: matrices}
+	head, rest, err := p.Split(ctx, x, false, pipeline.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	// The logarithms are taken once, for all the folds.
+	if x, err = head.Transform(ctx, x, pipeline.TransformOptions{Log: true}); err != nil {
+		log.Fatal(err)
+	}
+	for _, fold := range [][2][]int{{{0, 1, 3, 4}, {2, 5}}, {{1, 2, 4, 5}, {0, 3}}} {
+		fitted, err := rest.Fit(ctx, x.Select(fold[0]), pipeline.Targets{Labels: []int{0, 0, 1, 1}}, pipeline.Options{})
+		if err != nil {
+			log.Fatal(err)
+		}
+		labels, _, err := fitted.Predict(ctx, x.Select(fold[1]))
+		fmt.Println(labels, err)
+	}
+	// Output:
+	// [0 1] <nil>
+	// [0 1] <nil>
+}
+
 // Shift is a step that adds a share of the training matrices' mean variance to every diagonal.
 type Shift struct{ By float64 }
 

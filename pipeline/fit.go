@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/spdkit/spdkit/internal/memo"
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/kernels"
@@ -43,14 +44,9 @@ type Options struct {
 	Seed uint64
 	// Progress, if set, is told how far the fit has come, in arbitrary units.
 	Progress func(done, total int)
-	// Memo, if set, spares the fit the first steps that it has in common with an earlier one. All
-	// the fits that share it must run in turn, on the same items and targets.
-	Memo *Memo
 }
 
-// Memo holds fitted steps. The zero value is empty.
-type Memo struct{ steps map[string]fittedStep }
-
+// fittedStep is an entry of a memo.Table.
 type fittedStep struct {
 	stage  stage
 	out    Items
@@ -63,8 +59,7 @@ type Report struct {
 	// Parameters holds the numbers that steps were given, chose or reached, by name.
 	Parameters map[string]float64
 	Warnings   []string
-	History    []leml.Step   // Of LEML's solver, if there is one.
-	Reused     time.Duration // What the steps that came from the Memo took.
+	History    []leml.Step // Of LEML's solver, if there is one.
 }
 
 // add merges the report of a step. A name that is taken gets the step's before it.
@@ -84,6 +79,7 @@ func (r *Report) add(step string, more Report) {
 // their common range, and its Report warns of that.
 func (p *Pipeline) Fit(ctx context.Context, x Items, t Targets, opts Options) (_ *Fitted, err error) {
 	defer refuse(ctx, &err)
+	ctx, table := memo.Take(ctx)
 	in, calls, err := p.open(x, t.Pairs != nil, opts)
 	if err != nil {
 		return nil, err
@@ -106,14 +102,14 @@ func (p *Pipeline) Fit(ctx context.Context, x Items, t Targets, opts Options) (_
 	if in.unlikeBy&ruleOf(calls) == 0 {
 		f.in.Units = nil
 	}
-	if i := exposed(calls, in); i >= 0 {
-		if x, err = f.learn(ctx, calls[:i], x, t, opts); err != nil {
+	i := exposed(calls, in)
+	if i >= 0 {
+		if x, err = f.learn(ctx, 0, i, x, t, opts, table); err != nil {
 			return nil, err
 		}
 		f.calls = slices.Concat(calls[:i], remedy(ctx, x, f.out(), opts.Engine), calls[i:])
-		calls = f.calls[i:]
 	}
-	if _, err := f.learn(ctx, calls, x, t, opts); err != nil {
+	if _, err := f.learn(ctx, max(i, 0), len(f.calls), x, t, opts, table); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -156,16 +152,13 @@ func (t Targets) check(n int) (classes int, err error) {
 	}
 }
 
-// learn fits the next of f's calls. Unless they are the last, it returns the items after them.
-func (f *Fitted) learn(ctx context.Context, calls []call, x Items, t Targets, opts Options) (Items, error) {
-	planned, err := plan(calls, f.out())
+// learn fits f's calls from lo to hi − 1. Unless they are the last, it returns the items after them.
+func (f *Fitted) learn(ctx context.Context, lo, hi int, x Items, t Targets, opts Options, table *memo.Table) (Items, error) {
+	planned, err := plan(f.calls[lo:hi], f.out())
 	if err != nil {
 		return x, err
 	}
-	memo, written := cmp.Or(opts.Memo, &Memo{}), len(f.written())
-	if memo.steps == nil {
-		memo.steps = map[string]fittedStep{}
-	}
+	written := lo
 	for _, c := range planned {
 		own := &Training{t, Report{Parameters: map[string]float64{}}, opts.Seed, progress.Func(opts.Progress).Part(written, len(f.calls))}
 		if c.step != nil {
@@ -173,10 +166,11 @@ func (f *Fitted) learn(ctx context.Context, calls []call, x Items, t Targets, op
 		}
 		start, s, goOn := time.Now(), f.next(c), written < len(f.calls)
 		f.stages = append(f.stages, s)
-		keep := opts.Memo != nil && goOn && !c.has(idle)
-		done, known := memo.steps[f.Name()]
-		if known && keep {
-			f.report.Reused += done.took
+		keep := table != nil && goOn && !c.has(idle)
+		var done fittedStep
+		if keep && table.Steps[f.Name()] != nil {
+			done = table.Steps[f.Name()].(fittedStep)
+			table.Saved += done.took
 		} else {
 			if err = cmp.Or(ctx.Err(), s.Fit(ctx, x, own)); err != nil {
 				return x, err
@@ -189,7 +183,7 @@ func (f *Fitted) learn(ctx context.Context, calls []call, x Items, t Targets, op
 			done = fittedStep{s, x, own.Report, time.Since(start)}
 		}
 		if keep {
-			memo.steps[f.Name()] = done
+			table.Steps[f.Name()] = done
 		}
 		f.stages[len(f.stages)-1], x = done.stage, done.out
 		f.report.add(c.Name, done.report)
@@ -198,8 +192,8 @@ func (f *Fitted) learn(ctx context.Context, calls []call, x Items, t Targets, op
 }
 
 // Split returns the first steps of p for the items x, as far as each result depends on its own
-// item alone, and the rest. An experiment can then transform all of x once, and fit the rest to
-// each split of the result.
+// item alone, and the rest. A cross-validation can then transform all of x once, with
+// TransformOptions.Log set, and fit the rest to each fold of the result.
 func (p *Pipeline) Split(ctx context.Context, x Items, pairs bool, opts Options) (head *Fitted, rest *Pipeline, err error) {
 	defer refuse(ctx, &err)
 	in, calls, err := p.open(x, pairs, opts)

@@ -63,11 +63,6 @@ func (f *Fitted) transformers() []stage {
 	return f.stages
 }
 
-// written returns the stages that are not hidden.
-func (f *Fitted) written() []stage {
-	return slices.DeleteFunc(slices.Clone(f.stages), func(s stage) bool { return s.step == nil })
-}
-
 func (s stage) apply(ctx context.Context, x Items) (Items, error) {
 	out, err := s.Learner.(Transformer).Transform(ctx, x)
 	if err == nil && (out.Len() != x.Len() || !out.fit(s.out)) {
@@ -97,7 +92,7 @@ func (f *Fitted) Shape() Shape {
 // Report tells how the fit went. It is empty after [Pipeline.Restore].
 func (f *Fitted) Report() Report {
 	r := f.report
-	return Report{maps.Clone(r.Parameters), slices.Clone(r.Warnings), slices.Clone(r.History), r.Reused}
+	return Report{maps.Clone(r.Parameters), slices.Clone(r.Warnings), slices.Clone(r.History)}
 }
 
 // Has reports whether a step of f has any of the traits.

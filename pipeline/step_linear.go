@@ -74,12 +74,9 @@ func (p *PLS) Declare(Kind) Declaration {
 }
 
 func (p *PLS) fit(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, t *Training) (kernel.Map, error) {
-	found, err := kernel.FitPLS(ctx, w, gram, t.Labels, kernel.PLSOptions{Components: p.Components, Seed: t.Seed})
-	if err != nil {
-		return kernel.Map{}, err
-	}
-	t.Parameters["components"] = float64(found.Components)
-	return found.Map, nil
+	m, components, err := kernel.FitPLS(ctx, w, gram, t.Labels, kernel.PLSOptions{Components: p.Components, Seed: t.Seed})
+	t.Parameters["components"] = float64(components)
+	return m, err
 }
 
 // Ridge is [kernel.FitRidge].

@@ -51,7 +51,7 @@ func (s *cdl) Fit(ctx context.Context, x Items, t *Training) error {
 	}
 	c, err := classify.FitCDLLDA(ctx, x.SPD, t.Labels, classify.CDLLDAOptions{Engine: s.Engine, Logs: true, Seed: t.Seed})
 	if err == nil {
-		s.fitted, s.labels, t.Parameters["ridge"] = c.CDL, slices.Clone(t.Labels), c.Ridge()
+		s.fitted, s.labels, t.Parameters["ridge"] = c, slices.Clone(t.Labels), c.Ridge
 	}
 	return err
 }

@@ -12,19 +12,19 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// ChooseRidge returns a relative ridge for FitLDA, by the accuracy of the nearest
+// chooseRidge returns a relative ridge for FitLDA, by the accuracy of the nearest
 // neighbour over up to five folds. The default, 10⁻⁶, all but interpolates the labels, which
 // suits image sets and fails on noisy data. Accuracy is a noisy guide too, so the
 // best of 0.01, 1, 100 and 10⁴ replaces it only when a paired sign test finds that
 // one better by more than two standard errors.
-func ChooseRidge(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int, seed uint64) (float64, error) {
+func chooseRidge(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int, seed uint64) (float64, error) {
 	ridges := []float64{defaultRidge, 1e-2, 1, 1e2, 1e4}
 	wins, losses := make([]float64, len(ridges)), make([]float64, len(ridges)) // against the default
 	for _, fold := range tuningFolds(labels, seed) {
 		train, rows := sub(gram, fold.Train, fold.Train), sub(gram, fold.Held, fold.Train)
 		trainLabels, predicted := partition.Pick(labels, fold.Train), make([][]int, len(ridges))
 		err := w.Each(ctx, len(ridges), func(w *linalg.Workspace, r int) error {
-			m, err := FitLDA(ctx, w, train, trainLabels, LDAOptions{Ridge: ridges[r]})
+			m, err := discriminate(ctx, w, train, trainLabels, ridges[r], false)
 			if err != nil {
 				return err
 			}

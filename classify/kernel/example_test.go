@@ -40,7 +40,8 @@ func ExampleLearnLinear() {
 		log.Fatal(err)
 	}
 	m, err := kernel.LearnLinear(w, x, func(w *linalg.Workspace, gram mat.Matrix) (kernel.Map, error) {
-		return kernel.FitLDA(context.Background(), w, gram, labels, kernel.LDAOptions{})
+		m, _, err := kernel.FitLDA(context.Background(), w, gram, labels, kernel.LDAOptions{})
+		return m, err
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -71,7 +71,7 @@ func TestLDASolvesItsEigenproblem(t *testing.T) {
 		n, d, classes := shape[0], shape[1], shape[2]
 		x, labels := clouds(2, n, d, classes)
 		const ridge = 30
-		m, err := FitLDA(t.Context(), workspace(t), product(x, x.T()), labels, LDAOptions{Ridge: ridge, Absolute: true})
+		m, _, err := FitLDA(t.Context(), workspace(t), product(x, x.T()), labels, LDAOptions{Ridge: ridge, Absolute: true})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -134,16 +134,16 @@ func TestPLSMatchesExplicitDeflation(t *testing.T) {
 	} {
 		x, labels := clouds(3, c.n, c.d, c.classes)
 		probes, _ := clouds(4, 6, c.d, c.classes)
-		p, err := FitPLS(t.Context(), w, product(x, x.T()), labels, PLSOptions{Components: c.asked})
+		p, components, err := FitPLS(t.Context(), w, product(x, x.T()), labels, PLSOptions{Components: c.asked})
 		if err != nil {
 			t.Fatal(err)
 		}
 		want := naivePLS(x, labels, c.classes, c.want, probes)
 		rows := product(probes, x.T())
-		if e := testmat.RelativeError(p.Apply(w, rows), want); p.Components != c.want || e > 1e-8 {
-			t.Errorf("%+v: %d components, error %g", c, p.Components, e)
+		if e := testmat.RelativeError(p.Apply(w, rows), want); components != c.want || e > 1e-8 {
+			t.Errorf("%+v: %d components, error %g", c, components, e)
 		}
-		if !slices.Equal(mats.Best(p.Apply(w, rows), p.Classes), mats.Best(want, p.Classes)) {
+		if classes := partition.Range(0, c.classes); !slices.Equal(mats.Best(p.Apply(w, rows), classes), mats.Best(want, classes)) {
 			t.Errorf("%+v: predictions differ", c)
 		}
 	}
@@ -166,12 +166,12 @@ func TestPLSChoosesLeastHeldOutError(t *testing.T) {
 				errs[j] += math.Pow(mat.Norm(r, 2), 2)
 			}
 		}
-		p, err := FitPLS(t.Context(), workspace(t), product(x, x.T()), labels, PLSOptions{Seed: seed})
+		_, components, err := FitPLS(t.Context(), workspace(t), product(x, x.T()), labels, PLSOptions{Seed: seed})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want := floats.MinIdx(errs) + 1; p.Components != want {
-			t.Errorf("seed %d: chose %d components, want %d", seed, p.Components, want)
+		if want := floats.MinIdx(errs) + 1; components != want {
+			t.Errorf("seed %d: chose %d components, want %d", seed, components, want)
 		}
 	}
 }
@@ -231,14 +231,12 @@ type learner func(ctx context.Context, gram mat.Matrix, labels []int) (Map, erro
 func learners(w *linalg.Workspace) map[string]learner {
 	return map[string]learner{
 		"lda": func(ctx context.Context, gram mat.Matrix, labels []int) (Map, error) {
-			return FitLDA(ctx, w, gram, labels, LDAOptions{})
+			m, _, err := FitLDA(ctx, w, gram, labels, LDAOptions{Ridge: defaultRidge})
+			return m, err
 		},
 		"pls": func(ctx context.Context, gram mat.Matrix, labels []int) (Map, error) {
-			p, err := FitPLS(ctx, w, gram, labels, PLSOptions{})
-			if err != nil {
-				return Map{}, err
-			}
-			return p.Map, nil
+			m, _, err := FitPLS(ctx, w, gram, labels, PLSOptions{})
+			return m, err
 		},
 		"pairs": func(ctx context.Context, gram mat.Matrix, labels []int) (Map, error) {
 			return FitPairLDA(ctx, w, gram, chain(labels, 3), 0)
@@ -311,7 +309,7 @@ func TestChooseRidge(t *testing.T) {
 			labels[i] = i % 2
 			x.RawRowView(i)[0] += float64(labels[i]) * map[bool]float64{true: 4, false: 400}[noisy]
 		}
-		ridge, err := ChooseRidge(t.Context(), workspace(t), product(x, x.T()), labels, 0)
+		_, ridge, err := FitLDA(t.Context(), workspace(t), product(x, x.T()), labels, LDAOptions{})
 		if err != nil || (ridge > defaultRidge) != noisy {
 			t.Errorf("noisy = %v: ridge %g, %v", noisy, ridge, err)
 		}

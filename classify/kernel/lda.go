@@ -14,35 +14,46 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// defaultRidge is the Ridge that FitLDA takes for 0.
+// defaultRidge is the Ridge that FitLDA chooses unless another is clearly better.
 const defaultRidge = 1e-6
 
 // LDAOptions configure FitLDA.
 type LDAOptions struct {
-	// Ridge sets ε = Ridge·(tr K̃/n)², so that scaling K changes no decision. Zero means 10⁻⁶.
+	// Ridge sets ε = Ridge·(tr K̃/n)², so that scaling K changes no decision. Zero means 10⁻⁶, unless
+	// up to five folds find 0.01, 1, 100 or 10⁴ more accurate by over two standard errors.
 	Ridge float64
-	// Absolute makes ε = Ridge instead.
+	// Absolute makes ε = Ridge instead, if that is given.
 	Absolute bool
+	// Seed is that of the folds.
+	Seed uint64
 }
 
 // FitLDA returns the map to the discriminant features of kernel LDA, among which
-// the Euclidean nearest neighbour classifies.
+// the Euclidean nearest neighbour classifies, and the ridge in use.
 //
 // With K̃ the centred Gram matrix and Vᵢⱼ = 1/n_c if i and j are both of class c,
 // the features are the top classes − 1 solutions of K̃VK̃α = λ(K̃² + εI)α, or as
 // many as have λ > 0, each scaled to αᵀK̃α = 1.
-func FitLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int, opts LDAOptions) (Map, error) {
-	if err := checkRidge(opts.Ridge); err != nil {
-		return Map{}, err
+func FitLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int, opts LDAOptions) (m Map, ridge float64, err error) {
+	ridge, err = opts.Ridge, checkRidge(opts.Ridge)
+	if ridge == 0 {
+		ridge, err = chooseRidge(ctx, w, gram, labels, opts.Seed)
 	}
+	if err == nil {
+		m, err = discriminate(ctx, w, gram, labels, ridge, opts.Absolute && opts.Ridge != 0)
+	}
+	return m, ridge, err
+}
+
+// discriminate is FitLDA with a given ridge.
+func discriminate(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int, given float64, absolute bool) (Map, error) {
 	kw := w.Kernels()
 	g, members, err := centreClasses(kw, gram, labels)
 	if err != nil {
 		return Map{}, err
 	}
-	given := cmp.Or(opts.Ridge, defaultRidge)
 	ridge := given
-	if opts.Absolute {
+	if absolute {
 		ridge /= g.scale * g.scale
 	}
 

@@ -15,14 +15,6 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// PLS is a kernel partial least squares regression to one-hot labels. Its Map
-// gives a score for each class, and the largest wins.
-type PLS struct {
-	Map
-	Classes    []int // the label of each output, ascending
-	Components int
-}
-
 // PLSOptions configure FitPLS.
 type PLSOptions struct {
 	// Components is the most components to use; there are fewer if the items
@@ -33,21 +25,22 @@ type PLSOptions struct {
 	Seed uint64
 }
 
-// FitPLS fits kernel PLS, at the fixed point of the NIPALS iteration.
-func FitPLS(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int, opts PLSOptions) (*PLS, error) {
+// FitPLS regresses the one-hot labels by kernel partial least squares, at the fixed point of the NIPALS
+// iteration. It returns a score for each class, in ascending order of label, and the components in use.
+func FitPLS(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int, opts PLSOptions) (m Map, components int, err error) {
 	if opts.Components < 0 {
-		return nil, fmt.Errorf("%w: the number of components is %d, but must not be negative", argument.ErrOption, opts.Components)
+		return m, 0, fmt.Errorf("%w: the number of components is %d, but must not be negative", argument.ErrOption, opts.Components)
 	}
 	classes, index := partition.Classes(labels)
 	kw, n, c := w.Kernels(), len(labels), len(classes)
 	g, _, err := centreClasses(kw, gram, labels)
 	if err != nil {
-		return nil, err
+		return m, 0, err
 	}
-	components := opts.Components
+	components = opts.Components
 	if components == 0 {
 		if components, err = chooseComponents(ctx, w, g, index, c, opts.Seed); err != nil {
-			return nil, err
+			return m, 0, err
 		}
 	}
 
@@ -57,7 +50,7 @@ func FitPLS(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []
 	for path.count < components {
 		step, err := path.extend(ctx, w)
 		if err != nil {
-			return nil, err
+			return m, 0, err
 		}
 		if step == nil {
 			break
@@ -73,11 +66,11 @@ func FitPLS(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []
 		}
 	}
 	if path.count == 0 {
-		return nil, ErrInseparable
+		return m, 0, ErrInseparable
 	}
-	p := &PLS{Map: g.mapOf(kw, coef), Classes: classes, Components: path.count}
-	floats.Add(p.Offset, path.priors)
-	return p, nil
+	m = g.mapOf(kw, coef)
+	floats.Add(m.Offset, path.priors)
+	return m, path.count, nil
 }
 
 // chooseComponents extends the folds' paths together, and returns the length with

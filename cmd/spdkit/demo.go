@@ -48,8 +48,9 @@ func (demoCmd) Run(a *app) error {
 		return err
 	}
 	opts := a.experimentOptions("lem", "leml")
-	opts.Model = model.Options{Engine: a.engine, Eta: demoEta, Zeta: demoZeta, Seed: a.Seed, Preprocessing: model.Preprocessing{EightBit: true}}
-	evaluation, err := experiment.Eval(a.ctx, &method.Data{Items: model.Data{Sets: spd.SetsOf(images...)}, Options: opts.Model.Fitting()}, sets.Labels(), splits, opts)
+	opts.Model = model.Options{Eta: demoEta, Zeta: demoZeta}
+	fitting := a.fitting(spd.EmbedOptions{}, model.Preprocessing{EightBit: true})
+	evaluation, err := experiment.Eval(a.ctx, &method.Data{Items: model.Data{Sets: spd.SetsOf(images...)}, Options: fitting}, sets.Labels(), splits, opts)
 	if err != nil {
 		return err
 	}

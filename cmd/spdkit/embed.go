@@ -42,10 +42,17 @@ func (f embedFlags) options(a *app) (spd.EmbedOptions, error) {
 
 const unlikeUnits = "note: the features are in unlike units, so they are standardised for the estimator; --one-unit treats them alike"
 
+// fitting returns the options with which a model would fit its steps to data of a preprocessing. Pixels share one unit.
+func (a *app) fitting(embedding spd.EmbedOptions, p model.Preprocessing) pipeline.Options {
+	if embedding.Units == nil && (p.EightBit || p.Height > 0) {
+		embedding.Units = []float64{1}
+	}
+	return pipeline.Options{Engine: a.engine, Embedding: embedding, Width: p.Width, Seed: a.Seed}
+}
+
 // unitsOf returns the units of all the sets in d, in memory or not, and says if they are unlike.
-// Pixels share one.
 func (a *app) unitsOf(opts spd.EmbedOptions, d *dataset.Data) ([]float64, error) {
-	opts = model.Options{Embedding: opts, Preprocessing: d.Preprocessing}.Fitting().Embedding
+	opts = a.fitting(opts, d.Preprocessing).Embedding
 	units, err := spd.UnitsOfParts(a.ctx, func(yield func(spd.Sets, error) bool) {
 		for lo, hi := range d.Spans(d.Dim) {
 			part, err := d.Part(lo, hi)
@@ -99,7 +106,7 @@ func (a *app) noteUnits(embedding spd.EmbedOptions, d *dataset.Data, methods boo
 			return
 		}
 	}
-	opts := model.Options{Engine: a.engine, Embedding: embedding, Preprocessing: d.Preprocessing}.Fitting()
+	opts := a.fitting(embedding, d.Preprocessing)
 	for _, text := range pipelines {
 		p, _ := pipeline.Parse(text) // It has been checked, and the fit repeats any error of Split.
 		if head, _, err := p.Split(a.ctx, pipeline.Items{Sets: d.Sets()}, false, opts); err == nil && head.Shape().Units != nil {

@@ -48,10 +48,9 @@ func (f *experimentFlags) prepare(a *app, path, plot string, pairs bool) (d *dat
 	if d, err = a.load(path, f.dataFlags, f.imageFlags, f.with(dataset.Options{Prefer: prefer, Plain: allPlain(f.Plain, f.Method, f.Pipeline), NeedLabels: !pairs, SkipLabels: pairs})); err != nil {
 		return nil, nil, opts, err
 	}
-	opts.Model.Embedding, opts.Model.Preprocessing = embedding, d.Preprocessing
 	checkEmbedding(a, path, d, embedding, f.Method, f.Pipeline)
 	items, err := itemsOf(path, d)
-	return d, &method.Data{Items: items, Options: opts.Model.Fitting()}, opts, err
+	return d, &method.Data{Items: items, Options: a.fitting(embedding, d.Preprocessing)}, opts, err
 }
 
 func (a *app) experimentOptions(methods ...string) experiment.Options {

@@ -54,18 +54,30 @@ func (f methodFlags) options(a *app, methods []string) (model.Options, error) {
 	return opts, nil
 }
 
+// methodsWith lists the named methods whose steps change with one of methodFlagNames.
+func methodsWith(flag string) []string {
+	given := map[string]model.Options{"eta": {Eta: 2}, "zeta": {NoMargin: true}, "tol": {Tol: 0.1}, "solver": {Solver: leml.Cyclic},
+		"sweeps": {Sweeps: 2}, "rank": {Rank: 2}, "neighbors": {Neighbors: 2}, "metric": {Metric: spd.Euclid}}[flag]
+	return slices.DeleteFunc(model.Methods(), func(name string) bool {
+		given.Method = name
+		with, _ := given.Build("", false) // These values suit every method.
+		without, _ := model.Options{Method: name}.Build("", false)
+		return with.String() == without.String()
+	})
+}
+
 func warnUnused(a *app, methods []string, cyclic bool) {
 	if len(methods) == 0 {
 		a.ignore("a pipeline takes its options in its own text", methodFlagNames...)
 		return
 	}
 	for _, flag := range methodFlagNames {
-		users := model.MethodsWith(flag)
+		users := methodsWith(flag)
 		running := slices.DeleteFunc(slices.Clone(users), func(m string) bool { return !slices.Contains(methods, m) && !slices.Contains(methods, "all") })
 		switch {
 		case len(running) == 0:
 			a.ignore("it applies only to "+strings.Join(users, ", "), flag)
-		case flag == "sweeps" && !cyclic && !slices.ContainsFunc(running, func(m string) bool { return !slices.Contains(model.MethodsWith("solver"), m) }):
+		case flag == "sweeps" && !cyclic && !slices.ContainsFunc(running, func(m string) bool { return !slices.Contains(methodsWith("solver"), m) }):
 			a.ignore("LEML sweeps only with --solver cyclic", flag)
 		case flag == "rank" && slices.Equal(running, []string{"leml"}) && a.parsed.Selected().Name != "fit":
 			a.ignore("leml measures distances at full rank; it reduces for leml-cdl-lda and leml-cdl-pls", flag)

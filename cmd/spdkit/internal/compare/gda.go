@@ -22,7 +22,7 @@ func gda(ctx context.Context, w *linalg.Workspace, t *method.Training) (distance
 	gram := mats.Sub(all, t.Items, t.Items)
 	var features kernel.Map
 	if t.Labels != nil {
-		features, err = kernel.FitLDA(ctx, w, gram, t.Labels, kernel.LDAOptions{Ridge: 0.01, Absolute: true})
+		features, _, err = kernel.FitLDA(ctx, w, gram, t.Labels, kernel.LDAOptions{Ridge: 0.01, Absolute: true})
 	} else {
 		features, err = kernel.FitPairLDA(ctx, w, gram, t.Pairs, 0)
 	}

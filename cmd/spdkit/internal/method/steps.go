@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/memo"
 	"github.com/spdkit/spdkit/internal/neighbors"
 	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/model"
@@ -62,19 +63,18 @@ func (s steps) fit(ctx context.Context, t *Training) (f *pipeline.Fitted, x pipe
 	}
 	name, rest := h.head.Name(), h.rest
 	if t.memos == nil {
-		t.memos = map[string]*pipeline.Memo{}
+		t.memos = map[string]*memo.Table{}
 	}
-	t.memos[name] = cmp.Or(t.memos[name], &pipeline.Memo{})
-	opts := t.Data.Options
-	opts.Progress, opts.Memo = t.Progress, t.memos[name]
-	f, err = rest.Fit(ctx, x.Select(t.Items), t.Targets, opts)
+	table, opts := cmp.Or(t.memos[name], memo.New()), t.Data.Options
+	t.memos[name], table.Saved, opts.Progress = table, 0, t.Progress
+	f, err = rest.Fit(memo.With(ctx, table), x.Select(t.Items), t.Targets, opts)
 	if err != nil {
 		return nil, x, Renumber(err, t.Items)
 	}
 	if t.Report = f.Report(); f.String() != rest.String() {
 		t.Steps = f.String()
 	}
-	meterOf(ctx).add(t.Report.Reused, nil)
+	meterOf(ctx).add(table.Saved, nil)
 	return f, x, nil
 }
 

@@ -1,6 +1,7 @@
 package method
 
 import (
+	"github.com/spdkit/spdkit/internal/memo"
 	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/internal/progress"
 	"github.com/spdkit/spdkit/pipeline"
@@ -24,7 +25,7 @@ type Training struct {
 	Report pipeline.Report
 	Steps  string
 
-	memos map[string]*pipeline.Memo // By the name of the steps before.
+	memos map[string]*memo.Table // By the name of the steps before.
 }
 
 // Choose records the value that a parameter took.
