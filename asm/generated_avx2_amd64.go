@@ -15,6 +15,7 @@ func generatedAVX2(s *micro.Set) {
 	s.SqDist = sqDistAVX2
 	s.MaxAbs = maxAbsAVX2
 	s.Scale = scaleAVX2
+	s.Times = timesAVX2
 	s.Flush = flushAVX2
 	s.Axpy = axpyAVX2
 	s.Axpy2 = axpy2AVX2
@@ -43,12 +44,17 @@ func generatedAVX2(s *micro.Set) {
 	s.LaneQL = laneQLAVX2
 	s.LaneEigen3 = laneEigen3AVX2
 	s.LaneRow = laneRowAVX2
+	s.LaneProduct = laneProductAVX2
+	s.LaneSolve = laneSolveAVX2
+	s.LaneJacobi = laneJacobiAVX2
 	s.LaneCongruence = laneCongruenceAVX2
 	s.LaneCholesky = laneCholeskyAVX2
 	s.LaneBounds = laneBoundsAVX2
 	s.LanePoles = lanePolesAVX2
 	s.LaneResolve = laneResolveAVX2
 	s.LaneLogSquares = laneLogSquaresAVX2
+	s.LaneExtent = laneExtentAVX2
+	s.LaneClenshaw = laneClenshawAVX2
 }
 
 //go:noescape
@@ -71,6 +77,9 @@ func maxAbsAVX2(x []float64) float64
 
 //go:noescape
 func scaleAVX2(y []float64, alpha float64, x []float64)
+
+//go:noescape
+func timesAVX2(y, x []float64)
 
 //go:noescape
 func flushAVX2(y []float64, alpha float64, x []float64)
@@ -133,7 +142,7 @@ func secularWeightsAVX2(d, prod []float64, origin, tau, pole float64)
 func secularVectorAVX2(d, z, x []float64, origin, tau float64) float64
 
 //go:noescape
-func laneScaleAVX2(n int, a, scale []float64)
+func laneScaleAVX2(n int, a, scale, diagonal []float64)
 
 //go:noescape
 func laneMirrorAVX2(n, side int, a, factor, shift []float64)
@@ -157,6 +166,15 @@ func laneEigen3AVX2(a, d, z []float64)
 func laneRowAVX2(n, k int, c, f, a []float64, as int, b []float64, bs int)
 
 //go:noescape
+func laneProductAVX2(n, skip int, c, a []float64, ars, acs int, b []float64, brs, bcs int)
+
+//go:noescape
+func laneSolveAVX2(n, rows, side int, x, u, inverse []float64)
+
+//go:noescape
+func laneJacobiAVX2(n int, g, live, work []float64, floor float64)
+
+//go:noescape
 func laneCongruenceAVX2(k, n, side int, c, m, a, work []float64)
 
 //go:noescape
@@ -173,3 +191,9 @@ func laneResolveAVX2(n, count int, z, d, e, r, s, w, work []float64)
 
 //go:noescape
 func laneLogSquaresAVX2(n, count int, d, e, s, w, sum, logDet, work []float64)
+
+//go:noescape
+func laneExtentAVX2(n int, d, e, gap, lo, hi []float64)
+
+//go:noescape
+func laneClenshawAVX2(n, width, ld int, y, x, d, e, c []float64)

@@ -15,6 +15,7 @@ func generatedAVX512(s *micro.Set) {
 	s.SqDist = sqDistAVX512
 	s.MaxAbs = maxAbsAVX512
 	s.Scale = scaleAVX512
+	s.Times = timesAVX512
 	s.Flush = flushAVX512
 	s.Axpy = axpyAVX512
 	s.Axpy2 = axpy2AVX512
@@ -43,12 +44,17 @@ func generatedAVX512(s *micro.Set) {
 	s.LaneQL = laneQLAVX512
 	s.LaneEigen3 = laneEigen3AVX512
 	s.LaneRow = laneRowAVX512
+	s.LaneProduct = laneProductAVX512
+	s.LaneSolve = laneSolveAVX512
+	s.LaneJacobi = laneJacobiAVX512
 	s.LaneCongruence = laneCongruenceAVX512
 	s.LaneCholesky = laneCholeskyAVX512
 	s.LaneBounds = laneBoundsAVX512
 	s.LanePoles = lanePolesAVX512
 	s.LaneResolve = laneResolveAVX512
 	s.LaneLogSquares = laneLogSquaresAVX512
+	s.LaneExtent = laneExtentAVX512
+	s.LaneClenshaw = laneClenshawAVX512
 }
 
 //go:noescape
@@ -71,6 +77,9 @@ func maxAbsAVX512(x []float64) float64
 
 //go:noescape
 func scaleAVX512(y []float64, alpha float64, x []float64)
+
+//go:noescape
+func timesAVX512(y, x []float64)
 
 //go:noescape
 func flushAVX512(y []float64, alpha float64, x []float64)
@@ -133,7 +142,7 @@ func secularWeightsAVX512(d, prod []float64, origin, tau, pole float64)
 func secularVectorAVX512(d, z, x []float64, origin, tau float64) float64
 
 //go:noescape
-func laneScaleAVX512(n int, a, scale []float64)
+func laneScaleAVX512(n int, a, scale, diagonal []float64)
 
 //go:noescape
 func laneMirrorAVX512(n, side int, a, factor, shift []float64)
@@ -157,6 +166,15 @@ func laneEigen3AVX512(a, d, z []float64)
 func laneRowAVX512(n, k int, c, f, a []float64, as int, b []float64, bs int)
 
 //go:noescape
+func laneProductAVX512(n, skip int, c, a []float64, ars, acs int, b []float64, brs, bcs int)
+
+//go:noescape
+func laneSolveAVX512(n, rows, side int, x, u, inverse []float64)
+
+//go:noescape
+func laneJacobiAVX512(n int, g, live, work []float64, floor float64)
+
+//go:noescape
 func laneCongruenceAVX512(k, n, side int, c, m, a, work []float64)
 
 //go:noescape
@@ -173,3 +191,9 @@ func laneResolveAVX512(n, count int, z, d, e, r, s, w, work []float64)
 
 //go:noescape
 func laneLogSquaresAVX512(n, count int, d, e, s, w, sum, logDet, work []float64)
+
+//go:noescape
+func laneExtentAVX512(n int, d, e, gap, lo, hi []float64)
+
+//go:noescape
+func laneClenshawAVX512(n, width, ld int, y, x, d, e, c []float64)

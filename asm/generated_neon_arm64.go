@@ -15,6 +15,7 @@ func generatedNEON(s *micro.Set) {
 	s.SqDist = sqDistNEON
 	s.MaxAbs = maxAbsNEON
 	s.Scale = scaleNEON
+	s.Times = timesNEON
 	s.Flush = flushNEON
 	s.Axpy = axpyNEON
 	s.Axpy2 = axpy2NEON
@@ -43,12 +44,17 @@ func generatedNEON(s *micro.Set) {
 	s.LaneQL = laneQLNEON
 	s.LaneEigen3 = laneEigen3NEON
 	s.LaneRow = laneRowNEON
+	s.LaneProduct = laneProductNEON
+	s.LaneSolve = laneSolveNEON
+	s.LaneJacobi = laneJacobiNEON
 	s.LaneCongruence = laneCongruenceNEON
 	s.LaneCholesky = laneCholeskyNEON
 	s.LaneBounds = laneBoundsNEON
 	s.LanePoles = lanePolesNEON
 	s.LaneResolve = laneResolveNEON
 	s.LaneLogSquares = laneLogSquaresNEON
+	s.LaneExtent = laneExtentNEON
+	s.LaneClenshaw = laneClenshawNEON
 }
 
 //go:noescape
@@ -71,6 +77,9 @@ func maxAbsNEON(x []float64) float64
 
 //go:noescape
 func scaleNEON(y []float64, alpha float64, x []float64)
+
+//go:noescape
+func timesNEON(y, x []float64)
 
 //go:noescape
 func flushNEON(y []float64, alpha float64, x []float64)
@@ -133,7 +142,7 @@ func secularWeightsNEON(d, prod []float64, origin, tau, pole float64)
 func secularVectorNEON(d, z, x []float64, origin, tau float64) float64
 
 //go:noescape
-func laneScaleNEON(n int, a, scale []float64)
+func laneScaleNEON(n int, a, scale, diagonal []float64)
 
 //go:noescape
 func laneMirrorNEON(n, side int, a, factor, shift []float64)
@@ -157,6 +166,15 @@ func laneEigen3NEON(a, d, z []float64)
 func laneRowNEON(n, k int, c, f, a []float64, as int, b []float64, bs int)
 
 //go:noescape
+func laneProductNEON(n, skip int, c, a []float64, ars, acs int, b []float64, brs, bcs int)
+
+//go:noescape
+func laneSolveNEON(n, rows, side int, x, u, inverse []float64)
+
+//go:noescape
+func laneJacobiNEON(n int, g, live, work []float64, floor float64)
+
+//go:noescape
 func laneCongruenceNEON(k, n, side int, c, m, a, work []float64)
 
 //go:noescape
@@ -173,3 +191,9 @@ func laneResolveNEON(n, count int, z, d, e, r, s, w, work []float64)
 
 //go:noescape
 func laneLogSquaresNEON(n, count int, d, e, s, w, sum, logDet, work []float64)
+
+//go:noescape
+func laneExtentNEON(n int, d, e, gap, lo, hi []float64)
+
+//go:noescape
+func laneClenshawNEON(n, width, ld int, y, x, d, e, c []float64)

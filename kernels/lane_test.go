@@ -73,8 +73,9 @@ func TestLaneKernelsMatchTheirTwins(t *testing.T) {
 		for m := 2; m <= 19; m++ {
 			ld, size := m+1, (m-1)*(m+1)+m
 			s.inLanes("LaneScale",
-				func(x [][]float64) { set.LaneScale(m, x[0], x[1]) },
-				func(x [][]float64) { laneScaleGo(m, x[0], x[1]) }, m*m, 1)
+				func(x [][]float64) { set.LaneScale(m, x[0], x[1], x[2]) },
+				func(x [][]float64) { laneScaleGo(m, x[0], x[1], x[2]) }, m*m, 1, m)
+			s.inLanes("Times", func(x [][]float64) { set.Times(x[0], x[1]) }, func(x [][]float64) { timesGo(x[0], x[1]) }, m, m)
 			s.inLanes("LaneMirror",
 				func(x [][]float64) { set.LaneMirror(m, m%2*2-1, x[0], x[1], x[2]) },
 				func(x [][]float64) { laneMirrorGo(m, m%2*2-1, x[0], x[1], x[2]) }, m*m, 1, 1)

@@ -8,13 +8,17 @@ func portable(name string) *micro.Set {
 	return &micro.Set{
 		Name: name,
 		MR:   goMR, NR: goNR, MC: 32, KC: 256, Packed: packedElements(),
-		Block: 1, Band: goBand, Lanes: 1, LaneMax: 40,
+		Block: 1, Band: goBand, Lanes: 1,
+		Limits: micro.Limits{
+			LaneMax: 40, SingleMax: 16, PolesFrom: 4, BandFrom: 700, PanelsFrom: 1000, StripFrom: 128,
+			Leaf: 32, Reflectors: 24, Roots: 48,
+		},
 
 		Tile: micro.AnyHeight(goMR, tileGo), Solve: solveGo, Copy: copyGo, Transpose: transposeGo, Centre: centreGo,
 
 		Dot: dotGo, SqDist: sqDistGo, MaxAbs: maxAbsGo, Scale: scaleGo, Flush: flushGo,
 		Axpy: axpyGo, Axpy2: axpy2Go, AxpyDot: axpyDotGo, DotAxpy: dotAxpyGo,
-		Mix: mixGo, Log: logGo, Exp: expGo,
+		Times: timesGo, Mix: mixGo, Log: logGo, Exp: expGo,
 		DotRows: dotRowsGo, AddRows: addRowsGo, AddOuter: addOuterGo,
 
 		Sweep: sweepGo, SweepProduct: sweepProductGo, Chase: chaseGo,
@@ -24,6 +28,8 @@ func portable(name string) *micro.Set {
 		LaneScale: laneScaleGo, LaneMirror: laneMirrorGo, LaneReduce: laneReduceGo, LaneRestore: laneRestoreGo,
 		LaneReflect: laneReflectGo, LaneQL: laneQLGo, LaneEigen3: laneEigen3Go,
 		LaneRow: laneRowGo, LaneCongruence: laneCongruenceGo, LaneCholesky: laneCholeskyGo,
+		LaneProduct: laneProductGo, LaneSolve: laneSolveGo, LaneJacobi: laneJacobiGo,
 		LaneBounds: laneBoundsGo, LanePoles: lanePolesGo, LaneResolve: laneResolveGo, LaneLogSquares: laneLogSquaresGo,
+		LaneExtent: laneExtentGo, LaneClenshaw: laneClenshawGo,
 	}
 }

@@ -8,17 +8,20 @@ import (
 
 // The Lane kernels with one lane: the plain algorithms for a small matrix.
 
-func laneScaleGo(n int, a, scale []float64) {
+func laneScaleGo(n int, a, scale, diagonal []float64) {
 	const exponent = 0x7ff << 52
 	most := uint64(1 << 52)
 	for i := range n {
+		diagonal[i] = a[i*n+i]
 		for _, x := range a[i*n:][i:n] {
 			most = max(most, math.Float64bits(x)&exponent)
 		}
 	}
 	if most == exponent {
 		scale[0] = math.NaN()
-		clear(a[:n*n])
+		for i := range n {
+			clear(a[i*n:][:i+1])
+		}
 		return
 	}
 	scale[0] = math.Float64frombits(most)
@@ -88,50 +91,6 @@ func laneReflectGo(m int, z []float64, ld int, u, tau []float64) {
 	for i := range m {
 		row := z[i*ld:][:m]
 		axpyGo(row, -tau[0]*dotGo(row, u), u)
-	}
-}
-
-func laneRowGo(n, k int, c, f, a []float64, as int, b []float64, bs int) {
-	scaleGo(c[:n], f[0]*a[0], b)
-	for p := 1; p < k; p++ {
-		axpyGo(c[:n], f[p]*a[p*as], b[p*bs:])
-	}
-}
-
-func laneCongruenceGo(k, n, side int, c, m, a, work []float64) {
-	row := func(i int) []float64 {
-		if side == micro.Lower {
-			return m[i*n:][:i+1]
-		}
-		return m[i*n:][:n]
-	}
-	for i := range k {
-		for j := range row(i) {
-			work[i*n+j] = dotGo(row(i), a[j*n:])
-		}
-	}
-	for i := range k {
-		for j := i; j < k; j++ {
-			c[i*k+j] = dotGo(row(i), work[j*n:])
-		}
-	}
-}
-
-func laneCholeskyGo(n int, u, a, inverse []float64, stretch float64) {
-	for i := range n {
-		row := u[i*n:][i:n]
-		copy(row, a[i*n+i:])
-		row[0] *= stretch
-		p := 0
-		for ; p+1 < i; p += 2 {
-			axpy2Go(row, -u[p*n+i], u[p*n+i:], -u[(p+1)*n+i], u[(p+1)*n+i:])
-		}
-		if p < i {
-			axpyGo(row, -u[p*n+i], u[p*n+i:])
-		}
-		root := math.Sqrt(row[0])
-		row[0], inverse[i] = root, root*(1/row[0])
-		scaleGo(row[1:], inverse[i], row[1:])
 	}
 }
 
@@ -208,4 +167,27 @@ func qlStep(n int, d, e, z []float64, top, end int) {
 	}
 	d[top] -= p
 	e[top], e[end] = g, 0
+}
+
+// laneJacobiGo takes the pairs in the order of the assembly.
+func laneJacobiGo(n int, g, live, _ []float64, floor float64) {
+	var cosines, tangents float64 // the largest squares
+	for sum := 1; sum < 2*n-2 && live[0] != 0; sum++ {
+		for p := max(0, sum-n+1); 2*p < sum; p++ {
+			x, y := g[p*n:][:n], g[(sum-p)*n:][:n]
+			a, b, inner := dotGo(x, x), dotGo(y, y), dotGo(x, y)
+			if inner == 0 || !(min(a, b) > floor) {
+				continue
+			}
+			half := (b - a) / 2
+			t := inner / (half + math.Copysign(math.Hypot(half, inner), half))
+			c := 1 / math.Sqrt(1+t*t)
+			mixGo(y, x, c, -c*t, c*t, c)
+			cosines, tangents = max(cosines, inner/a*(inner/b)), max(tangents, t*t)
+		}
+	}
+	live[0] = 0
+	if cosines*max(cosines, tangents) > micro.SettledSquare {
+		live[0] = 1
+	}
 }

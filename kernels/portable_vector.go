@@ -151,3 +151,9 @@ func expGo(x []float64) {
 		}
 	}
 }
+
+func timesGo(y, x []float64) {
+	for i, v := range x[:len(y)] {
+		y[i] *= v
+	}
+}

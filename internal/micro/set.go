@@ -20,6 +20,9 @@ const (
 	// e² ≤ SplitRelative·|d₀·d₁| + SplitFloor.
 	SplitRelative = 0x1p-106
 	SplitFloor    = 0x1p-208
+	// After a Jacobi sweep, the cosines between rows are about the largest cosine that it met times its
+	// largest angle. The rows are orthogonal once the square of that is at most SettledSquare.
+	SettledSquare = 0x1p-100
 	// SweepsPerValue·n bounds the QL sweeps on an n×n matrix.
 	SweepsPerValue = 32
 )
@@ -42,6 +45,29 @@ const (
 	PoleStep   = 4   // divides the number of poles
 )
 
+// What LaneProduct may skip: the zeros of triangular operands, and the lower triangle of the result.
+const (
+	LeftUpper = 1 << iota
+	LeftLower
+	RightUpper
+	RightLower
+	ResultUpper
+)
+
+// Limits are the sizes at which a back end changes from one route to another. Tests lower
+// them, so that small inputs reach every route.
+type Limits struct {
+	LaneMax    int // largest order at which a full group of lanes beats one matrix at a time
+	SingleMax  int // the same for one matrix among idle lanes, if LaneMax allows
+	PolesFrom  int // least order for a function without eigenvectors
+	BandFrom   int // least order that is reduced to a band, where no eigenvectors are wanted
+	PanelsFrom int // rows left at which a reduction stops putting off whole panels
+	StripFrom  int // least rows of a sweep that is cut in two
+	Leaf       int // largest leaf of divide and conquer
+	Reflectors int // reflectors in a block; a multiple of 8
+	Roots      int // secular roots in one piece of work
+}
+
 // Set is a back end. Matrices are row-major and strides count elements.
 // Kernels check nothing: the caller guarantees the lengths. The length of a
 // vector operation is that of its first slice.
@@ -56,9 +82,7 @@ type Set struct {
 	Band   int // off-diagonals of the matrices of Chase and Climb; a multiple of 4, at most NR or 8
 	Lanes  int // matrices in a group of the Lane kernels
 
-	// LaneMax is the largest order at which a full group of the Lane kernels
-	// is faster than solving its matrices one by one.
-	LaneMax int
+	Limits
 
 	// Tile sets c[i·ldc+j] = α·Σₚ a[i·rsa+p·csa]·b[p·NR+j] + β·c[i·ldc+j] over
 	// p < k, for i < m and j < n ≤ NR, where m, n ≥ 1. That is with diag = −MR;
@@ -88,6 +112,8 @@ type Set struct {
 	MaxAbs func(x []float64) float64
 	// Scale sets y = α·x. The two may be the same slice.
 	Scale func(y []float64, alpha float64, x []float64)
+	// Times sets yᵢ *= xᵢ.
+	Times func(y, x []float64)
 	// Flush is Scale for finite numbers, with 0 for each result that is Negligible.
 	Flush func(y []float64, alpha float64, x []float64)
 	// Axpy sets y += α·x.
@@ -162,8 +188,9 @@ type Set struct {
 
 	// LaneScale sets the lower triangle of the n×n matrix a to the upper one, divided by a
 	// power of two near its largest entry, and stores that in scale. A triangle that is
-	// not finite gives zeros, and a scale of NaN.
-	LaneScale func(n int, a, scale []float64)
+	// not finite gives zeros, and a scale of NaN. It keeps a copy of the diagonal as it was,
+	// so that nothing of A is lost.
+	LaneScale func(n int, a, scale, diagonal []float64)
 	// LaneMirror sets both triangles of a to factor·A + shift·I, from the Upper or Lower one.
 	LaneMirror func(n, side int, a, factor, shift []float64)
 	// LaneReduce takes the lower triangle of A, with entries up to about 1, to the
@@ -187,6 +214,18 @@ type Set struct {
 	LaneEigen3 func(a, d, z []float64)
 	// LaneRow sets cⱼ = Σₚ fₚ·a[p·as]·b[p·bs+j] over p < k, for j < n. k ≥ 1.
 	LaneRow func(n, k int, c, f, a []float64, as int, b []float64, bs int)
+	// LaneProduct sets the n×n matrix c = A·B, where A(i, p) is a[i·ars+p·acs], and B likewise.
+	// skip has the flags LeftUpper to ResultUpper. The zeros of a triangular operand must be
+	// stored, and with ResultUpper some of the lower triangle may be written too.
+	LaneProduct func(n, skip int, c, a []float64, ars, acs int, b []float64, brs, bcs int)
+	// LaneSolve multiplies the rows×n matrix x from the right by U⁻¹, or by U⁻ᵀ if side is Lower,
+	// for u and inverse from LaneCholesky. If side is Upper, x is upper triangular with its zeros stored.
+	LaneSolve func(n, rows, side int, x, u, inverse []float64)
+	// LaneJacobi turns each pair of rows of the n×n matrix g, whose entries are at most about 1,
+	// so that the two are orthogonal. It leaves alone a row whose squared length is at most floor,
+	// and a lane in which live is 0. It sets live to 1 where the rows need another such sweep to be
+	// orthogonal to rounding, and elsewhere to 0. It overwrites n elements of work.
+	LaneJacobi func(n int, g, live, work []float64, floor float64)
 	// LaneCongruence sets the upper triangle of the k×k matrix c, and maybe more of it, to
 	// that of M·A·Mᵀ. Both triangles of a are set, and c may be a. M is k×n plain numbers, the
 	// same for every lane. If side is Lower, it is square and zero above its diagonal. It
@@ -213,6 +252,13 @@ type Set struct {
 	// given the poles of the logarithm. The sum errs by about 3·n·ε, and is NaN if the
 	// determinant is under 2⁻⁹⁰⁰. n is at most 100. It overwrites n + 9 elements of work.
 	LaneLogSquares func(n, count int, d, e, s, w, sum, logDet, work []float64)
+	// LaneExtent stores bounds of the spectrum of a tridiagonal T: hi is at most gap above the
+	// largest eigenvalue, and lo at most 4·gap below the least. gap must be far above rounding.
+	LaneExtent func(n int, d, e, gap, lo, hi []float64)
+	// LaneClenshaw sets Y = c·I + T·X − Y on the diagonal and the width diagonals below it, for a
+	// symmetric X that commutes with the tridiagonal T and has fewer diagonals than that. Element (i, j)
+	// is at [i·ld+j]. The next two diagonals of x and y must hold zeros.
+	LaneClenshaw func(n, width, ld int, y, x, d, e, c []float64)
 
 	// Library is set by a back end that performs whole operations.
 	Library Library

@@ -155,3 +155,54 @@ func laneEigen3(f *Func) {
 		turn(basis(0)[j], basis(1)[j], c, s)
 	}
 }
+
+// laneJacobi takes the pairs (p, q) by rising p + q. Those of one sum share no row, so all their
+// angles are found before any is turned, and the roots and divisions overlap.
+func laneJacobi(f *Func) {
+	f.FlushSubnormals()
+	B, size, one := f.B, f.Int("n").Times(f.B), f.Const(1)
+	cosines, tangents := f.Zero(), f.Zero() // the largest squares
+	// The pairs of one sum start at the rows top and bottom, and move inwards.
+	top := f.Base("g")
+	bottom, last := top.Plus(size), f.Int("n").Plus(-1).Times(size).Plus(top)
+	pairs := func(visit func(x, y, work Int)) {
+		x, y, work := f.Var(top), f.Var(bottom), f.Base("work")
+		f.While(x.Less(y), func() {
+			visit(x, y, work)
+			x.Advance(size)
+			y.Set(y.Minus(size))
+			work.Advance(2 * B)
+		})
+	}
+	f.While(top.Less(last), func() {
+		pairs(func(x, y, work Int) {
+			sums, j := [][]Vec{zeros(f, 3), zeros(f, 3)}, f.Var(0)
+			columns := func(count int) {
+				for q, sum := range sums[:count] {
+					u, v := x.At(j, q*B).Copy(), y.At(j, q*B).Copy()
+					sum[0].Gain(u, u)
+					sum[1].Gain(v, v)
+					sum[2].Gain(u, v)
+				}
+				j.Advance(count * B)
+			}
+			f.If(size.Masked(B).Is(B), func() { columns(1) })
+			f.While(j.Less(size), func() { columns(2) })
+			a, b, inner := sums[0][0].Add(sums[1][0]), sums[0][1].Add(sums[1][1]), sums[0][2].Add(sums[1][2])
+			square, half := inner.Mul(inner), b.Sub(a).Mul(f.Const(0.5))
+			turns := f.Float("floor").Less(a.Min(b)).And(f.Const(0).Less(square.Mul(f.Base("live").At())))
+			t := turns.Keep(inner.Div(half.Add(square.AddMul(half, half).Sqrt().Or(half.Sign()))))
+			c := one.Div(one.AddMul(t, t).Sqrt())
+			work.At().Set(c)
+			work.At(B).Set(c.Mul(t))
+			cosines.Set(cosines.Max(turns.Keep(square.Div(a.Mul(b)))))
+			tangents.Set(tangents.Max(t.Mul(t)))
+		})
+		pairs(func(x, y, work Int) {
+			c, s := work.At().Copy(), work.At(B).Copy()
+			f.For(0, size, B, func(j Int) { turn(x.At(j), y.At(j), c, s) })
+		})
+		f.IfElse(bottom.Less(last), func() { bottom.Advance(size) }, func() { top.Advance(size) })
+	})
+	f.Base("live").At().Set(f.Const(micro.SettledSquare).Less(cosines.Mul(cosines.Max(tangents))).Keep(one))
+}

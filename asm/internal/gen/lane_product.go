@@ -173,3 +173,98 @@ func laneCholesky(f *Func) {
 	f.While(i.Less(remainder(f.Int("n"), tile).Times(B)), func() { rows(1) })
 	f.While(i.Less(ld), func() { rows(tile) })
 }
+
+// laneProduct takes the result a tile at a time. Where the order is not a whole number of
+// tiles, the first two overlap.
+func laneProduct(f *Func) {
+	B := f.B
+	product := func(side int) func() {
+		next := func(i Int) {
+			f.IfElse(i.Is(0), func() { i.Set(remainder(f.Int("n").Plus(-1), side).Plus(1)) }, func() { i.Advance(side) })
+		}
+		given := func(flag int, then func()) { f.If(f.Int("skip").Masked(flag).Is(flag), then) }
+		at := func(first, stride Int, q int) Vec {
+			return []Vec{first.At(), first.At(stride), first.At(stride.Twice())}[q]
+		}
+		return func() {
+			i := f.Var(0)
+			f.Do(func() Cond {
+				j := f.Var(0)
+				given(micro.ResultUpper, func() { j.Set(i) })
+				f.Do(func() Cond {
+					from, to := f.Var(0), f.Int("n")
+					given(micro.LeftUpper, func() { from.Set(i) })
+					given(micro.RightLower, func() { f.If(from.Less(j), func() { from.Set(j) }) })
+					given(micro.LeftLower, func() { to.Set(i.Plus(side)) })
+					given(micro.RightUpper, func() { f.If(j.Plus(side).Less(to), func() { to.Set(j.Plus(side)) }) })
+					ars, acs := f.Int("ars").Times(B), f.Int("acs").Times(B)
+					a := i.Times(ars).Plus(from.Times(acs)).Plus(f.Base("a"))
+					brs, bcs := f.Int("brs").Times(B), f.Int("bcs").Times(B)
+					b := j.Times(bcs).Plus(from.Times(brs)).Plus(f.Base("b"))
+					sums := each(side, func(int) []Vec { return zeros(f, side) })
+					f.While(from.Less(to), func() {
+						x := each(side, func(q int) Vec { return at(b, bcs, q).Copy() })
+						for r := range side {
+							factor := at(a, ars, r).Copy()
+							for q := range side {
+								sums[r][q].Gain(factor, x[q])
+							}
+						}
+						a.Advance(acs)
+						b.Advance(brs)
+						from.Advance(1)
+					})
+					ld := f.Int("n").Times(B)
+					c := i.Times(ld).Plus(j.Times(B)).Plus(f.Base("c"))
+					for r := range side {
+						for q := range side {
+							c.At(q * B).Set(sums[r][q])
+						}
+						c.Advance(ld)
+					}
+					next(j)
+					return j.Less(f.Int("n"))
+				})
+				next(i)
+				return i.Less(f.Int("n"))
+			})
+		}
+	}
+	f.IfElse(f.Int("n").Less(tile), product(1), product(tile))
+}
+
+// laneSolve substitutes through a few rows at once, so that their sums overlap.
+func laneSolve(f *Func) {
+	B, ld, left, first, start := f.B, f.Int("n").Times(f.B), f.Int("rows"), f.Base("x"), f.Var(0)
+	for _, height := range []int{4, 3, 2, 1} {
+		f.While(left.Greater(height-1), func() {
+			rows := rowsFrom(first, ld, height)
+			// column finishes element j of each row. Its terms are those of the elements from, from + step, …
+			column := func(j, from Int, step int, u Int, stride any) {
+				sums, p := each(height, func(q int) Vec { return rows[q].At(j).Copy() }), f.Var(from)
+				f.While(p.Is(j).Not(), func() {
+					factor := u.At().Copy()
+					for q, row := range rows {
+						sums[q].Lose(factor, row.At(p))
+					}
+					u.Advance(stride)
+					p.Advance(step)
+				})
+				inverse := f.Base("inverse").At(j).Copy()
+				for q, row := range rows {
+					row.At(j).Set(sums[q].Mul(inverse))
+				}
+			}
+			f.IfElse(f.Int("side").Is(micro.Lower), func() {
+				f.For(ld.Plus(-B), 0, -B, func(j Int) {
+					column(j, ld.Plus(-B), -B, j.Times(f.Int("n")).Plus(ld).Plus(-B).Plus(f.Base("u")), -B)
+				})
+			}, func() {
+				f.For(start, ld, B, func(j Int) { column(j, start, B, start.Times(f.Int("n")).Plus(j).Plus(f.Base("u")), ld) })
+			})
+			f.If(f.Int("side").Is(micro.Upper), func() { start.Advance(height * B) })
+			first.Set(rows[height-1].Plus(ld))
+			left.Advance(-height)
+		})
+	}
+}

@@ -29,6 +29,7 @@ func laneScale(f *Func) {
 	size, row := f.Int("n").Times(f.B), f.Base("a")
 	f.For(0, size, f.B, func(i Int) {
 		own := f.Zero()
+		f.Base("diagonal").At(i).Set(row.At(i))
 		f.For(i, size, f.B, func(j Int) { own.Set(own.Max(exponent.And(row.At(j)))) })
 		most.Set(most.Max(own))
 		row.Advance(size)

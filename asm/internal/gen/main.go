@@ -22,7 +22,7 @@ var kernels = map[string]func(f *Func){
 	"Solve": solve, "Copy": copyRows, "Centre": centre,
 
 	"Dot": dot, "SqDist": sqDist, "MaxAbs": maxAbs, "Scale": scale, "Flush": flush,
-	"Axpy": axpy, "Axpy2": axpy2, "AxpyDot": axpyDot, "DotAxpy": dotAxpy, "Mix": mix, "Log": logs, "Exp": exps,
+	"Axpy": axpy, "Axpy2": axpy2, "AxpyDot": axpyDot, "DotAxpy": dotAxpy, "Times": times, "Mix": mix, "Log": logs, "Exp": exps,
 	"DotRows": dotRows, "AddRows": addRows, "AddOuter": addOuter,
 
 	"Sweep": sweep, "SweepProduct": sweepProduct, "Chase": chase,
@@ -32,7 +32,9 @@ var kernels = map[string]func(f *Func){
 	"LaneScale": laneScale, "LaneMirror": laneMirror, "LaneReduce": laneReduce, "LaneRestore": laneRestore,
 	"LaneReflect": laneReflect, "LaneQL": laneQL, "LaneEigen3": laneEigen3,
 	"LaneRow": laneRow, "LaneCongruence": laneCongruence, "LaneCholesky": laneCholesky,
+	"LaneProduct": laneProduct, "LaneSolve": laneSolve, "LaneJacobi": laneJacobi,
 	"LaneBounds": laneBounds, "LanePoles": lanePoles, "LaneResolve": laneResolve, "LaneLogSquares": laneLogSquares,
+	"LaneExtent": laneExtent, "LaneClenshaw": laneClenshaw,
 }
 
 func main() {

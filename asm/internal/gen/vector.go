@@ -218,3 +218,8 @@ func addOuter(f *Func) {
 		})
 	})
 }
+
+func times(f *Func) {
+	x := f.Base("x")
+	streamInto(f, func(s span, y Int) { s.store(y, s.load(y).Mul(s.load(x))) })
+}
