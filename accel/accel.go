@@ -110,7 +110,7 @@ func hasZeroOnDiagonal(a []float64, n, stride int) bool {
 	return false
 }
 
-func (c *call) set() *micro.Set { return c.Micro(micro.Access{}) }
+func (c *call) set() *micro.Set { return micro.SetOf(c.Workspace) }
 
 func (c *call) temp(rows, cols int) kernels.Matrix {
 	stride := (cols+7)&^7 | 8 // an odd number of cache lines

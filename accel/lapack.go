@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/lapack/gonum"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/micro"
 	"github.com/spdkit/spdkit/kernels"
 )
 
@@ -130,7 +129,7 @@ func (impl LAPACK) Dsyev(jobz lapack.EVJob, ul blas.Uplo, n int, a []float64, ld
 			vectors = &w.vectors
 			vectors.SetRawMatrix(blas64.General{Rows: n, Cols: n, Stride: lda, Data: a})
 		}
-		ok = w.linalg.NormwiseEigen(micro.Access{}, values[:n], vectors, &w.sym) == nil
+		ok = w.linalg.NormwiseEigen(values[:n], vectors, &w.sym) == nil
 	}) && ok {
 		work[0] = float64(lwork)
 		return true

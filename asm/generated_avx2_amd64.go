@@ -52,6 +52,7 @@ func generatedAVX2(s *micro.Set) {
 	s.LaneBounds = laneBoundsAVX2
 	s.LanePoles = lanePolesAVX2
 	s.LaneResolve = laneResolveAVX2
+	s.LaneDerive = laneDeriveAVX2
 	s.LaneLogSquares = laneLogSquaresAVX2
 	s.LaneExtent = laneExtentAVX2
 	s.LaneClenshaw = laneClenshawAVX2
@@ -188,6 +189,9 @@ func lanePolesAVX2(rule, lo, s, w []float64) int
 
 //go:noescape
 func laneResolveAVX2(n, count int, z, d, e, r, s, w, work []float64)
+
+//go:noescape
+func laneDeriveAVX2(n, count int, z, h, d, e, s, w, work []float64)
 
 //go:noescape
 func laneLogSquaresAVX2(n, count int, d, e, s, w, sum, logDet, work []float64)

@@ -52,6 +52,7 @@ func generatedAVX512(s *micro.Set) {
 	s.LaneBounds = laneBoundsAVX512
 	s.LanePoles = lanePolesAVX512
 	s.LaneResolve = laneResolveAVX512
+	s.LaneDerive = laneDeriveAVX512
 	s.LaneLogSquares = laneLogSquaresAVX512
 	s.LaneExtent = laneExtentAVX512
 	s.LaneClenshaw = laneClenshawAVX512
@@ -188,6 +189,9 @@ func lanePolesAVX512(rule, lo, s, w []float64) int
 
 //go:noescape
 func laneResolveAVX512(n, count int, z, d, e, r, s, w, work []float64)
+
+//go:noescape
+func laneDeriveAVX512(n, count int, z, h, d, e, s, w, work []float64)
 
 //go:noescape
 func laneLogSquaresAVX512(n, count int, d, e, s, w, sum, logDet, work []float64)

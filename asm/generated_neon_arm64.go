@@ -52,6 +52,7 @@ func generatedNEON(s *micro.Set) {
 	s.LaneBounds = laneBoundsNEON
 	s.LanePoles = lanePolesNEON
 	s.LaneResolve = laneResolveNEON
+	s.LaneDerive = laneDeriveNEON
 	s.LaneLogSquares = laneLogSquaresNEON
 	s.LaneExtent = laneExtentNEON
 	s.LaneClenshaw = laneClenshawNEON
@@ -188,6 +189,9 @@ func lanePolesNEON(rule, lo, s, w []float64) int
 
 //go:noescape
 func laneResolveNEON(n, count int, z, d, e, r, s, w, work []float64)
+
+//go:noescape
+func laneDeriveNEON(n, count int, z, h, d, e, s, w, work []float64)
 
 //go:noescape
 func laneLogSquaresNEON(n, count int, d, e, s, w, sum, logDet, work []float64)

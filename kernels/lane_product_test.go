@@ -135,3 +135,25 @@ func TestLaneExtentAndClenshaw(t *testing.T) {
 		}
 	})
 }
+
+func TestLaneDerive(t *testing.T) {
+	eachBackend(t, func(s *suite) {
+		const count = 2 * micro.PoleStep
+		for n := 1; n <= 9; n++ {
+			d, ds := s.interleaved(func(int) []float64 { return tabulate(n, func(int) float64 { return 2 + s.rng.Float64() }) })
+			e, es := s.interleaved(func(int) []float64 { return append(tabulate(n-1, func(int) float64 { return 2*s.rng.Float64() - 1 }), 0) })
+			poles, shifts := s.interleaved(func(int) []float64 { return tabulate(count, func(int) float64 { return s.rng.Float64() }) })
+			w, h, z := s.elements(count), s.elements(n*n), s.elements(n*n)
+			s.w.set.LaneDerive(n, count, z, h, d, e, poles, w, s.elements(2*(n+3)*(n+3)))
+			for lane := range ds {
+				want := mat.NewDense(n, n, nil)
+				for p, shift := range shifts[lane] {
+					term := congruence(testmat.Apply(func(x float64) float64 { return 1 / x }, tridiagonal(ds[lane], es[lane], shift)), fromLower(n, s.lane(h, lane)))
+					term.Scale(s.lane(w, lane)[p]*(1+shift), term)
+					want.Add(want, term)
+				}
+				s.expectMatrix("Σ G·H·G", fromLower(n, s.lane(z, lane)), want, 1e-13)
+			}
+		}
+	})
+}

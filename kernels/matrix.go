@@ -85,8 +85,8 @@ func (m Matrix) Row(i int) []float64 {
 	return m.data[i*m.stride:][:m.cols]
 }
 
-// Storage gives the other packages of this module the array behind m, and its stride.
-func (m Matrix) Storage(micro.Access) ([]float64, int) { return m.data, m.stride }
+// Storage returns the array behind m and its stride, whether or not m is transposed.
+func (m Matrix) Storage() (data []float64, stride int) { return m.data, m.stride }
 
 // steps returns the distances in data between rows and between columns.
 func (m *Matrix) steps() (row, col int) {

@@ -30,6 +30,6 @@ func portable(name string) *micro.Set {
 		LaneRow: laneRowGo, LaneCongruence: laneCongruenceGo, LaneCholesky: laneCholeskyGo,
 		LaneProduct: laneProductGo, LaneSolve: laneSolveGo, LaneJacobi: laneJacobiGo,
 		LaneBounds: laneBoundsGo, LanePoles: lanePolesGo, LaneResolve: laneResolveGo, LaneLogSquares: laneLogSquaresGo,
-		LaneExtent: laneExtentGo, LaneClenshaw: laneClenshawGo,
+		LaneDerive: laneDeriveGo, LaneExtent: laneExtentGo, LaneClenshaw: laneClenshawGo,
 	}
 }

@@ -153,3 +153,40 @@ func laneLogSquaresGo(n, count int, d, e, s, w, sum, logDet, _ []float64) {
 		sum[0] += 2 * w[p] * (1 + pole) / pole * (math.Log(determinant(pole)) - logDet[0]/(1+pole))
 	}
 }
+
+// laneDeriveGo factors T + s·I = L·Δ·Lᵀ, where L has −lᵢ under its unit diagonal. Both K = L⁻¹·H·L⁻ᵀ and
+// L⁻ᵀ·Δ⁻¹·K·Δ⁻¹·L⁻¹ are a running sum along the rows and one along the columns, and are symmetric.
+func laneDeriveGo(n, count int, z, h, d, e, s, w, work []float64) {
+	l, r, k := work[:n+1], work[n+1:][:n], work[2*n+1:]
+	for i := range n {
+		clear(z[i*n:][:i+1])
+	}
+	for p, pole := range s[:count] {
+		l[0] = 0
+		for i := range n {
+			r[i] = 1 / (d[i] + pole + l[i]*e[max(i-1, 0)])
+			l[i+1] = -e[i] * r[i]
+			row, along := k[i*n:][:i+1], 0.0
+			for j := range i {
+				along = h[i*n+j] + l[j]*along
+				row[j] = along + l[i]*k[(i-1)*n+j]
+			}
+			row[i] = h[i*n+i]
+			if i > 0 {
+				row[i] += l[i] * (along + row[i-1])
+			}
+		}
+		corner := 0.0 // the entry of the result under the diagonal, in the row before
+		for i := n - 1; i >= 0; i-- {
+			row, below, along, weight := k[i*n:][:i+1], k[min(i+1, n-1)*n:], corner, w[p]*(1+pole)*r[i]
+			for j := i; j >= 0; j-- {
+				row[j] = weight*row[j] + l[i+1]*below[j]
+				along = r[j]*row[j] + l[j+1]*along
+				z[i*n+j] += along
+				if j == i-1 {
+					corner = along
+				}
+			}
+		}
+	}
+}

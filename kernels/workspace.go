@@ -56,10 +56,12 @@ func (w *Workspace) Engine() *Engine {
 	return &Engine{w.set, w.workers}
 }
 
-// Micro gives the other packages of this module the micro-kernels.
-func (w *Workspace) Micro(micro.Access) *micro.Set {
-	w.ready()
-	return w.set
+func init() {
+	micro.SetOf = func(workspace any) *micro.Set {
+		w := workspace.(*Workspace)
+		w.ready()
+		return w.set
+	}
 }
 
 // temp borrows a rows×cols matrix whose rows start on cache lines.

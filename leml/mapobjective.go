@@ -9,7 +9,6 @@ import (
 
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/memory"
-	"github.com/spdkit/spdkit/internal/micro"
 	"github.com/spdkit/spdkit/internal/scratch"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
@@ -166,7 +165,7 @@ func (f *mapObjective) add(ctx context.Context, gradient, m kernels.Matrix, t te
 	loss := t.loss(k, z, y)
 	each(func(k *kernels.Workspace, p, j int, first bool) {
 		slope, beta := kernels.View(f.k, f.k, f.k, z.Row(j)), 1.0
-		total, _ := scalars[p].Storage(micro.Access{})
+		total, _ := scalars[p].Storage()
 		if first {
 			beta = 0
 			clear(total)

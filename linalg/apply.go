@@ -2,9 +2,20 @@ package linalg
 
 import (
 	"context"
+	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/lanes"
+	"github.com/spdkit/spdkit/internal/single"
 )
+
+var applying = lanes.Op{
+	Fast: func(g *lanes.Group) { g.Store(0, g.Apply(&g.Func, g.Load(0))) },
+	Careful: func(w *single.Workspace, it lanes.Item) *single.Flaw {
+		return w.Apply(it.Output(0), &it.Func, it.In[0].Precision, it.Input(0))
+	},
+}
 
 // Apply sets dst = f(a). dst may be a.
 func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
@@ -14,79 +25,55 @@ func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 		image, err := w.ApplyLowRank(f, low)
 		if err == nil {
 			w.expand(result, image)
-			w.k.Mirror(result)
+			w.Kernels().Mirror(result)
 		}
 		return err
 	}
-	v, n := w.symmetric(a), order(result)
-	if b := &w.single; 2*n <= 3*w.limits.single {
-		if w.applying(b, f, n); (n <= w.limits.single || b.rule != nil) && w.inOneLane(result, v) {
-			return nil
-		}
+	args := lanes.Args{In: arrays{lanes.Shared(w.symmetric(a))}, Out: arrays{lanes.Shared(result)}, Func: f.function()}
+	if w.withoutEigenvectors(&args.Func, order(result)) {
+		args.Reach = w.core().Limits().SingleMax * 3 / 2
 	}
-	return w.apply(result, f, Float64, v).err()
+	return lanes.One(w.core(), &applying, &args).Err()
 }
 
 // ApplyBatch sets each matrix of dst to f of the same matrix of a. dst may be a.
 // A matrix that fails does not stop the others: its result is NaN, and the error
 // lists it. If ctx ends, it returns ctx.Err() with dst partly written.
 func (w *Workspace) ApplyBatch(ctx context.Context, dst *Batch, f Func, a *Batch) error {
-	w.ready()
 	need(dst.n == a.n && dst.d == a.d)
-	defer dst.overwrite(a).reset(is(f, Log))
-	b := job{src: a, dst: dst, alone: func(w *Workspace, b *job, i int) *flaw {
-		return w.apply(b.dst.view(i), b.f, b.src.precision, b.src.view(i))
-	}}
-	if w.applying(&b, f, a.d); b.rule != nil {
-		return w.run(ctx, a.d <= w.limits.lanes, b) // however few, so that no result depends on the others
+	args := lanes.Args{In: arrays{a.array()}, Out: arrays{dst.array()}, Func: f.function()}
+	defer dst.overwrite(a).reset(args.Func.Kind == single.Log)
+	if w.withoutEigenvectors(&args.Func, a.d) {
+		args.Reach = a.d // however few, so that no bit of a result depends on the others
 	}
-	return w.run(ctx, w.suitsLanes(a.n, a.d, w.limits.lanes), b)
+	return lanes.Map(ctx, w.core(), &applying, a.n, &args)
 }
 
-// applying makes b the job of f on matrices of order n.
-func (w *Workspace) applying(b *job, f Func, n int) {
-	if b.f, b.within, b.rule, b.inLanes = f, f.domain(), w.ruleFor(f, n), applyInLanes; is(f, Inv) {
-		b.inLanes = invertInLanes
-	}
+// withoutEigenvectors reports whether f has such a route, on which lanes gain most.
+func (w *Workspace) withoutEigenvectors(f *single.Func, n int) bool {
+	return f.Kind == single.Exp || w.core().RuleFor(f, n) != nil
 }
 
-func (w *Workspace) apply(dst view, f Func, p Precision, a view) *flaw {
-	if is(f, Inv) {
-		return w.invert(dst, p, a)
-	}
-	defer w.release(w.mark())
-	var t reduced
-	if r := w.ruleFor(f, order(a)); r != nil && w.set.Library == nil {
-		if d := w.diagonalOf(a); d.low > 0 && !d.graded(definite) {
-			// λ_min(C) ≥ λ_min(A)/max aᵢᵢ
-			if t = w.reduceFor(a); w.applyByPoles(dst, r, &t, p.ceiling(t.n)*d.most) {
-				return nil
-			}
-		}
-	}
-	values, z, bad := w.spectrumFrom(t, f.domain(), p, a, true)
-	if bad == nil {
-		bad = w.mapValues(values, f)
-	}
-	if bad == nil {
-		w.compose(dst, values, z)
-		w.k.Mirror(dst)
-	}
-	return bad
+var checking = lanes.Op{
+	Fast: func(g *lanes.Group) { g.Admit(g.Func.Domain(), g.Load(0)) },
+	Careful: func(w *single.Workspace, it lanes.Item) *single.Flaw {
+		return w.Admit(it.Func.Domain(), it.In[0].Precision, it.Input(0))
+	},
 }
 
-func is(f Func, name named) bool {
-	own, ok := f.(named)
-	return ok && own == name
-}
-
-// compose sets the upper triangle of dst to Zᵀ·diag(weights)·Z.
-func (w *Workspace) compose(dst view, weights []float64, z view) {
-	mark := w.mark()
-	weighted := w.temp(z.Dims())
-	for i, weight := range weights {
-		w.set.Scale(weighted.Row(i), weight, z.Row(i))
+// Check returns the error that ApplyAll would give for the matrices of c that f does
+// not take, at a fraction of the cost. With Log it tests for positive definite
+// matrices, with Sqrt for semidefinite ones, and with Exp for finite ones.
+func (w *Workspace) Check(ctx context.Context, f Func, c Collection) error {
+	if b, ok := c.(*Batch); ok && !domainOf(f).Restricted() && !math.IsNaN(w.set().MaxAbs(b.data)) {
+		return ctx.Err()
+	} else if ok {
+		return lanes.Map(ctx, w.core(), &checking, b.n, &lanes.Args{In: arrays{b.array()}, Func: f.function()})
 	}
-	w.k.Mul(dst.Upper(), 1, z.T(), weighted, 0)
-	w.release(mark)
+	return w.Each(ctx, c.Len(), func(w *Workspace, i int) error {
+		defer w.release(w.mark())
+		low := c.(LowRanks)[i]
+		need(low.SymmetricDim() == c.Dim())
+		return w.core().AdmitLowRank(w.lowRankValues(low), domainOf(f), c.Dim()).Err()
+	})
 }

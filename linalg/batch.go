@@ -1,14 +1,12 @@
 package linalg
 
 import (
-	"fmt"
-	"math"
-	"slices"
-
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
+	"github.com/spdkit/spdkit/internal/lanes"
 	"github.com/spdkit/spdkit/internal/memory"
+	"github.com/spdkit/spdkit/internal/single"
 )
 
 // Batch is n symmetric d×d matrices in one row-major n×d×d array, as in NumPy.
@@ -33,36 +31,15 @@ func MakeBatch(n, d int) *Batch {
 // The error lists those that are not. The batch is returned with it, for a caller
 // who goes on and disregards their results.
 func NewBatch(n, d int, data []float64) (*Batch, error) {
+	b := BatchOn(n, d, data)
+	return b, b.checkEntries(0, n)
+}
+
+// BatchOn is NewBatch without the check. It is for a destination, or for matrices that were
+// computed in a coarser precision: call SetPrecision and then [Workspace.CheckEntries].
+func BatchOn(n, d int, data []float64) *Batch {
 	need(n >= 0 && d > 0 && len(data) == n*d*d)
-	b := &Batch{n: n, d: d, data: data}
-	var bad *MatrixError
-	for i := range n {
-		a := b.item(i)
-		finite, exact := inspect(a, d)
-		if finite && exact {
-			continue
-		}
-		var p, q int
-		if finite {
-			var found bool
-			if p, q, found = argument.Asymmetry(a, d); !found {
-				continue
-			}
-		}
-		if bad == nil {
-			if bad = (&MatrixError{Index: i, Err: ErrNotSymmetric}); finite {
-				bad.Detail = fmt.Sprintf("entry (%d, %d) is %g and entry (%d, %d) is %g", p, q, a[p*d+q], q, p, a[q*d+p])
-			} else {
-				at := slices.IndexFunc(a, func(x float64) bool { return math.IsNaN(0 * x) })
-				bad.Err, bad.Detail = ErrNotFinite, fmt.Sprintf("entry (%d, %d) is %g", at/d, at%d, a[at])
-			}
-		}
-		bad.Indices = append(bad.Indices, i)
-	}
-	if bad != nil {
-		return b, bad
-	}
-	return b, nil
+	return &Batch{n: n, d: d, data: data}
 }
 
 // BatchOf copies one or more square matrices of one order into a batch, and
@@ -77,19 +54,6 @@ func BatchOf[M mat.Matrix](matrices ...M) (*Batch, error) {
 		mat.NewDense(d, d, data[i*d*d:][:d*d]).Copy(m)
 	}
 	return NewBatch(len(matrices), d, data)
-}
-
-// inspect reports whether a d×d matrix is finite, and exactly symmetric.
-func inspect(a []float64, d int) (finite, exact bool) {
-	// Without their sign, floats order as their bits do, with Inf and NaN on top.
-	var most, gap uint64
-	for i := range d {
-		for j := i; j < d; j++ {
-			x, y := math.Float64bits(a[i*d+j]), math.Float64bits(a[j*d+i])
-			most, gap = max(most, x<<1, y<<1), gap|(x^y)
-		}
-	}
-	return most < 0x7ff<<53, gap == 0
 }
 
 // Len returns the number of matrices.
@@ -136,4 +100,13 @@ func (b *Batch) item(i int) []float64 {
 	return b.data[i*size : (i+1)*size : len(b.data)][:size:size]
 }
 
-func (b *Batch) view(i int) view { return matrix(b.d, b.d, b.d, b.item(i)) }
+func (b *Batch) view(i int) view { return square(b.d, b.item(i)) }
+
+type arrays = [3]lanes.Array
+
+// array returns b as an operand.
+func (b *Batch) array() lanes.Array {
+	a := lanes.Of(b.d, b.d, b.data)
+	a.Precision = single.Precision(b.precision)
+	return a
+}

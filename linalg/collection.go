@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/memory"
+	"github.com/spdkit/spdkit/internal/single"
 )
 
 // Collection is symmetric matrices of one order, in either form: a [*Batch] or
@@ -91,7 +92,6 @@ func (b *Batch) upper(_ *Workspace, i int) view { return b.view(i) }
 
 // Dense returns c as a batch: c itself, if it is one.
 func (w *Workspace) Dense(ctx context.Context, c Collection) (*Batch, error) {
-	w.ready()
 	low, ok := c.(LowRanks)
 	if !ok {
 		return c.(*Batch), nil
@@ -103,7 +103,7 @@ func (w *Workspace) Dense(ctx context.Context, c Collection) (*Batch, error) {
 	dst.logged = low.Logged()
 	err := w.Each(ctx, len(low), func(w *Workspace, i int) error {
 		w.expand(dst.view(i), low[i])
-		w.k.Mirror(dst.view(i))
+		w.Kernels().Mirror(dst.view(i))
 		return nil
 	})
 	if err != nil {
@@ -115,7 +115,6 @@ func (w *Workspace) Dense(ctx context.Context, c Collection) (*Batch, error) {
 // ApplyAll returns f of every matrix of c, in a new collection of the same form.
 // Errors are as in ApplyBatch, and come with the collection.
 func (w *Workspace) ApplyAll(ctx context.Context, f Func, c Collection) (Collection, error) {
-	w.ready()
 	if b, ok := c.(*Batch); ok {
 		dst := MakeBatch(b.n, b.d)
 		return dst, w.ApplyBatch(ctx, dst, f, b)
@@ -134,7 +133,6 @@ func (w *Workspace) ApplyAll(ctx context.Context, f Func, c Collection) (Collect
 // i by rows, with the entries off the diagonal times √2. The inner product of two
 // rows is then tr(A·B).
 func (w *Workspace) Pack(ctx context.Context, dst *mat.Dense, c Collection) error {
-	w.ready()
 	return w.pack(ctx, denseResult(dst, c.Len(), triangle(c.Dim())), c, 0)
 }
 
@@ -142,8 +140,8 @@ func triangle(d int) int { return d * (d + 1) / 2 }
 
 // pack fills the rows of dst from the matrices of c that start at first.
 func (w *Workspace) pack(ctx context.Context, dst view, c Collection, first int) error {
-	l := &loop{}
-	err := l.do(ctx, w, order(dst), chunkFor(c.Dim()), packing{dst, c, first})
+	l := new(single.Loop)
+	err := l.Do(ctx, w.core(), order(dst), single.ChunkFor(c.Dim()), packing{dst, c, first})
 	if m, ok := err.(*MatrixError); ok {
 		return m.Renumbered(func(i int) int { return first + i })
 	}
@@ -156,18 +154,19 @@ type packing struct {
 	first int
 }
 
-func (p packing) span(w *Workspace, l *loop, lo, hi int) {
+func (p packing) Span(core *single.Workspace, l *single.Loop, lo, hi int) {
+	w := (*Workspace)(core)
 	for i := lo; i < hi; i++ {
 		mark := w.mark()
 		a, packed := p.src.upper(w, p.first+i), p.dst.Row(i)
 		need(order(a) == p.src.Dim())
 		for j := range order(a) {
 			row := a.Row(j)[j:]
-			w.set.Scale(packed[:len(row)], math.Sqrt2, row)
+			w.set().Scale(packed[:len(row)], math.Sqrt2, row)
 			packed[0], packed = row[0], packed[len(row):]
 		}
-		if math.IsNaN(w.set.MaxAbs(p.dst.Row(i))) {
-			l.note(notFinite, i)
+		if math.IsNaN(w.set().MaxAbs(p.dst.Row(i))) {
+			l.Note(single.NotFinite, i)
 			fill(p.dst.Row(i), math.NaN())
 		}
 		w.release(mark)
@@ -176,16 +175,15 @@ func (p packing) span(w *Workspace, l *loop, lo, hi int) {
 
 // Unpack is the inverse of Pack: it sets matrix i of dst from row i of packed.
 func (w *Workspace) Unpack(dst *Batch, packed *mat.Dense) {
-	w.ready()
 	n, length := packed.Dims()
 	need(n == dst.n && length == triangle(dst.d))
 	for i := range n {
 		a, rest := dst.view(i), packed.RawRowView(i)
 		for j := range dst.d {
 			row := a.Row(j)[j:]
-			w.set.Scale(row, 1/math.Sqrt2, rest)
+			w.set().Scale(row, 1/math.Sqrt2, rest)
 			row[0], rest = rest[0], rest[len(row):]
 		}
-		w.k.Mirror(a)
+		w.Kernels().Mirror(a)
 	}
 }

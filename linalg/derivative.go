@@ -2,110 +2,74 @@ package linalg
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/lanes"
+	"github.com/spdkit/spdkit/internal/single"
 )
 
-// Derivative sets dst to the derivative of f at A in the direction H, the limit
-// of (f(A + t·H) − f(A))/t. It panics unless f is Log or Exp. dst may be a or h.
+// Derivative sets dst to the derivative of f at A in the direction H, the limit of (f(A + t·H) − f(A))/t.
+// It is exact where eigenvalues meet. As a map of H it is its own adjoint: if H is the gradient of a loss
+// with respect to f(A), dst is its gradient with respect to A. dst may be a or h.
+//
+// A root, and any power from 0 to 1, needs a positive definite A. An eigenvalue that is just at a floor
+// counts as above it. A [Scalar] or a [PseudoPow] has no derivative, and the error wraps [ErrOption].
 func (w *Workspace) Derivative(dst *mat.SymDense, f Func, a, h mat.Symmetric) error {
 	defer w.release(w.mark())
 	need(a.SymmetricDim() == h.SymmetricDim())
-	return w.derivative(symmetricResult(dst, a.SymmetricDim(), a, h), f, Float64, w.symmetric(a), w.symmetric(h)).err()
+	args := lanes.Args{In: arrays{lanes.Shared(w.symmetric(a)), lanes.Shared(w.symmetric(h))}, Func: f.function()}
+	if !args.Func.HasDerivative() {
+		return errNoDerivative
+	}
+	args.Out[0] = lanes.Shared(symmetricResult(dst, a.SymmetricDim(), a, h))
+	return lanes.One(w.core(), &differentiating, &args).Err()
 }
+
+var errNoDerivative = fmt.Errorf("%w: the function has no derivative; only the named ones, powers and floors have", ErrOption)
 
 // DerivativeBatch is Derivative for each direction in h. a holds a point for each,
 // or just one, which is then decomposed once. Errors are as in ApplyBatch.
 func (w *Workspace) DerivativeBatch(ctx context.Context, dst *Batch, f Func, a, h *Batch) error {
 	defer w.release(w.mark())
 	need(dst.n == h.n && dst.d == h.d && a.d == h.d && (a.n == 1 || a.n == h.n))
+	args := lanes.Args{In: arrays{a.array(), h.array()}, Out: arrays{dst.array()}, Func: f.function()}
+	if !args.Func.HasDerivative() {
+		return errNoDerivative
+	}
 	defer dst.overwrite(h).reset(false)
-	dividedDifference(f) // a wrong f panics here, in the caller's goroutine
-	if a.n != 1 {
+	if a.n == h.n {
 		dst.overwrite(a)
-		return w.run(ctx, false, job{dst: dst, src: h, bases: a, f: f, alone: func(w *Workspace, b *job, i int) *flaw {
-			return w.derivative(b.dst.view(i), b.f, b.bases.precision, b.bases.view(i), b.src.view(i))
-		}})
+		return lanes.Map(ctx, w.core(), &differentiating, h.n, &args)
 	}
-	point, bad := w.derivativeAt(f, a.precision, a.view(0))
+	z, slopes, bad := w.core().Slopes(&args.Func, args.In[0].Precision, a.view(0))
 	if bad != nil {
-		fill(dst.overwrite(h).data, math.NaN())
-		return &MatrixError{Index: 0, Indices: []int{0}, Err: bad.cause, Detail: bad.detail()}
+		fill(dst.data, math.NaN())
+		err := bad.Err().(*MatrixError)
+		err.Index, err.Indices = 0, []int{0}
+		return err
 	}
-	return w.run(ctx, false, job{dst: dst, src: h, shared: point, alone: func(w *Workspace, b *job, i int) *flaw {
-		return b.shared.along(w, b.dst.view(i), b.src.view(i))
-	}})
+	args.In = arrays{h.array(), lanes.Shared(z), lanes.Shared(slopes)}
+	return lanes.Map(ctx, w.core(), &alongDirections, h.n, &args)
 }
 
-func (w *Workspace) derivative(dst view, f Func, p Precision, a, h view) *flaw {
-	defer w.release(w.mark())
-	point, bad := w.derivativeAt(f, p, a)
-	if bad != nil {
-		return bad
-	}
-	return point.along(w, dst, h)
+// differentiating has the inputs A and H.
+var differentiating = lanes.Op{
+	Fast: func(g *lanes.Group) { g.StoreFinite(0, g.Derivative(&g.Func, g.Load(0), g.Load(1))) },
+	Careful: func(w *single.Workspace, it lanes.Item) *single.Flaw {
+		return w.Derivative(it.Output(0), &it.Func, it.In[0].Precision, it.Input(0), it.Input(1))
+	},
 }
 
-// derivativePoint is the derivative at one matrix. In the basis of its
-// eigenvectors z, it multiplies entry (i, j) by (f(λᵢ) − f(λⱼ))/(λᵢ − λⱼ).
-type derivativePoint struct{ z, slopes view }
-
-func (w *Workspace) derivativeAt(f Func, precision Precision, a view) (p derivativePoint, bad *flaw) {
-	slope := dividedDifference(f)
-	values, z, bad := w.spectrum(f.domain(), precision, a, true)
-	if bad != nil {
-		return p, bad
-	}
-	p = derivativePoint{z, w.temp(z.Dims())}
-	for i, x := range values {
-		row := p.slopes.Row(i)
-		for j := i; j < len(values); j++ {
-			row[j] = slope(max(x, values[j]), min(x, values[j]))
-		}
-	}
-	if math.IsNaN(w.largest(p.slopes, true)) {
-		return p, overflow
-	}
-	return p, nil
-}
-
-func (p *derivativePoint) along(w *Workspace, dst, h view) *flaw {
-	defer w.release(w.mark())
-	turned := w.temp(h.Dims())
-	if f := w.congruence(turned, p.z, h); f != nil {
-		return f
-	}
-	for i := range order(h) {
-		row := turned.Row(i)[i:]
-		for j, slope := range p.slopes.Row(i)[i:] {
-			row[j] *= slope
-		}
-	}
-	if w.congruence(dst, p.z.T(), turned) != nil {
-		return overflow
-	}
-	return nil
-}
-
-// dividedDifference returns (f(a) − f(b))/(a − b) for a ≥ b, in a form that stays
-// accurate as the two meet.
-func dividedDifference(f Func) func(a, b float64) float64 {
-	switch name, ok := f.(named); {
-	case ok && name == Log:
-		return func(a, b float64) float64 {
-			if a == b {
-				return 1 / a
-			}
-			return math.Log1p((a-b)/b) / (a - b)
-		}
-	case ok && name == Exp:
-		return func(a, b float64) float64 {
-			if a == b {
-				return math.Exp(a)
-			}
-			return math.Exp(a) * (math.Expm1(b-a) / (b - a))
-		}
-	}
-	panic("linalg: only Log and Exp have a derivative")
+// alongDirections has the inputs H, and the eigenvectors and slopes of one point.
+var alongDirections = lanes.Op{
+	Fast: func(g *lanes.Group) {
+		z := g.LoadGeneral(1)
+		g.StoreFinite(0, g.Congruence(z.T(), g.Times(g.Congruence(z, g.Load(0)), g.Load(2))))
+	},
+	Careful: func(w *single.Workspace, it lanes.Item) *single.Flaw {
+		return w.Along(it.Output(0), it.Input(1), it.Input(2), it.Input(0))
+	},
 }

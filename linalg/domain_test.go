@@ -48,8 +48,8 @@ func TestSingularInFloat32(t *testing.T) {
 				must(t, w.ApplyBatch(t.Context(), dst, Sqrt, b))
 				for i := range 19 {
 					expectScaled(t, n, squared(dst.At(i)), b.At(i), 2e-5)
-					if values := testmat.Apply(math.Abs, dst.At(i)); decades < 8 && !(mat.Cond(values, 2) > 1e12) {
-						t.Fatalf("order %d over %v decades: root %d has kept the rounding", n, decades, i)
+					if decades == 0 { // The stored numbers are taken as they are.
+						expectClose(t, n, dst.At(i), testmat.Apply(func(x float64) float64 { return math.Sqrt(max(0, x)) }, b.At(i)), math.Sqrt(4*float64(n)*epsilon))
 					}
 				}
 			})

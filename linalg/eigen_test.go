@@ -111,7 +111,7 @@ var eigenCases = sync.OnceValue(func() map[int][]hardCase {
 func TestEigen(t *testing.T) {
 	eachBackend(t, func(t *testing.T, w *Workspace) {
 		for n, cases := range eigenCases() {
-			if n > 200 && w.limits.lanes == 0 {
+			if n > 200 && w.core().Limits().LaneMax == 0 {
 				continue
 			}
 			for _, c := range cases {

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/spdkit/spdkit/internal/scratch"
+	"github.com/spdkit/spdkit/internal/single"
+	"github.com/spdkit/spdkit/kernels"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -31,74 +33,27 @@ type Factor struct {
 func (w *Workspace) Factorize(f *Factor, a mat.Symmetric) error {
 	defer w.release(w.mark())
 	v := w.symmetric(a)
-	u, bad := w.factorToSolve(v)
+	u, bad := w.core().CholeskyToSolve(v)
 	if bad != nil {
-		err := &MatrixError{Index: -1, Err: bad.cause, Detail: bad.detail()}
-		if bad.symptom == singular {
-			jitter := 4 * roundings * epsilon * float64(order(v))
+		err := bad.Err().(*MatrixError)
+		if bad.Singular() {
+			jitter := 4 * single.Roundings * epsilon * float64(order(v))
 			err.Detail += fmt.Sprintf("; if it is a kernel matrix, add a jitter of %.0e times its diagonal", jitter)
 		}
 		return err
 	}
-	if f.w == nil || f.w.set != w.set {
-		f.w, _ = NewWorkspace(w.k.Engine()) // only the default engine can fail
+	if f.w == nil || f.w.set() != w.set() {
+		f.w, _ = NewWorkspace(w.Kernels().Engine()) // only the default engine can fail
 	}
 	if n := order(v); n != f.Dim() {
-		f.u, f.diagonal = matrix(n, n, strideFor(n), scratch.Aligned[float64](n*strideFor(n))), make([]float64, n)
+		f.u, f.diagonal = kernels.View(n, n, single.StrideFor(n), scratch.Aligned[float64](n*single.StrideFor(n))), make([]float64, n)
 	}
 	f.set(u, v)
 	return nil
 }
 
-// roundings is how many roundings of every entry a matrix must survive to be solved with.
-const roundings = 16
-
-// factorToSolve is factor for a matrix whose eigenvalues nobody will ask for. It need not stand
-// out from an eigensolver's noise, which grows with the order, but only from its own rounding.
-func (w *Workspace) factorToSolve(a view) (view, *flaw) {
-	u := w.temp(a.Dims())
-	if w.k.Cholesky(u, a) && (w.clearlyDefinite(u, a, Float64) || w.survivesRounding(u, a)) {
-		return u.Upper(), nil
-	}
-	return w.factor(Float64, a)
-}
-
-// survivesRounding reports whether the Cholesky factor u of a shows that λ_min(C) is beyond the
-// reach of rounding, for C = D⁻¹·A·D⁻¹ with a unit diagonal. One rounding of every entry moves an
-// eigenvalue by at most ε·‖C‖, in the Frobenius norm.
-func (w *Workspace) survivesRounding(u, a view) bool {
-	defer w.release(w.mark())
-	n := order(a)
-	roots, x := w.floats.Take(n), w.floats.Take(n)
-	for i := range roots {
-		roots[i] = math.Sqrt(a.Row(i)[i])
-		x[i] = math.Sin(float64(i+1) * float64(i+1)) // scattered over ±1
-	}
-	squares := float64(n)
-	for i, root := range roots {
-		for j, entry := range a.Row(i)[i+1:] {
-			c := entry / root / roots[i+1+j]
-			squares += 2 * c * c
-		}
-	}
-	// Inverse iteration with C⁻¹ = D·U⁻¹·U⁻ᵀ·D: the growth of x tends to 1/λ_min.
-	growth := 1.0
-	for range 4 {
-		for i, root := range roots {
-			x[i] *= root / growth
-		}
-		w.k.SolveVec(x, u.Upper().T())
-		w.k.SolveVec(x, u.Upper())
-		for i, root := range roots {
-			x[i] *= root
-		}
-		growth = math.Sqrt(w.set.Dot(x, x))
-	}
-	return growth*roundings*epsilon*math.Sqrt(squares) < 1
-}
-
 func (f *Factor) set(u, a view) {
-	f.w.k.Copy(f.u, u)
+	f.w.Kernels().Copy(f.u, u)
 	for i := range f.diagonal {
 		f.diagonal[i] = a.Row(i)[i]
 	}
@@ -110,7 +65,7 @@ func (f *Factor) Dim() int { return len(f.diagonal) }
 // vector borrows a copy of d numbers.
 func (f *Factor) vector(x []float64) []float64 {
 	need(len(x) == f.Dim())
-	return append(f.w.floats.Take(len(x))[:0], x...)
+	return append(f.w.floats(len(x))[:0], x...)
 }
 
 // checkUpdate refuses what no update takes.
@@ -118,7 +73,7 @@ func (w *Workspace) checkUpdate(beta, alpha float64, x []float64) error {
 	switch {
 	case !(beta > 0 && beta <= math.MaxFloat64) || math.IsNaN(0*alpha):
 		return fmt.Errorf("%w: β is %g and α is %g; both must be finite, and β positive", ErrOption, beta, alpha)
-	case math.IsNaN(w.set.MaxAbs(x)):
+	case math.IsNaN(w.set().MaxAbs(x)):
 		return &MatrixError{Index: -1, Err: ErrNotFinite, Noun: "the update's vector"}
 	}
 	return nil
@@ -135,11 +90,11 @@ func (f *Factor) Update(beta, alpha float64, x []float64) error {
 	need(f.Dim() > 0)
 	w := f.w
 	defer w.release(w.mark())
-	y, diagonal := f.vector(x), w.floats.Take(len(x))
+	y, diagonal := f.vector(x), w.floats(len(x))
 	if err := w.checkUpdate(beta, alpha, x); err != nil {
 		return err
 	}
-	w.set.Scale(y, math.Sqrt(math.Abs(alpha)), y)
+	w.set().Scale(y, math.Sqrt(math.Abs(alpha)), y)
 	shrink := math.Sqrt(beta)
 	for i, v := range y {
 		switch diagonal[i] = beta*f.diagonal[i] + math.Copysign(v*v, alpha); {
@@ -180,7 +135,7 @@ func (f *Factor) add(shrink float64, y []float64) {
 		}
 		c, s := pivot/r, y[i]/r
 		// Both are zero to the left, so the kernel may start on a cache line.
-		f.w.set.Mix(row[i&^7:], y[i&^7:], c, -s*shrink, s, c*shrink)
+		f.w.set().Mix(row[i&^7:], y[i&^7:], c, -s*shrink, s, c*shrink)
 		row[i], y[i] = r, 0
 	}
 }
@@ -190,13 +145,13 @@ func (f *Factor) add(shrink float64, y []float64) {
 // If that is positive definite but objection is not nil, it only returns the objection.
 func (f *Factor) subtract(shrink float64, p []float64, objection error) error {
 	w := f.w
-	w.set.Scale(p, 1/shrink, p)
-	w.k.SolveVec(p, f.u.Upper().T())
-	square := w.set.Dot(p, p)
+	w.set().Scale(p, 1/shrink, p)
+	w.Kernels().SolveVec(p, f.u.Upper().T())
+	square := w.set().Dot(p, p)
 	if !(square < 0.99) {
 		// Along z = U⁻¹·p the new matrix has ‖p‖²·ρ² left, which must stand out from rounding.
 		z, size := f.vector(p), 0.0
-		w.k.SolveVec(z, f.u.Upper())
+		w.Kernels().SolveVec(z, f.u.Upper())
 		for i, v := range z {
 			size += v * f.diagonal[i] * v
 		}
@@ -207,11 +162,12 @@ func (f *Factor) subtract(shrink float64, p []float64, objection error) error {
 	if objection != nil {
 		return objection
 	}
-	y, length := w.floats.Zeros(len(p)), math.Sqrt(1-square)
+	y, length := w.floats(len(p)), math.Sqrt(1-square)
+	clear(y)
 	for i := len(p) - 1; i >= 0; i-- {
 		r := math.Sqrt(length*length + p[i]*p[i])
 		c, s := length/r, p[i]/r
-		w.set.Mix(f.u.Row(i)[i&^7:], y[i&^7:], c, s*shrink, -s, c*shrink)
+		w.set().Mix(f.u.Row(i)[i&^7:], y[i&^7:], c, s*shrink, -s, c*shrink)
 		length = r
 	}
 	return nil
@@ -224,22 +180,22 @@ func (f *Factor) UpdateRows(beta, alpha float64, x mat.Matrix) error {
 	w := f.w
 	defer w.release(w.mark())
 	rows, kept := w.temp(k, n), w.temp(n, n)
-	w.k.Copy(rows, w.general(x))
+	w.Kernels().Copy(rows, w.general(x))
 	for i := range k {
 		if err := w.checkUpdate(beta, alpha, rows.Row(i)); err != nil {
 			return err
 		}
 	}
 	if 10*k > n+20 { // where starting afresh is quicker
-		w.k.SymRankK(kept, beta, f.u.Upper().T(), 0)
-		w.k.SymRankK(kept, alpha, rows.T(), 1)
-		u, bad := w.factorToSolve(kept)
-		if bad == notFinite {
+		w.Kernels().SymRankK(kept, beta, f.u.Upper().T(), 0)
+		w.Kernels().SymRankK(kept, alpha, rows.T(), 1)
+		u, bad := w.core().CholeskyToSolve(kept)
+		if bad == single.NotFinite {
 			return updateError(ErrOverflow)
 		} else if bad != nil {
-			return updateError(bad.cause)
+			return updateError(bad.Cause)
 		}
-		diagonal := w.floats.Take(n)
+		diagonal := w.floats(n)
 		for i := range diagonal {
 			diagonal[i] = kept.Row(i)[i]
 		}
@@ -250,7 +206,7 @@ func (f *Factor) UpdateRows(beta, alpha float64, x mat.Matrix) error {
 		return nil
 	}
 	diagonal := f.vector(f.diagonal)
-	w.k.Copy(kept, f.u)
+	w.Kernels().Copy(kept, f.u)
 	err := f.Update(beta, alpha, rows.Row(0))
 	for i := 1; i < k && err == nil; i++ {
 		err = f.Update(1, alpha, rows.Row(i))
@@ -259,7 +215,7 @@ func (f *Factor) UpdateRows(beta, alpha float64, x mat.Matrix) error {
 		err = cancelled(beta, diagonal, f.diagonal)
 	}
 	if err != nil {
-		w.k.Copy(f.u, kept)
+		w.Kernels().Copy(f.u, kept)
 		copy(f.diagonal, diagonal)
 	}
 	return err
@@ -268,7 +224,7 @@ func (f *Factor) UpdateRows(beta, alpha float64, x mat.Matrix) error {
 // LogDet returns the logarithm of the determinant of A.
 func (f *Factor) LogDet() float64 {
 	need(f.Dim() > 0)
-	return f.w.logDetOfFactor(f.u)
+	return f.w.core().LogDetOfFactor(f.u)
 }
 
 // Mahalanobis returns xᵀ·A⁻¹·x, the squared distance.
@@ -276,8 +232,8 @@ func (f *Factor) Mahalanobis(x []float64) float64 {
 	need(f.Dim() > 0)
 	defer f.w.release(f.w.mark())
 	y := f.vector(x)
-	f.w.k.SolveVec(y, f.u.Upper().T())
-	return f.w.set.Dot(y, y)
+	f.w.Kernels().SolveVec(y, f.u.Upper().T())
+	return f.w.set().Dot(y, y)
 }
 
 // SolveVec sets dst = A⁻¹·b. dst may be b.
@@ -285,8 +241,8 @@ func (f *Factor) SolveVec(dst, b []float64) {
 	need(f.Dim() > 0 && len(dst) == f.Dim() && len(b) == f.Dim())
 	argument.SameOrApart(dst, b)
 	copy(dst, b)
-	f.w.k.SolveVec(dst, f.u.Upper().T())
-	f.w.k.SolveVec(dst, f.u.Upper())
+	f.w.Kernels().SolveVec(dst, f.u.Upper().T())
+	f.w.Kernels().SolveVec(dst, f.u.Upper())
 }
 
 // Solve sets dst = A⁻¹·B. dst may be b.
@@ -296,10 +252,10 @@ func (f *Factor) Solve(dst *mat.Dense, b mat.Matrix) {
 	w := f.w
 	defer w.release(w.mark())
 	x := w.temp(rows, cols)
-	w.k.Copy(x, w.general(b))
-	w.k.Solve(x, f.u.Upper().T())
-	w.k.Solve(x, f.u.Upper())
-	w.k.Copy(denseResult(dst, rows, cols), x)
+	w.Kernels().Copy(x, w.general(b))
+	w.Kernels().Solve(x, f.u.Upper().T())
+	w.Kernels().Solve(x, f.u.Upper())
+	w.Kernels().Copy(denseResult(dst, rows, cols), x)
 }
 
 // Inverse sets dst = A⁻¹, in O(d³) steps, unless that overflows.
@@ -307,12 +263,30 @@ func (f *Factor) Inverse(dst *mat.SymDense) error {
 	need(f.Dim() > 0)
 	defer f.w.release(f.w.mark())
 	whiten := f.w.temp(f.u.Dims())
-	f.w.k.InvertLower(whiten, f.u.Upper().T())
-	return f.w.inverseFrom(symmetricResult(dst, f.Dim()), whiten.Lower()).err()
+	f.w.Kernels().InvertLower(whiten, f.u.Upper().T())
+	return f.w.core().InverseFrom(symmetricResult(dst, f.Dim()), whiten.Lower()).Err()
 }
 
 // Matrix sets dst = A, in O(d³) steps.
 func (f *Factor) Matrix(dst *mat.SymDense) {
 	need(f.Dim() > 0)
-	f.w.k.Gram(symmetricResult(dst, f.Dim()), f.u.Upper().T())
+	f.w.Kernels().Gram(symmetricResult(dst, f.Dim()), f.u.Upper().T())
+}
+
+// U sets dst to the upper triangular U with A = Uᵀ·U. An empty dst is resized.
+func (f *Factor) U(dst *mat.TriDense) {
+	need(f.Dim() > 0)
+	f.w.Kernels().Copy(triangularResult(dst, f.Dim()), f.u.Upper())
+}
+
+// Correlate sets dst = Uᵀ·z, which is the row z times U. From independent standard normal numbers,
+// that gives a sample with the covariance A. dst may be z.
+func (f *Factor) Correlate(dst, z []float64) {
+	need(f.Dim() > 0 && len(dst) == f.Dim())
+	defer f.w.release(f.w.mark())
+	z = f.vector(z)
+	clear(dst)
+	for i, v := range z {
+		f.w.set().Axpy(dst[i:], v, f.u.Row(i)[i:])
+	}
 }

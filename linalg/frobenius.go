@@ -40,11 +40,11 @@ func (w *Workspace) frobenius(ctx context.Context, dst *mat.Dense, a, b Collecti
 		return err
 	}
 	if p.same {
-		w.k.Mirror(p.dst)
+		w.Kernels().Mirror(p.dst)
 	}
 	var rows []int
 	for i := range a.Len() {
-		if math.IsNaN(w.set.MaxAbs(p.dst.Row(i))) {
+		if math.IsNaN(w.set().MaxAbs(p.dst.Row(i))) {
 			rows = append(rows, i)
 		}
 	}
@@ -71,7 +71,7 @@ func (p *pairing) factorsAreCheaper() bool {
 	}
 	ranks := func(c LowRanks) (sum float64) {
 		for _, l := range c {
-			sum += float64(roundUp(l.Rank(), 8)) // as the tile kernel pays for it
+			sum += float64(8 * ceilDiv(l.Rank(), 8)) // as the tile kernel pays for it
 		}
 		return sum
 	}
@@ -108,11 +108,11 @@ func (p *pairing) packed(ctx context.Context, w *Workspace, progress func(done, 
 			}
 			switch block := p.dst.Slice(i, i+order(x), j, j+order(y)); {
 			case p.distances:
-				w.k.SqDistances(block, x, y)
+				w.Kernels().SqDistances(block, x, y)
 			case diagonal:
-				w.k.SymRankK(block, 1, x, 0)
+				w.Kernels().SymRankK(block, 1, x, 0)
 			default:
-				w.k.Mul(block, 1, x, y.T(), 0)
+				w.Kernels().Mul(block, 1, x, y.T(), 0)
 			}
 		}
 		if progress != nil {
@@ -126,7 +126,7 @@ func (p *pairing) packed(ctx context.Context, w *Workspace, progress func(done, 
 // tr(X·Y) = Σ sₚ·t_q·(uₚᵀ·v_q)², and the rest follows from the weights.
 func (p *pairing) factoredRow(w *Workspace, i int) error {
 	x, d, row := p.a.(LowRanks)[i], float64(p.a.Dim()), p.dst.Row(i)
-	trX, xx := sum(x.weights), w.set.Dot(x.weights, x.weights)
+	trX, xx := sum(x.weights), w.set().Dot(x.weights, x.weights)
 	for j, y := range p.b.(LowRanks) {
 		if p.same && j < i {
 			continue
@@ -137,7 +137,7 @@ func (p *pairing) factoredRow(w *Workspace, i int) error {
 			continue
 		}
 		gap := x.scalar - y.scalar
-		size := d*gap*gap + xx + w.set.Dot(y.weights, y.weights)
+		size := d*gap*gap + xx + w.set().Dot(y.weights, y.weights)
 		if row[j] = size + 2*gap*(trX-trY) - 2*xy; row[j] < 1e-4*size {
 			row[j] = w.expandedSqDist(x, y) // too many digits cancelled
 		}
@@ -148,7 +148,7 @@ func (p *pairing) factoredRow(w *Workspace, i int) error {
 func (w *Workspace) crossTrace(x, y *LowRank) (trace float64) {
 	defer w.release(w.mark())
 	cosines := w.temp(x.Rank(), y.Rank())
-	w.k.Mul(cosines, 1, kernels.ViewOf(x.basis), kernels.ViewOf(y.basis).T(), 0)
+	w.Kernels().Mul(cosines, 1, kernels.ViewOf(x.basis), kernels.ViewOf(y.basis).T(), 0)
 	for p, s := range x.weights {
 		var inner float64
 		for q, c := range cosines.Row(p) {
@@ -167,7 +167,7 @@ func (w *Workspace) expandedSqDist(x, y *LowRank) (square float64) {
 	a, b := w.symmetric(x), w.symmetric(y)
 	for i := range order(a) {
 		ai, bi := a.Row(i)[i:], b.Row(i)[i:]
-		square += w.set.SqDist(ai[:1], bi) + 2*w.set.SqDist(ai[1:], bi[1:])
+		square += w.set().SqDist(ai[:1], bi) + 2*w.set().SqDist(ai[1:], bi[1:])
 	}
 	return square
 }

@@ -3,22 +3,18 @@ package linalg
 import (
 	"math"
 
-	"github.com/spdkit/spdkit/internal/micro"
+	"github.com/spdkit/spdkit/internal/single"
 )
 
-// Func is a function f of a symmetric matrix: f(V·Λ·Vᵀ) = V·f(Λ)·Vᵀ. It is one of
-// Log, Exp, Sqrt, InvSqrt and Inv, a [Pow] or a [Scalar].
-type Func interface {
-	domain() domain
-	// eval replaces each element of x, which is in the domain, by its image.
-	eval(set *micro.Set, x []float64)
-}
+// Func is a function f of a symmetric matrix: f(V·Λ·Vᵀ) = V·f(Λ)·Vᵀ. It is one of Log, Exp, Sqrt,
+// InvSqrt and Inv, a [Pow], a [PseudoPow], a [Floored] or a [Scalar].
+type Func interface{ function() single.Func }
 
 type named int
 
 // The named functions. Log, InvSqrt and Inv need a positive definite matrix. Exp
 // takes any. Sqrt takes a semidefinite one, and counts as 0 the eigenvalues that are
-// rounding noise.
+// negative by rounding, or at float64's own noise.
 const (
 	Log named = iota
 	Exp
@@ -31,81 +27,59 @@ const (
 // definite matrix, a fraction takes what Sqrt does, and the rest take any.
 type Pow float64
 
+// PseudoPow is λᵖ for the eigenvalues above a cutoff, and 0 for the others. It takes what Sqrt
+// does. A Power of −1 gives the pseudo-inverse, and −0.5 whitens within the range of the matrix.
+type PseudoPow struct {
+	Power float64
+	// Cutoff is a share of the largest eigenvalue. Zero leaves out those that rounding to the batch's
+	// [Precision] explains, each in the units of its own rows.
+	Cutoff float64
+}
+
+// Floored is Of(max(λ, Floor)), as in Floored{Of: InvSqrt, Floor: 1e-6}. A nil Of only raises the
+// eigenvalues. It takes any symmetric matrix, if Of takes Floor·I. Of may not be a PseudoPow.
+type Floored struct {
+	Of    Func
+	Floor float64
+}
+
 // Scalar is the function that it computes on each eigenvalue. It takes any
 // symmetric matrix, and may be called from several goroutines at once.
 type Scalar func(eigenvalue float64) float64
 
-func (f named) domain() domain {
-	switch f {
-	case Exp:
-		return exponents
-	case Sqrt:
-		return semidefinite
-	}
-	return definite
-}
-
-func (f named) eval(set *micro.Set, x []float64) {
-	switch f {
-	case Log:
-		set.Log(x)
-	case Exp:
-		set.Exp(x)
-	case Sqrt:
-		for i, v := range x {
-			x[i] = math.Sqrt(v)
-		}
-	case InvSqrt:
-		for i, v := range x {
-			x[i] = 1 / math.Sqrt(v)
-		}
-	case Inv:
-		for i, v := range x {
-			x[i] = 1 / v
-		}
-	default:
+func (f named) function() single.Func {
+	if f < Log || f > Inv {
 		panic("linalg: unknown function")
 	}
+	return single.Func{Kind: single.Kind(f)}
 }
 
-func (p Pow) domain() domain {
-	switch {
-	case p < 0:
-		return definite
-	case float64(p) == math.Trunc(float64(p)):
-		return anySymmetric
+func (p Pow) function() single.Func { return single.Func{Kind: single.Pow, Power: float64(p)} }
+
+func (p PseudoPow) function() single.Func {
+	if !(p.Cutoff >= 0) {
+		panic("linalg: the cutoff of a PseudoPow is negative or NaN")
 	}
-	return semidefinite
+	return single.Func{Kind: single.PseudoPow, Power: p.Power, Cutoff: p.Cutoff}
 }
 
-func (p Pow) eval(_ *micro.Set, x []float64) {
-	for i, v := range x {
-		x[i] = realPower(v, float64(p))
+func (f Floored) function() single.Func {
+	of := single.Func{Kind: single.Pow, Power: 1}
+	if f.Of != nil {
+		of = f.Of.function()
 	}
+	if of.Kind == single.PseudoPow || math.IsNaN(0*f.Floor) {
+		panic("linalg: a floor must be finite, and a PseudoPow takes none")
+	}
+	if !of.Floored || of.Floor < f.Floor {
+		of.Floored, of.Floor = true, f.Floor
+	}
+	return of
 }
 
-func (Scalar) domain() domain { return anySymmetric }
+func (f Scalar) function() single.Func { return single.Func{Kind: single.Scalar, Scalar: f} }
 
-func (f Scalar) eval(_ *micro.Set, x []float64) {
-	for i, v := range x {
-		x[i] = f(v)
-	}
-}
-
-// mapValues replaces eigenvalues by their images under f.
-func (w *Workspace) mapValues(values []float64, f Func) *flaw {
-	if f.eval(w.set, values); math.IsNaN(w.set.MaxAbs(values)) {
-		return overflow
-	}
-	return nil
-}
-
-// realPower is math.Pow without the error of rounding p·log v, which is large far from 1.
-func realPower(v, p float64) float64 {
-	if !(v > 0) || p == math.Trunc(p) || math.Abs(p) > 512 {
-		return math.Pow(v, p)
-	}
-	fraction, exponent := math.Frexp(v)
-	whole := math.Round(p * float64(exponent))
-	return math.Ldexp(math.Pow(fraction, p)*math.Exp(math.Ln2*math.FMA(p, float64(exponent), -whole)), int(whole))
+func domainOf(f Func) single.Domain {
+	function := f.function()
+	return function.Domain()
 }

@@ -54,7 +54,7 @@ func squared(a mat.Matrix) *mat.Dense {
 func TestUnlikeUnitsKeepTheirDigits(t *testing.T) {
 	rng := testmat.Rand(1)
 	for _, n := range pick([]int{2, 3, 6, 17}, []int{3, 6}) {
-		for i, decades := range []float64{3.5, 4, 8, 8, 16, 70} {
+		for i, decades := range []float64{4.3, 4.5, 8, 8, 16, 70} {
 			a := testmat.InUnits(testmat.SPD(rng, n), unitsOf(rng, n, decades, i%2 == 0))
 			exact, what := testmat.ExactEigen(a), fmt.Sprint(n, " over ", decades)
 			log, inverse := exact.Log(), exact.Apply(func(x float64) float64 { return 1 / x })
@@ -111,7 +111,12 @@ func TestUnlikeUnitsIndefiniteOrSingular(t *testing.T) {
 		singular, want := testmat.InUnits(&low, units), testmat.ExactEigen(invalid).Values()
 		eachBackend(t, func(t *testing.T, w *Workspace) {
 			expectValues(t, trial, w, invalid, want)
-			expectFault(t, trial, w.Apply(new(mat.SymDense), Sqrt, invalid), ErrNotPositiveDefinite, -1)
+			// Rounding of the large rows may explain a negative eigenvalue among the small ones.
+			if err := w.Apply(new(mat.SymDense), Sqrt, invalid); want[0] < -16*n*epsilon*want[n-1] {
+				expectFault(t, trial, err, ErrNotPositiveDefinite, -1)
+			} else {
+				must(t, err)
+			}
 			expectFault(t, trial, w.Apply(new(mat.SymDense), Log, singular), ErrNotPositiveDefinite, -1)
 			for _, got := range both(t, w, Sqrt, singular) {
 				expectScaled(t, trial, squared(got), singular, 1e-13)

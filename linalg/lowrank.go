@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/single"
 	"github.com/spdkit/spdkit/kernels"
 )
 
@@ -34,12 +35,12 @@ func NewLowRank(scalar float64, weights []float64, basis *mat.Dense) (*LowRank, 
 	err := With(nil, func(w *Workspace) error {
 		defer w.release(w.mark())
 		u, gram := kernels.ViewOf(basis), w.temp(r, r)
-		if math.IsNaN(0*scalar + w.set.MaxAbs(weights) + w.largest(u, false)) {
-			return notFinite.err()
+		if math.IsNaN(0*scalar + w.set().MaxAbs(weights) + w.core().Largest(u, false)) {
+			return single.NotFinite.Err()
 		}
-		w.k.SymRankK(gram, 1, u, 0)
-		addToDiagonal(gram, -1)
-		if !(w.largest(gram, true) <= 1e-9) {
+		w.Kernels().SymRankK(gram, 1, u, 0)
+		single.AddToDiagonal(gram, -1)
+		if !(w.core().Largest(gram, true) <= 1e-9) {
 			return &MatrixError{Index: -1, Err: ErrNotOrthonormal}
 		}
 		return nil
@@ -56,37 +57,12 @@ func (w *Workspace) Compress(scalar float64, weights []float64, vectors mat.Matr
 	defer w.release(w.mark())
 	m, d := vectors.Dims()
 	need(m == len(weights) && m > 0)
-	if math.IsNaN(0*scalar + w.set.MaxAbs(weights)) {
-		return nil, notFinite.err()
+	if math.IsNaN(0*scalar + w.set().MaxAbs(weights)) {
+		return nil, single.NotFinite.Err()
 	}
-	v, r := w.general(vectors), min(m, d)
-	l, q, last, quick := w.orthonormalize(v)
-	var f rowFactors
-	if !quick {
-		var bad *flaw
-		if f, bad = w.factorRows(v); bad != nil {
-			return nil, bad.err()
-		}
-		l = f.l
-	}
-	// In the basis of the factorisation the sum is the small Lᵀ·diag(weights)·L.
-	small, turn := w.temp(r, r), w.temp(r, r)
-	w.compose(small, weights, l)
-	values, z, bad := w.decompose(small, true)
-	if bad == notFinite {
-		return nil, overflow.err()
-	} else if bad != nil {
-		return nil, bad.err()
-	}
-	low := &LowRank{scalar: scalar, weights: make([]float64, r), basis: mat.NewDense(r, d, nil)}
-	w.sortEigen(low.weights, turn, values, z)
-	basis := kernels.ViewOf(low.basis)
-	if quick {
-		w.k.Solve(turn, last)
-		w.k.Mul(basis, 1, turn.T(), q, 0)
-	} else {
-		w.k.Copy(basis.Slice(0, r, 0, r), turn.T())
-		w.applyReflectors(basis, f.v, f.y)
+	low := &LowRank{scalar: scalar, weights: make([]float64, min(m, d)), basis: mat.NewDense(min(m, d), d, nil)}
+	if f := w.core().Compress(low.weights, kernels.ViewOf(low.basis), weights, w.general(vectors)); f != nil {
+		return nil, f.Err()
 	}
 	return low, nil
 }
@@ -121,47 +97,28 @@ func (l *LowRank) At(i, j int) (x float64) {
 
 // lowRankValues borrows the r eigenvalues a + sₖ, followed by a if r < d.
 func (w *Workspace) lowRankValues(l *LowRank) []float64 {
-	values := w.floats.Take(min(l.Rank()+1, l.SymmetricDim()))
+	values := w.floats(min(l.Rank()+1, l.SymmetricDim()))
 	fill(values, l.scalar)
-	w.set.Axpy(values[:l.Rank()], 1, l.weights)
+	w.set().Axpy(values[:l.Rank()], 1, l.weights)
 	return values
-}
-
-// admitLowRank tests the eigenvalues of an n×n matrix in this form, and makes zero those
-// that are noise. The form holds no row to better than ε·‖A‖, so nothing is scaled.
-func (w *Workspace) admitLowRank(values []float64, dom domain, n int) *flaw {
-	switch s := spreadOf(values, 1, n, Float64); {
-	case math.IsNaN(w.set.MaxAbs(values)):
-		return notFinite
-	case !dom.restricted():
-	case s.noise == 0 && dom == definite:
-		return zeroMatrix
-	case !s.semidefinite():
-		return w.notDefinite(flaw{symptom: negative, least: s.least, most: s.most})
-	case dom == definite && s.least <= s.noise:
-		return w.notDefinite(flaw{symptom: vanishing, least: s.least, most: s.most})
-	default:
-		for i, v := range values {
-			if v <= s.noise {
-				values[i] = 0
-			}
-		}
-	}
-	return nil
 }
 
 // ApplyLowRank returns f(a) in O(r) steps. It shares a's basis.
 func (w *Workspace) ApplyLowRank(f Func, a *LowRank) (*LowRank, error) {
 	defer w.release(w.mark())
 	values, r := w.lowRankValues(a), a.Rank()
-	bad := w.admitLowRank(values, f.domain(), a.SymmetricDim())
+	bad := w.core().AdmitLowRank(values, domainOf(f), a.SymmetricDim())
+	function := f.function()
+	if bad == nil && function.Kind == single.PseudoPow {
+		function.Truncate(single.Float64, values, nil, nil, 0, 0)
+	}
 	if bad == nil {
-		bad = w.mapValues(values, f)
+		bad = w.core().MapValues(values, &function)
 	}
 	if bad != nil {
-		return nil, bad.err()
+		return nil, bad.Err()
 	}
-	image := &LowRank{weights: slices.Clone(values[:r]), basis: a.basis, logged: is(f, Log)}
+	image := &LowRank{weights: slices.Clone(values[:r]), basis: a.basis, logged: function.Kind == single.Log}
 	if len(values) > r {
 		image.scalar = values[r]
 	}
@@ -173,21 +130,15 @@ func (w *Workspace) ApplyLowRank(f Func, a *LowRank) (*LowRank, error) {
 
 func (w *Workspace) lowRankLogDet(l *LowRank) (float64, error) {
 	values, d := w.lowRankValues(l), l.SymmetricDim()
-	if f := w.admitLowRank(values, definite, d); f != nil {
-		return 0, f.err()
+	if f := w.core().AdmitLowRank(values, single.Definite, d); f != nil {
+		return 0, f.Err()
 	}
-	w.set.Log(values)
+	w.set().Log(values)
 	return sum(values) + float64(d-len(values))*values[len(values)-1], nil
 }
 
 // expand sets the upper triangle of dst to that of l.
 func (w *Workspace) expand(dst view, l *LowRank) {
-	w.compose(dst, l.weights, kernels.ViewOf(l.basis))
-	addToDiagonal(dst, l.scalar)
-}
-
-func addToDiagonal(a view, x float64) {
-	for i := range order(a) {
-		a.Row(i)[i] += x
-	}
+	w.core().Compose(dst, l.weights, kernels.ViewOf(l.basis))
+	single.AddToDiagonal(dst, l.scalar)
 }

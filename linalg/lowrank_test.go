@@ -30,7 +30,7 @@ func TestQR(t *testing.T) {
 				expectClose(t, shape, &product, a, 1e-14)
 				expectClose(t, shape, &gram, identity(k, 1), 1e-14)
 				for i := range k {
-					if !(r.At(i, i) >= 0) || w.set.MaxAbs(r.RawRowView(i)[:i]) != 0 {
+					if !(r.At(i, i) >= 0) || w.set().MaxAbs(r.RawRowView(i)[:i]) != 0 {
 						t.Fatalf("%v: row %d of R is %v", shape, i, r.RawRowView(i))
 					}
 				}

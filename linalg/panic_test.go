@@ -1,12 +1,14 @@
 package linalg
 
 import (
+	"fmt"
 	"math"
 	"sync/atomic"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/single"
 	"github.com/spdkit/spdkit/internal/testmat"
 )
 
@@ -50,11 +52,14 @@ func TestPanicInACallersFunction(t *testing.T) {
 			if got := recovered(call); got != name {
 				t.Fatalf("order %d: recovered %v, want %s", d, got, name)
 			}
-			for _, member := range w.team.members {
-				if member != nil && member.mark() != (marks{}) {
-					t.Errorf("%s: scratch memory is still lent: %v", name, member.mark())
+			w.Progress = nil
+			must(t, w.Each(t.Context(), n, func(member *Workspace, _ int) error {
+				if member.mark() != (single.Mark{}) {
+					return fmt.Errorf("%s: scratch memory is still lent: %v", name, member.mark())
 				}
-			}
+				return nil
+			}))
+			w.Progress = progress
 			told.Store(0)
 			must(t, w.ApplyBatch(t.Context(), dst, Scalar(func(x float64) float64 { return 2 * x }), a))
 			for i, x := range a.Data() {

@@ -82,7 +82,7 @@ func TestPolesAreAsAccurateAsLAPACK(t *testing.T) {
 			exact := testmat.ExactEigen(c.a)
 			for _, f := range poleFuncs {
 				want := exact.Apply(f.scalar)
-				if is(f.f, Log) {
+				if f.f == Log {
 					want = exact.Log()
 				}
 				theirs := max(testmat.RelativeError(testmat.Apply(f.scalar, c.a), want), testmat.RelativeError(testmat.Apply(f.scalar, reversed(c.a)), reversed(want)))

@@ -1,6 +1,10 @@
 package linalg
 
-import "math"
+import (
+	"math"
+
+	"github.com/spdkit/spdkit/internal/single"
+)
 
 // Reweighted returns scalar·I + Σₖ weightsₖ·uₖ·uₖᵀ for l's own vectors uₖ, in O(r)
 // steps. It shares l's basis and keeps weights, which must not change afterwards.
@@ -11,7 +15,7 @@ func (l *LowRank) Reweighted(scalar float64, weights []float64) (*LowRank, error
 		probe += 0 * s
 	}
 	if math.IsNaN(probe) {
-		return nil, notFinite.err()
+		return nil, single.NotFinite.Err()
 	}
 	return &LowRank{scalar: scalar, weights: weights, basis: l.basis}, nil
 }

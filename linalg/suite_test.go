@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/guard"
+	"github.com/spdkit/spdkit/internal/micro"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/kernels"
 )
@@ -37,7 +38,7 @@ func eachBackend(t *testing.T, test func(t *testing.T, w *Workspace)) {
 		t.Run(name, func(t *testing.T) { test(t, workspace(t, name, 2)) })
 		t.Run(name+"/lowered", func(t *testing.T) {
 			w := workspace(t, name, 2)
-			w.limits = thresholds{leaf: 2, reflectors: 8, roots: 3, band: 28, panels: 16, strip: 8}
+			*w.core().Limits() = micro.Limits{Leaf: 2, Reflectors: 8, Roots: 3, BandFrom: 28, PanelsFrom: 16, StripFrom: 8}
 			test(t, w)
 		})
 	}

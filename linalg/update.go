@@ -1,12 +1,12 @@
 package linalg
 
 import (
-	"cmp"
 	"errors"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/single"
 )
 
 // ErrInaccurate is the cause of a [MatrixError] for an update that rounding would spoil.
@@ -28,17 +28,17 @@ func inaccurate(advice string) error {
 // than in a [Factor], which also bears larger outliers, and is the better choice for a long stream.
 func (w *Workspace) UpdateInverse(inverse *mat.SymDense, beta, alpha float64, x []float64) error {
 	defer w.release(w.mark())
-	p, y := w.symmetric(inverse), w.floats.Take(len(x))
-	w.k.SymMulVec(y, p, x)
+	p, y := w.symmetric(inverse), w.floats(len(x))
+	w.Kernels().SymMulVec(y, p, x)
 	if err := w.checkUpdate(beta, alpha, x); err != nil {
 		return err
 	}
-	most := w.set.MaxAbs(y)
-	if math.IsNaN(most) && math.IsNaN(w.largest(p, true)) {
-		return notFinite.err()
+	most := w.set().MaxAbs(y)
+	if math.IsNaN(most) && math.IsNaN(w.core().Largest(p, true)) {
+		return single.NotFinite.Err()
 	}
 	// By Sherman and Morrison the result is (P + weight·y·yᵀ)/β, for y = P·x.
-	inner := w.set.Dot(x, y)
+	inner := w.set().Dot(x, y)
 	left := beta + alpha*inner
 	weight := -alpha / left
 
@@ -82,13 +82,13 @@ func (w *Workspace) UpdateInverse(inverse *mat.SymDense, beta, alpha float64, x 
 		if cancels {
 			copy(row, result.Row(i)[i:])
 		} else {
-			w.set.Axpy(row, weight*v, y[i:])
+			w.set().Axpy(row, weight*v, y[i:])
 		}
 		if beta != 1 {
-			w.set.Scale(row, 1/beta, row)
+			w.set().Scale(row, 1/beta, row)
 		}
 	}
-	w.k.Mirror(p)
+	w.Kernels().Mirror(p)
 	return nil
 }
 
@@ -96,7 +96,7 @@ func (w *Workspace) UpdateInverse(inverse *mat.SymDense, beta, alpha float64, x 
 // It computes in twice the precision, so entries that cancel still come out right to rounding.
 func (w *Workspace) shermanMorrisonDoubled(dst, p view, beta, alpha float64, x []float64) {
 	defer w.release(w.mark())
-	high, low := w.floats.Take(len(x)), w.floats.Take(len(x))
+	high, low := w.floats(len(x)), w.floats(len(x))
 	var inner doubled
 	for i := range x {
 		var y doubled
@@ -149,37 +149,11 @@ func (a doubled) over(b doubled) doubled {
 // those of β·A + α·x·xᵀ, for β > 0. The values take O(d²) steps and the vectors one product. Each
 // value errs by about ε times the largest, before or after the update. An error changes nothing.
 func (w *Workspace) UpdateEigen(values []float64, vectors *mat.Dense, beta, alpha float64, x []float64) error {
-	defer w.release(w.mark())
-	n, m := len(values), &w.merging
+	n := len(values)
 	v := denseResult(vectors, n, n)
-	m.d, m.z, m.side, m.split = w.floats.Take(n), w.floats.Take(n), w.ints.Take(n), n
-	w.k.MulVec(m.z, v.T(), x)
+	need(len(x) == n)
 	if err := w.checkUpdate(beta, alpha, x); err != nil {
 		return err
 	}
-	unit := binade(w.set.MaxAbs(m.z))
-	if math.IsNaN(w.set.MaxAbs(values) + w.set.MaxAbs(m.z)) {
-		return notFinite.err()
-	}
-	// It is a merge with one half, of the matrix or of its negative, so that ρ ≥ 0.
-	sign := math.Copysign(1, alpha)
-	w.set.Scale(m.d, sign*beta, values)
-	w.set.Scale(m.z, 1/unit, m.z)
-	square := w.set.Dot(m.z, m.z)
-	w.set.Scale(m.z, 1/math.Sqrt(cmp.Or(square, 1)), m.z)
-	if m.rho = math.Abs(alpha) * unit * unit * square; !(m.rho+w.set.MaxAbs(m.d) <= math.MaxFloat64) {
-		return updateError(ErrOverflow)
-	}
-	rows, sorted := w.temp(n, n), w.ints.Take(n)
-	w.k.Copy(rows, v.T())
-	for i := range sorted {
-		sorted[i], m.side[i] = i, leftHalf
-	}
-	slices.SortFunc(sorted, func(i, j int) int { return cmp.Compare(m.d[i], m.d[j]) })
-	unsorted := m.d
-	m.rows, m.wanted = rows, n
-	w.solveMerge(sorted, w.ints.Take(n))
-	w.set.Scale(unsorted, sign, unsorted)
-	w.sortEigen(values, v, unsorted, rows)
-	return nil
+	return w.core().UpdateEigen(values, v, beta, alpha, x).Err()
 }

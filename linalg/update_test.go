@@ -64,7 +64,7 @@ func TestAnOutlierInAnInverseIsAccurateOrRefused(t *testing.T) {
 			if trial%4 == 1 {
 				x = testmat.Normal(rng, n)
 			}
-			w.k.Scale(x, scale, x)
+			w.Kernels().Scale(x, scale, x)
 			p := testmat.Sym(start)
 			step := func(alpha, surelyTaken float64) bool {
 				before := testmat.Sym(p)
@@ -155,7 +155,7 @@ func gaussianProcess(t *testing.T, w *Workspace, n int, jitter float64) {
 	residual.MulVec(a, solved)
 	residual.SubVec(&residual, mat.NewVecDense(n, b))
 	if backward := residual.Norm(2) / (mat.Norm(a, 2) * solved.Norm(2)); !(backward <= epsilon) {
-		t.Errorf("%s, order %d: the solve has a backward error of %g", w.set.Name, n, backward)
+		t.Errorf("%s, order %d: the solve has a backward error of %g", w.set().Name, n, backward)
 	}
 	var want mat.Cholesky
 	if !want.Factorize(a) || !(math.Abs(f.LogDet()/want.LogDet()-1) <= 1e-5) {

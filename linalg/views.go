@@ -5,25 +5,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/micro"
 	"github.com/spdkit/spdkit/kernels"
 )
 
 type view = kernels.Matrix
-
-func order(a view) int {
-	n, _ := a.Dims()
-	return n
-}
-
-func matrix(rows, cols, stride int, data []float64) view {
-	return kernels.View(rows, cols, stride, data)
-}
-
-func square(n int, data []float64) view { return kernels.View(n, n, n, data) }
-
-// storage returns the array behind a view that is not transposed, and its stride.
-func storage(a view) (data []float64, stride int) { return a.Storage(micro.Access{}) }
 
 // symmetric returns a view whose upper triangle is that of a. It borrows scratch
 // for a type that does not show its storage.
@@ -58,7 +43,7 @@ func (w *Workspace) general(a mat.Matrix) view {
 	case mat.Transpose:
 		return w.general(a.Matrix).T()
 	case *mat.SymDense:
-		return w.full(w.symmetric(a))
+		return w.core().Full(w.symmetric(a))
 	}
 	rows, cols := a.Dims()
 	v := w.temp(rows, cols)
@@ -67,14 +52,6 @@ func (w *Workspace) general(a mat.Matrix) view {
 			v.Row(i)[j] = a.At(i, j)
 		}
 	}
-	return v
-}
-
-// full borrows a copy of the symmetric a with both triangles set.
-func (w *Workspace) full(a view) view {
-	v := w.temp(a.Dims())
-	w.k.Copy(v, a)
-	w.k.Mirror(v)
 	return v
 }
 
@@ -93,6 +70,16 @@ func symmetricResult(dst *mat.SymDense, n int, sources ...mat.Symmetric) view {
 		}
 	}
 	return kernels.View(n, n, s.Stride, s.Data)
+}
+
+// triangularResult returns a view of dst, resized to an n×n upper triangle if it is empty.
+func triangularResult(dst *mat.TriDense, n int) view {
+	if dst.IsEmpty() {
+		dst.ReuseAsTri(n, mat.Upper)
+	}
+	raw := dst.RawTriangular()
+	need(raw.N == n && raw.Uplo == blas.Upper)
+	return kernels.View(n, n, raw.Stride, raw.Data)
 }
 
 // denseResult returns a view of dst, resized to rows×cols if it is empty.
@@ -115,15 +102,17 @@ func need(shapesFit bool) {
 	}
 }
 
-// largest returns the greatest magnitude in a, or in its upper triangle, and NaN
-// if an entry there is not finite.
-func (w *Workspace) largest(a view, upper bool) (most float64) {
-	for i := range order(a) {
-		row := a.Row(i)
-		if upper {
-			row = row[i:]
-		}
-		most = max(most, w.set.MaxAbs(row))
-	}
-	return most
+func order(a view) int {
+	n, _ := a.Dims()
+	return n
 }
+
+func square(n int, data []float64) view { return kernels.View(n, n, n, data) }
+
+func fill(x []float64, value float64) {
+	for i := range x {
+		x[i] = value
+	}
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

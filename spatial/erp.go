@@ -10,7 +10,6 @@ import (
 
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
-	"github.com/spdkit/spdkit/internal/micro"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
@@ -105,7 +104,7 @@ func survey(ctx context.Context, w *linalg.Workspace, trials spd.Sets, labels []
 		sum := make([]float64, n*d)
 		for _, i := range items {
 			x := read(trials, &buffer, i)
-			values, _ := x.Storage(micro.Access{})
+			values, _ := x.Storage()
 			if square := k.Dot(values[:n*d], values[:n*d]); square-square != 0 {
 				return nil, total, badTrial(i, linalg.ErrNotFinite, "or one too large to square")
 			}

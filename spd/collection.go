@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/single"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -51,7 +52,10 @@ func checked(ctx context.Context, w *linalg.Workspace, g *geometry, c linalg.Col
 
 // validate lists the matrices of c that a metric is not defined on.
 func validate(ctx context.Context, w *linalg.Workspace, g *geometry, c linalg.Collection) error {
-	if g.singular {
+	switch g.domain {
+	case single.Symmetric:
+		return w.Check(ctx, linalg.Exp, c)
+	case single.Semidefinite:
 		return w.Check(ctx, linalg.Sqrt, c)
 	}
 	return w.Check(ctx, linalg.Log, c)

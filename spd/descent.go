@@ -20,24 +20,35 @@ import (
 // exp(−S/2)·W, which carries the frame along in parallel, so that the steps and
 // gradients of different iterations can be combined as they stand.
 type descent struct {
-	cost    costFunc
-	start   *mat.Dense    // its Cholesky factor
-	x       *linalg.Batch // the matrices, whitened by the start
-	moved   *linalg.Batch // for Riemann, their logarithms at the latest estimate
-	weights []float64
+	cost         costFunc
+	start, frame *mat.Dense // its Cholesky factor, and its whitener
+	// wide says that the matrices differ so much, as by their quiet channels, that whitening loses them.
+	wide bool
 
-	// In place of x, matrices that come in parts, and the whitener of the start.
-	parts *parted
-	frame *mat.Dense
+	// The matrices. Unless they are wide or in parts, they have been whitened by the start once and for
+	// all, so that ill-conditioning common to them adds no fresh rounding to each pass.
+	x        *linalg.Batch
+	whitened bool
+	moved    *linalg.Batch // for Riemann, their logarithms at the latest estimate
+	weights  []float64
+	parts    *parted // which gives x and weights, a part at a time
 }
 
-// costFunc returns the cost at the identity for the whitened matrices Y, and its downhill.
-type costFunc func(ctx context.Context, w *linalg.Workspace, p *descent, y *linalg.Batch) (cost float64, downhill []float64, err error)
+// costFunc returns the cost at the identity for the matrices Y = W·X·Wᵀ, and its downhill. A nil whitener is the identity.
+type costFunc func(ctx context.Context, w *linalg.Workspace, p *descent, whitener *mat.Dense) (cost float64, downhill []float64, err error)
+
+// logs sets p.moved to log Y.
+func (p *descent) logs(ctx context.Context, w *linalg.Workspace, whitener *mat.Dense) error {
+	if whitener == nil {
+		return w.ApplyBatch(ctx, p.moved, linalg.Log, p.x)
+	}
+	return logsFrom(ctx, w, p.moved, whitener.RawMatrix().Data, p.x)
+}
 
 // descentMean returns the mean that minimises a cost.
 func descentMean(cost costFunc) meanFunc {
 	return func(ctx context.Context, w *linalg.Workspace, _ *geometry, dst *mat.SymDense, a linalg.Collection, it *iteration) error {
-		p, err := newDescent(ctx, w, cost, a, it.weights)
+		p, err := newDescent(ctx, w, cost, a, it)
 		if err != nil {
 			return err
 		}
@@ -53,12 +64,30 @@ type estimate struct {
 	slope    float64   // its norm
 }
 
-// newDescent whitens the data by the start once and for all, so that
-// ill-conditioning common to the matrices adds no fresh rounding to each pass.
-func newDescent(ctx context.Context, w *linalg.Workspace, cost costFunc, a linalg.Collection, weights []float64) (*descent, error) {
-	// The Jeffreys mean is the Riemann and the Stein mean of two matrices of equal
-	// weight, and is close to them for more.
-	start, err := midpointOfMeans(ctx, w, a, weights)
+// startDescent starts from the Jeffreys mean, which is the Riemann and the Stein mean of two matrices of
+// equal weight, and is close to them for more.
+func startDescent(w *linalg.Workspace, cost costFunc, both twoMeans, d int, it *iteration) (*descent, error) {
+	start, err := both.midpoint(w, d)
+	if err != nil {
+		return nil, err
+	}
+	p := &descent{cost: cost}
+	if p.start, p.frame, err = whitening(w, start); err != nil {
+		return nil, named("the result", err)
+	}
+	it.roundingLevel(epsilon * both[2*d*d])
+	// At the start, the whitened matrices and their inverses have the same mean.
+	var mean mat.SymDense
+	p.wide = w.Congruence(&mean, p.frame, mat.NewSymDense(d, both[d*d:2*d*d])) != nil || mean.Trace() > 1e4+100*float64(d)
+	return p, nil
+}
+
+func newDescent(ctx context.Context, w *linalg.Workspace, cost costFunc, a linalg.Collection, it *iteration) (*descent, error) {
+	both, err := bothMeans(ctx, w, a, it.weights)
+	if err != nil {
+		return nil, err
+	}
+	p, err := startDescent(w, cost, both, a.Dim(), it)
 	if err != nil {
 		return nil, err
 	}
@@ -66,23 +95,24 @@ func newDescent(ctx context.Context, w *linalg.Workspace, cost costFunc, a linal
 	if err != nil {
 		return nil, err
 	}
-	u, whitener, err := whitening(w, start)
-	if err != nil {
-		return nil, named("the result", err)
+	p.x, p.moved, p.weights = x, borrow(x.Len(), x.Dim()), it.weights
+	if p.wide {
+		return p, nil
 	}
-	p := &descent{cost: cost, start: u, x: borrow(x.Len(), x.Dim()), moved: borrow(x.Len(), x.Dim()), weights: weights}
-	return p, w.CongruenceBatch(ctx, p.x, whitener, x)
+	p.x, p.whitened = borrow(x.Len(), x.Dim()), true
+	return p, w.CongruenceBatch(ctx, p.x, p.frame, x)
 }
 
 // origin returns the estimate at the start.
 func (p *descent) origin(ctx context.Context, w *linalg.Workspace) (estimate, error) {
-	e, err := p.evaluate(ctx, w, mats.Eye(p.start.Dims()), p.x)
+	e, err := p.evaluate(ctx, w, nil)
+	e.whitener = mats.Eye(p.start.Dims())
 	return e, relative("the others", err)
 }
 
 // finish ends the descent. It sets dst to the estimate, which is (WᵀW)⁻¹ in the frame of the start.
 func (p *descent) finish(w *linalg.Workspace, dst *mat.SymDense, e estimate) error {
-	if p.parts == nil {
+	if p.whitened {
 		giveBack(p.x, nil)
 		giveBack(p.moved, nil)
 	}
@@ -133,19 +163,19 @@ func (p *descent) move(ctx context.Context, w *linalg.Workspace, from estimate, 
 	if err := w.Apply(half, linalg.Exp, half); err != nil {
 		return estimate{}, err
 	}
-	whitener := product(w, symView(half), kernels.ViewOf(from.whitener))
-	if p.parts == nil {
-		if err := w.CongruenceBatch(ctx, p.moved, whitener, p.x); err != nil {
-			return estimate{}, err
-		}
-	}
-	return p.evaluate(ctx, w, whitener, p.moved)
+	return p.evaluate(ctx, w, product(w, symView(half), kernels.ViewOf(from.whitener)))
 }
 
-// evaluate returns the estimate of a whitener, given the matrices y after it unless they come in parts.
-func (p *descent) evaluate(ctx context.Context, w *linalg.Workspace, whitener *mat.Dense, y *linalg.Batch) (e estimate, err error) {
-	if e.whitener = whitener; p.parts == nil {
-		e.cost, e.downhill, err = p.cost(ctx, w, p, y)
+// evaluate returns the estimate of a whitener, which is in the frame of the start. Nil is the identity.
+func (p *descent) evaluate(ctx context.Context, w *linalg.Workspace, whitener *mat.Dense) (e estimate, err error) {
+	e.whitener = whitener
+	if !p.whitened && whitener == nil {
+		whitener = p.frame
+	} else if !p.whitened {
+		whitener = product(w, kernels.ViewOf(whitener), kernels.ViewOf(p.frame))
+	}
+	if p.parts == nil {
+		e.cost, e.downhill, err = p.cost(ctx, w, p, whitener)
 	} else {
 		e.cost, e.downhill, err = p.costOfParts(ctx, w, whitener)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -81,13 +82,13 @@ func (f *failures) add(err error) bool {
 	return f.stop == nil
 }
 
-// finish makes the failed matrices of dst NaN, and returns the error that lists them.
+// finish makes the failed matrices of dst, unless it is nil, NaN, and returns the error that lists them.
 func (f *failures) finish(dst *linalg.Batch) error {
 	if f.stop != nil || f.first == nil {
 		return f.stop
 	}
-	for _, i := range f.indices {
-		fill(item(dst, i), math.NaN())
+	for k := 0; dst != nil && k < len(f.indices); k++ {
+		fill(item(dst, f.indices[k]), math.NaN())
 	}
 	m, _ := errors.AsType[*linalg.MatrixError](f.first)
 	m.Indices = f.indices
@@ -107,7 +108,7 @@ func need(shapesFit bool) {
 
 // unindexed drops an index that counts something the caller did not give.
 func unindexed(err error) error {
-	if m, ok := err.(*linalg.MatrixError); ok && m.Noun == "" {
+	if m, ok := err.(*linalg.MatrixError); ok && (m.Noun == "" || strings.HasSuffix(m.Noun, " pair")) {
 		return fault(m.Err, m.Detail)
 	}
 	return err

@@ -6,11 +6,8 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-var euclid = flatGeometry("euclid", flatMap{back: storeFinite}, &tangentMaps{
-	start: func(w *linalg.Workspace, t *TangentSpace) error {
-		t.base.SetPrecision(linalg.Float32) // It may be the mean of singular float32 matrices.
-		return w.Check(context.Background(), linalg.Sqrt, t.base)
-	},
+var euclid = flatGeometry("euclid", flatMap{}, &tangentMaps{
+	start: func(*linalg.Workspace, *TangentSpace) error { return nil },
 	log: func(_ context.Context, w *linalg.Workspace, t *TangentSpace, _ *failures, dst, x *linalg.Batch) bool {
 		copy(dst.Data(), x.Data())
 		addToEach(w, dst, -1, t.base.Data())
@@ -29,7 +26,7 @@ var euclid = flatGeometry("euclid", flatMap{back: storeFinite}, &tangentMaps{
 	},
 })
 
-var harmonic = flatGeometry("harmonic", flatMap{f: linalg.Inv, back: backBy(linalg.Inv)}, nil)
+var harmonic = flatGeometry("harmonic", flatMap{f: linalg.Inv, forth: mappingOf(&inversion), back: mappingOf(&inversion)}, nil)
 
 func mirrorEach(w *linalg.Workspace, b *linalg.Batch) {
 	for i := range b.Len() {

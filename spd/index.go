@@ -42,10 +42,7 @@ func NewIndex(ctx context.Context, m Metric, x linalg.Collection, opts Options) 
 // NewLogIndex is NewIndex under LogEuclid where the matrices, and the queries too, are logarithms
 // already. Its distance is ‖A − B‖ for any symmetric matrices.
 func NewLogIndex(ctx context.Context, logs linalg.Collection, opts Options) (*Index, error) {
-	return newIndex(ctx, &geometry{flat: euclid.flat, bound: euclid.bound,
-		prepare: func(ctx context.Context, w *linalg.Workspace, _ *geometry, c linalg.Collection) (linalg.Collection, []float64, error) {
-			return c, nil, w.Check(ctx, linalg.Exp, c)
-		}}, logs, opts)
+	return newIndex(ctx, &euclid, logs, opts)
 }
 
 func newIndex(ctx context.Context, g *geometry, x linalg.Collection, opts Options) (*Index, error) {
@@ -132,7 +129,7 @@ func (ix *Index) NearestAll(ctx context.Context, ids []int, distances []float64,
 				run = s.byBounds
 			}
 			if err := run(); err != nil {
-				return named("a pair", unindexed(err))
+				return err
 			}
 			for q, best := range s.best {
 				for j, n := range best {
@@ -176,6 +173,9 @@ func (s *search) measure(places []int) error {
 	s.table.Reset()
 	s.table.ReuseAs(len(s.best), len(places))
 	if err := o.distances(s.ctx, s.w, &s.table, false, nil); err != nil {
+		if m, ok := err.(*linalg.MatrixError); ok {
+			return named("a pair", fault(m.Err, m.Detail))
+		}
 		return err
 	}
 	for q, best := range s.best {

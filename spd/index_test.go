@@ -88,7 +88,10 @@ func TestIndexTiesScalesAndErrors(t *testing.T) {
 			if check(t, ix.Nearest(ctx, ids, nil, q)); !slices.Equal(ids, []int{1, 49}) {
 				t.Errorf("%v at %g: the two equal matrices are %v", m, scale, ids)
 			}
-			refused(t, "a bad query", ix.Nearest(ctx, ids, nil, scalar(3, -1)), linalg.ErrNotPositiveDefinite, -1)
+			if m != Euclid {
+				refused(t, "a bad query", ix.Nearest(ctx, ids, nil, scalar(3, -1)), linalg.ErrNotPositiveDefinite, -1)
+			}
+			refused(t, "a NaN query", ix.Nearest(ctx, ids, nil, scalar(3, math.NaN())), linalg.ErrNotFinite, -1)
 			if !errors.Is(ix.Nearest(ctx, ids, nil, scalar(2, 1)), ErrDim) || !errors.Is(ix.Nearest(ctx, make([]int, 401), nil, q), ErrOption) {
 				t.Error("a wrong order or count passed")
 			}

@@ -1,10 +1,7 @@
 package spd
 
 import (
-	"context"
 	"math"
-
-	"gonum.org/v1/gonum/blas/blas64"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -34,13 +31,12 @@ func (w *Workspace) Covariance(dst *mat.SymDense, window mat.Matrix, opts EmbedO
 		if e.undecided {
 			e.surveyOne(vectorKernels(w.w), &w.s, w.window.data)
 		}
-		w.order(d)
-		err = e.dense(w.w, &w.s, w.matrices[0], 0)
+		err = e.dense(w.w, &w.s, w.matrix(d), 0)
 	}
 	if err != nil {
 		return named("the window", unindexed(err))
 	}
-	return storeFinite(w.w, dst, w.matrices[0])
+	return storeFinite(w.w, dst, w.matrix(d))
 }
 
 func (w *Workspace) copyRows(dst kernels.Matrix, src mat.Matrix) {
@@ -103,37 +99,10 @@ func (w *Workspace) UpdateCovariance(covariance *mat.SymDense, mean, sample []fl
 // A weight of 1/n for the nth matrix tends to the mean of the stream; a constant one forgets. In
 // an error, which changes nothing, the mean has index 0 and x index 1.
 func (w *Workspace) UpdateMean(mean *mat.SymDense, x mat.Symmetric, weight float64) error {
-	w.ready()
-	d, k := mean.SymmetricDim(), w.w.Kernels()
-	need(x.SymmetricDim() == d)
 	if err := checkWeight(weight); err != nil {
 		return err
 	}
-	w.s.Release(0)
-	w.order(d)
-	// The formula is that of riemannGeodesic, for a narrow ratio.
-	u, ratio, whitener := viewOf(w.pair, 0), w.matrices[1], w.s.Take(d*d)
-	k.Copy(u, symView(mean))
-	if _, err := w.w.LogDet(x); err == nil && w.w.CholeskyBatch(context.Background(), w.halves[0], w.halves[0]) == nil {
-		k.InvertLower(square(d, whitener), u.Upper().T())
-		w.general.SetRawMatrix(blas64.General{Rows: d, Cols: d, Stride: d, Data: whitener})
-		if w.w.Congruence(ratio, &w.general, x) == nil && isNarrow(w.w, ratio, whitener) && w.w.Apply(ratio, w.power(weight/2), ratio) == nil {
-			k.Mul(square(d, whitener), 1, symView(ratio), u.Upper(), 0)
-			k.SymRankK(symView(ratio), 1, square(d, whitener).T(), 0)
-			return store(w.w, mean, ratio)
-		}
-	}
-	ends, err := collect(mean, x)
-	if err != nil {
-		return err
-	}
-	return riemann.geodesic(context.Background(), w.w, &riemann, mean, ends, weight)
-}
-
-// power returns a Pow that is not allocated.
-func (w *Workspace) power(p float64) linalg.Func {
-	w.exponent = linalg.Pow(p)
-	return &w.exponent
+	return w.Geodesic(mean, Riemann, mean, x, weight)
 }
 
 // Recenter sets dst = C^−½·X·C^−½ for the centre C, as [Recenter] does with a nil to. dst may be x.
@@ -141,12 +110,11 @@ func (w *Workspace) Recenter(dst *mat.SymDense, x, centre mat.Symmetric) error {
 	w.ready()
 	d := x.SymmetricDim()
 	need(centre.SymmetricDim() == d)
-	w.order(d)
-	if err := w.w.Apply(w.matrices[0], linalg.InvSqrt, centre); err != nil {
+	if err := w.w.Apply(w.matrix(d), linalg.InvSqrt, centre); err != nil {
 		return named("the centre", err)
 	}
 	if _, err := w.w.LogDet(x); err != nil {
 		return err
 	}
-	return w.w.Congruence(dst, w.matrices[0], x)
+	return w.w.Congruence(dst, w.matrix(d), x)
 }

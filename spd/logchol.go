@@ -1,47 +1,50 @@
 package spd
 
 import (
-	"context"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/internal/lanes"
+	"github.com/spdkit/spdkit/internal/single"
 )
 
-var logChol = flatGeometry("logchol", flatMap{batch: logFactors, back: fromLogFactor, logarithmic: true}, nil)
+// The image holds the Cholesky factor in the upper triangle of a symmetric matrix. Its norm counts
+// the entries off the diagonal twice, so those are divided by √2.
+var logChol = flatGeometry("logchol", flatMap{forth: &toLogFactor, back: &fromLogFactor, logarithmic: true}, nil)
 
-// logFactors holds each factor in the upper triangle of a symmetric matrix, whose norm counts
-// the entries off the diagonal twice.
-func logFactors(ctx context.Context, w *linalg.Workspace, dst, src *linalg.Batch) error {
-	if err := w.CholeskyBatch(ctx, dst, src); err != nil {
-		return err
-	}
-	set, d := vectorKernels(w), dst.Dim()
-	for i := range dst.Len() {
-		// The last row lies below the triangle but for its end, so it can lend its room to the diagonal.
-		u := item(dst, i)
-		diagonal := u[(d-1)*d:]
-		for p := range diagonal {
-			diagonal[p] = u[p*d+p]
+var toLogFactor = mapping{
+	fast: func(g *lanes.Group, a lanes.Matrix) lanes.Matrix {
+		return g.Triangle(g.Cholesky(a), 1/math.Sqrt2, g.Workspace().Set().Log, true)
+	},
+	careful: func(w *single.Workspace, dst view, p single.Precision, a view) *single.Flaw {
+		defer w.Release(w.Mark())
+		u, f := w.Cholesky(p, a)
+		if f == nil {
+			mapTriangle(w, dst, u, 1/math.Sqrt2, w.Set().Log)
 		}
-		set.Log(diagonal)
-		set.Scale(u[:(d-1)*d], 1/math.Sqrt2, u)
-		for p, l := range diagonal {
-			u[p*d+p] = l
-		}
-		clear(diagonal[:d-1])
-	}
-	return nil
+		return f
+	},
 }
 
-func fromLogFactor(w *linalg.Workspace, dst, image *mat.SymDense) error {
-	d := image.SymmetricDim()
-	u := mat.NewDense(d, d, nil)
-	for p := range d {
-		row := symView(image).Row(p)[p:]
-		w.Kernels().Scale(u.RawRowView(p)[p:], math.Sqrt2, row)
-		u.Set(p, p, math.Exp(row[0]))
+var fromLogFactor = mapping{
+	fast: func(g *lanes.Group, image lanes.Matrix) lanes.Matrix {
+		return g.Gram(g.Triangle(image, math.Sqrt2, g.Workspace().Set().Exp, false))
+	},
+	careful: func(w *single.Workspace, dst view, _ single.Precision, image view) *single.Flaw {
+		defer w.Release(w.Mark())
+		u := w.Temp(image.Dims())
+		mapTriangle(w, u, image, math.Sqrt2, w.Set().Exp)
+		w.Kernels().Gram(dst, u.Upper().T())
+		return nil
+	},
+}
+
+// mapTriangle sets the upper triangle of dst to that of a, with the entries off the diagonal
+// times factor, and f of those on it.
+func mapTriangle(w *single.Workspace, dst, a view, factor float64, f func([]float64)) {
+	diagonal := w.Diagonal(a)
+	f(diagonal)
+	for i, x := range diagonal {
+		w.Set().Scale(dst.Row(i)[i:], factor, a.Row(i)[i:])
+		dst.Row(i)[i] = x
 	}
-	return store(w, dst, gramOf(w, u))
 }

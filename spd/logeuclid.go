@@ -6,7 +6,7 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-var logEuclid = flatGeometry("logeuclid", flatMap{f: linalg.Log, back: backBy(linalg.Exp), logarithmic: true}, &tangentMaps{
+var logEuclid = flatGeometry("logeuclid", flatMap{f: linalg.Log, forth: mappingOf(&logarithm), back: mappingOf(&exponential), logarithmic: true}, &tangentMaps{
 	start: func(w *linalg.Workspace, t *TangentSpace) error {
 		t.log = linalg.MakeBatch(1, t.base.Dim())
 		return w.Apply(t.log.At(0), linalg.Log, t.base.At(0))

@@ -20,8 +20,8 @@ type MeanOptions struct {
 	// Weights has one number for each matrix; none is negative and not all are zero.
 	// They are normalised to sum to 1. Nil means equal weights.
 	Weights []float64
-	// Tol is the residual at which an iteration stops. Zero means 10⁻¹⁰ or, for
-	// matrices so ill-conditioned that rounding stops it short of that, 10⁻⁶.
+	// Tol is the residual at which an iteration stops. Zero means 10⁻¹⁰. An iteration
+	// whose residual has stopped falling, at the rounding level of its data, has converged too.
 	Tol float64
 	// MaxIterations bounds the passes over the matrices. Zero means 500.
 	MaxIterations int
@@ -68,33 +68,41 @@ type iteration struct {
 	stalls      int // passes since the best residual
 }
 
+// iteration checks the options that say when to stop.
+func (opts MeanOptions) iteration() (*iteration, error) {
+	it := &iteration{tol: cmp.Or(opts.Tol, 1e-10), enough: 1e-6, limit: cmp.Or(opts.MaxIterations, 500), progress: opts.Progress, best: math.Inf(1)}
+	switch {
+	case !(it.tol > 0):
+		return it, badOption("the tolerance is %g; it must be positive", it.tol)
+	case it.limit < 0:
+		return it, badOption("the iteration limit is %d; it must be positive", it.limit)
+	}
+	return it, nil
+}
+
+// roundingLevel tells the iteration about how much rounding moves its residual.
+func (it *iteration) roundingLevel(noise float64) { it.enough = max(it.enough, min(4*noise, 0.01)) }
+
 // iterate checks the options, runs f, and reports how its iteration ended.
 func iterate(m Metric, a linalg.Collection, what string, opts MeanOptions, f func(*linalg.Workspace, *iteration) error) (Convergence, error) {
-	it := &iteration{tol: opts.Tol, enough: opts.Tol, limit: opts.MaxIterations, progress: opts.Progress, best: math.Inf(1)}
-	if opts.Tol == 0 {
-		it.tol, it.enough = 1e-10, 1e-6
-	}
-	if opts.MaxIterations == 0 {
-		it.limit = 500
-	}
-	var err error
-	switch {
-	case argument.Len(a) == 0:
+	it, err := opts.iteration()
+	if argument.Len(a) == 0 {
 		err = ErrEmpty
-	case !(it.tol > 0):
-		err = badOption("the tolerance is %g; it must be positive", it.tol)
-	case it.limit < 0:
-		err = badOption("the iteration limit is %d; it must be positive", it.limit)
-	default:
+	}
+	if err == nil {
 		it.weights, err = normalized(opts.Weights, a.Len())
 		err = cmp.Or(err, memory.Check(fmt.Sprintf("a %s of order %d", what, a.Dim()), 6, a.Dim(), a.Dim()))
 	}
 	if err == nil {
 		err = linalg.With(opts.Engine, func(w *linalg.Workspace) error { return f(w, it) })
 	}
-	if err == nil && !(it.Residual <= it.tol || it.stalled()) {
-		err = fmt.Errorf("the %v %s %w: the residual is %.3g after %d iterations, and the tolerance %g",
-			m, what, linalg.ErrNoConvergence, it.Residual, it.Iterations, it.tol)
+	if err == nil && !it.converged() {
+		advice := "allow more iterations or a larger tolerance"
+		if it.stalls >= patience {
+			advice = "it has stopped falling, so the matrices are too nearly singular to fix one; estimate them with shrinkage, or allow a larger tolerance"
+		}
+		err = fmt.Errorf("the %v %s %w: the residual is %.3g after %d iterations, and the tolerance %g; %s",
+			m, what, linalg.ErrNoConvergence, it.Residual, it.Iterations, it.tol, advice)
 	}
 	return it.Convergence, err
 }
@@ -109,10 +117,15 @@ func (it *iteration) done(residual float64) bool {
 	if it.progress != nil {
 		it.progress(it.Iterations, it.limit)
 	}
-	return residual <= it.tol || it.stalled() || it.Iterations >= it.limit
+	return it.converged() || it.Iterations >= it.limit
 }
 
-func (it *iteration) stalled() bool { return it.stalls >= 6 && it.Residual <= it.enough }
+// patience is how many passes without a better residual show that it has stopped.
+const patience = 6
+
+func (it *iteration) converged() bool {
+	return it.Residual <= it.tol || it.stalls >= patience && it.Residual <= it.enough
+}
 
 // normalized returns n weights that sum to 1.
 func normalized(weights []float64, n int) ([]float64, error) {

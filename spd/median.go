@@ -48,14 +48,14 @@ func flatMedian(ctx context.Context, w *linalg.Workspace, g *geometry, dst *mat.
 	}
 	image := linalg.MakeBatch(1, a.Dim())
 	w.Unpack(image, mat.NewDense(1, len(y), y))
-	return g.flat.back(w, dst, image.At(0))
+	return g.flat.restore(w, dst, image.At(0))
 }
 
 // riemannMedian steps towards the Euclidean median of the tangent vectors, which is
 // zero just at the Riemann median.
 func riemannMedian(ctx context.Context, w *linalg.Workspace, _ *geometry, dst *mat.SymDense, a linalg.Collection, it *iteration) error {
 	k := w.Kernels()
-	p, err := newDescent(ctx, w, riemannCost, a, it.weights)
+	p, err := newDescent(ctx, w, riemannCost, a, it)
 	if err != nil {
 		return err
 	}

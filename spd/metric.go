@@ -6,13 +6,15 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/lanes"
+	"github.com/spdkit/spdkit/internal/single"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
 
 // Metric is a way to measure how far apart two SPD matrices are. Below, λ runs
-// over the eigenvalues of B⁻¹·A, and ‖·‖ is the Frobenius norm. Euclid and
-// Wasserstein take singular matrices too.
+// over the eigenvalues of B⁻¹·A, and ‖·‖ is the Frobenius norm. Wasserstein takes
+// singular matrices too, and Euclid any symmetric ones.
 type Metric int
 
 const (
@@ -48,28 +50,32 @@ var geometries = []*geometry{
 var metrics = enum{"metric", namesWith(func(*geometry) bool { return true })}
 
 // geometry is what a metric can do. Each has a file of its own, and an operation that it
-// lacks is nil. Distances are found as raw values: the squares, or for a divergence itself.
+// lacks is nil. A raw value is the square of a distance, or a divergence itself.
 type geometry struct {
 	name       string
-	singular   bool // it takes semidefinite matrices
+	domain     single.Domain
 	divergence bool
 
 	flat   *flatMap // if it is the Frobenius distance between images of the matrices
 	ratios *ratios  // if it is a function of the eigenvalues of B⁻¹·A
 
-	// prepare checks a collection, and returns it in the form that table takes, with a
-	// number for each matrix. table finds all the raw values, and row those of dense matrices.
-	prepare func(ctx context.Context, w *linalg.Workspace, g *geometry, c linalg.Collection) (linalg.Collection, []float64, error)
-	table   func(o *operands, ctx context.Context, w *linalg.Workspace, dst *mat.Dense, progress func(done, total int)) error
-	row     func(p densePairs, ctx context.Context, w *linalg.Workspace, s *stack, dst []float64, i, first int) error
-	// pair returns the raw value for w.pair without allocating, or NaN where that takes more care.
-	pair func(w *Workspace, g *geometry) float64
+	// These operations have the inputs A and B, and are given the geometry in With.
+	pair     *lanes.Op // the distance
+	geodesic *lanes.Op // the point at the position in a third input
+	gradient *lanes.Op // that of the squared distance, with respect to A
+
+	// prepare checks a collection, and returns it in the form that a table takes, with a number for each
+	// matrix. table finds all the raw values by a quick formula, or NaN where that would lose digits.
+	// Those pairs go to prepared, which is pair for matrices in that form.
+	prepare  func(ctx context.Context, w *linalg.Workspace, g *geometry, c linalg.Collection) (linalg.Collection, []float64, error)
+	table    func(o *operands, ctx context.Context, w *linalg.Workspace, dst *mat.Dense) error
+	prepared *lanes.Op
 
 	bound *bound // for an Index
 
 	mean, median meanFunc
-	geodesic     geodesicFunc
-	ofParts      partsFunc // the mean of matrices in parts, unless it is the mean of the parts' means
+	ofParts      partsFunc                      // the mean of matrices in parts, unless it is the mean of the parts' means
+	listed       func(g *lanes.Group, l *slots) // stores a mean in each lane
 	tangent      *tangentMaps
 }
 
@@ -137,10 +143,5 @@ func (m Metric) Check(ctx context.Context, x linalg.Collection, e *kernels.Engin
 	if err != nil {
 		return err
 	}
-	return linalg.With(e, func(w *linalg.Workspace) error {
-		if g.singular {
-			return w.Check(ctx, linalg.Sqrt, x)
-		}
-		return w.Check(ctx, linalg.Log, x)
-	})
+	return linalg.With(e, func(w *linalg.Workspace) error { return validate(ctx, w, g, x) })
 }

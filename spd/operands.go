@@ -1,23 +1,24 @@
 package spd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/lanes"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// operands are two collections that are known to suit the metric, or for a
-// flat metric their images.
+// operands are two collections that are known to suit the metric, in the form that it prepares.
 type operands struct {
 	*geometry
 	a, b     linalg.Collection
 	same     bool
-	ofA, ofB []float64 // from prepare: log-determinants or ranks
+	ofA, ofB []float64 // from prepare: log-determinants or traces
 }
 
 func prepare(ctx context.Context, w *linalg.Workspace, g *geometry, a, b linalg.Collection) (o *operands, err error) {
@@ -33,19 +34,6 @@ func prepare(ctx context.Context, w *linalg.Workspace, g *geometry, a, b linalg.
 	return o, err
 }
 
-// distances fills dst with all the distances, or with their squares.
-func (o *operands) distances(ctx context.Context, w *linalg.Workspace, dst *mat.Dense, squared bool, progress func(done, total int)) error {
-	if o.flat != nil {
-		w.Progress = progress
-		return o.flatDistances(ctx, w, dst, squared)
-	}
-	err := o.table(o, ctx, w, dst, progress)
-	if w.Progress = nil; err != nil {
-		return err
-	}
-	return w.Each(ctx, o.a.Len(), func(w *linalg.Workspace, i int) error { return o.finish(w, dst.RawRowView(i), squared) })
-}
-
 // second returns b as package linalg takes it.
 func (o *operands) second() linalg.Collection {
 	if o.same {
@@ -54,101 +42,107 @@ func (o *operands) second() linalg.Collection {
 	return o.b
 }
 
-// rowFunc sets dst[k] to the raw value for matrix i of a and matrix first+k of b.
-type rowFunc func(ctx context.Context, w *linalg.Workspace, s *stack, dst []float64, i, first int) error
-
-// pairFunc returns the raw value for matrix i of a and matrix j of b.
-type pairFunc func(w *linalg.Workspace, s *stack, i, j int) (float64, error)
-
-func (f pairFunc) row(ctx context.Context, w *linalg.Workspace, _ *stack, dst []float64, i, first int) error {
-	return each(ctx, w, len(dst), func(w *linalg.Workspace, s *stack, k int) (err error) {
-		dst[k], err = f(w, s, i, first+k)
-		return err
-	})
-}
-
-// rowFunc chooses the method, and expands the low-rank form if that needs it.
-func (o *operands) rowFunc(ctx context.Context, w *linalg.Workspace) (rowFunc, error) {
-	if o.flat != nil {
-		return func(ctx context.Context, w *linalg.Workspace, _ *stack, dst []float64, i, j int) error {
-			return w.SqDistances(ctx, mat.NewDense(1, 1, dst), o.a.Range(i, i+1), o.b.Range(j, j+1)) // for listed pairs only
-		}, nil
+// distances fills dst with all the distances, or with their squares. The metric's table has most
+// of them, and the pairs that it leaves are found one by one.
+func (o *operands) distances(ctx context.Context, w *linalg.Workspace, dst *mat.Dense, squared bool, progress func(done, total int)) error {
+	n, symmetric, quick := o.a.Len(), o.same && !o.directed(), !o.reduces() || o.divergence || o.flat != nil
+	w.Progress = progress
+	var err error
+	if quick {
+		err, progress = o.table(o, ctx, w, dst), nil
 	}
-	if o.ratios != nil && o.reductionPays() {
-		return pairFunc(o.reduced).row, nil
+	w.Progress = nil
+	var failed error
+	var rows, columns []int
+	for i := 0; i < n && err == nil; i++ {
+		row, first := dst.RawRowView(i), 0
+		if symmetric {
+			first = i + 1
+		}
+		if !quick {
+			fill(row, math.NaN())
+		}
+		for j := first; j < len(row); j++ {
+			switch raw := row[j]; {
+			case o.same && j == i:
+			case !inRange(raw):
+				rows, columns = append(rows, i), append(columns, j)
+			case o.divergence && squared:
+				row[j] = raw * raw
+			case !o.divergence && !squared:
+				row[j] = math.Sqrt(raw)
+			}
+		}
+		if o.same {
+			row[i] = 0
+		}
+		if len(rows) > 1<<14 || len(rows) > 0 && (i == n-1 || progress != nil && len(rows) > 64) {
+			failed = cmp.Or(failed, o.fillPairs(ctx, w, dst, squared, rows, columns))
+			rows, columns, err = rows[:0], columns[:0], ctx.Err()
+		}
+		if progress != nil {
+			progress(i+1, n)
+		}
 	}
-	p, err := o.dense(ctx, w)
-	return func(ctx context.Context, w *linalg.Workspace, s *stack, dst []float64, i, first int) error {
-		return o.row(p, ctx, w, s, dst, i, first)
-	}, err
-}
-
-func (o *operands) dense(ctx context.Context, w *linalg.Workspace) (p densePairs, err error) {
-	p.operands = o
-	if p.x, err = w.Dense(ctx, o.a); err != nil || o.same {
-		p.y = p.x
-		return p, err
+	if symmetric {
+		w.Kernels().Mirror(kernels.ViewOf(dst))
 	}
-	p.y, err = w.Dense(ctx, o.b)
-	return p, err
+	if err != nil || failed != nil || !squared {
+		return cmp.Or(err, failed)
+	}
+	return w.Each(ctx, n, func(w *linalg.Workspace, i int) error { return overflowIn(w, dst.RawRowView(i)) })
 }
 
-// densePairs is operands in dense form.
-type densePairs struct {
-	*operands
-	x, y *linalg.Batch
-}
+func (g *geometry) directed() bool { return g.ratios != nil && g.ratios.directed }
 
-// turned fills dst for a symmetric metric from the table of b against a.
-func (o *operands) turned(ctx context.Context, w *linalg.Workspace, dst *mat.Dense, progress func(done, total int)) error {
-	turned := mat.NewDense(o.b.Len(), o.a.Len(), nil)
-	err := o.table(&operands{o.geometry, o.b, o.a, false, o.ofB, o.ofA}, ctx, w, turned, progress)
-	w.Kernels().Copy(kernels.ViewOf(dst), kernels.ViewOf(turned).T())
+// fillPairs sets the listed elements of dst.
+func (o *operands) fillPairs(ctx context.Context, w *linalg.Workspace, dst *mat.Dense, squared bool, rows, columns []int) error {
+	found := make([]float64, len(rows))
+	err := o.listedDistances(ctx, w, found, rows, columns)
+	for k, distance := range found {
+		if squared {
+			distance *= distance
+		}
+		dst.Set(rows[k], columns[k], distance)
+	}
+	if m, ok := err.(*linalg.MatrixError); ok {
+		bad := fault(m.Err, m.Detail)
+		bad.Noun = fmt.Sprintf("the pair (%d, %d)", rows[m.Index], columns[m.Index])
+		return bad
+	}
 	return err
 }
 
-// byRows fills dst for a symmetric metric. A row is one matrix against many, so
-// the rows are taken from the smaller collection.
-func (o *operands) byRows(ctx context.Context, w *linalg.Workspace, dst *mat.Dense, progress func(done, total int)) error {
-	if o.a.Len() > o.b.Len() {
-		return o.turned(ctx, w, dst, progress)
+// listedDistances sets dst[k] to the distance from matrix rows[k] of a to matrix columns[k] of b.
+func (o *operands) listedDistances(ctx context.Context, w *linalg.Workspace, dst []float64, rows, columns []int) error {
+	if o.reduces() {
+		return o.lowRankDistances(ctx, w, dst, rows, columns)
 	}
-	row, err := o.rowFunc(ctx, w)
+	x, y, err := o.batches(ctx, w)
 	if err != nil {
 		return err
 	}
-	// Few rows are taken one at a time, and each is spread over the workers.
-	n, step := o.a.Len(), o.a.Len()
-	if n < 4*w.Kernels().Workers() {
-		step = 1
+	args := lanes.Args{In: arrays{arrayOf(x).Listed(rows), arrayOf(y).Listed(columns)}, Out: arrays{lanes.Numbers(dst)}}
+	g := o.geometry
+	if g.flat != nil {
+		g = &euclid
 	}
-	for lo := 0; lo < n; lo += step {
-		if progress != nil {
-			w.Progress = func(done, _ int) { progress(lo+done, n) }
-		}
-		err := each(ctx, w, step, func(w *linalg.Workspace, s *stack, k int) error {
-			i, first := lo+k, 0
-			if o.same {
-				dst.Set(i, i, 0)
-				first = i + 1
-			}
-			if first == o.b.Len() {
-				return nil
-			}
-			return row(ctx, w, s, dst.RawRowView(i)[first:], i, first)
-		})
-		if err != nil {
-			return named("a pair", unindexed(err))
-		}
-	}
-	if o.same {
-		w.Kernels().Mirror(kernels.ViewOf(dst))
-	}
-	return nil
+	return lanes.Map(ctx, core(w), cmp.Or(g.prepared, g.pair), len(dst), g.ready(&args))
 }
 
-// cancelled reports whether a divergence that was taken as a difference of the given
-// log-determinants, of order d, has lost too many digits to keep.
-func cancelled(divergence float64, d int, a, b float64) bool {
-	return !(divergence > 1e-5*(float64(d)+math.Abs(a)+math.Abs(b)))
+// batches returns the collections as batches, and keeps them so.
+func (o *operands) batches(ctx context.Context, w *linalg.Workspace) (x, y *linalg.Batch, err error) {
+	progress := w.Progress
+	defer func() { w.Progress = progress }()
+	w.Progress = nil
+	if x, err = w.Dense(ctx, o.a); err != nil {
+		return nil, nil, err
+	}
+	if o.same {
+		o.b = x
+	}
+	if y, err = w.Dense(ctx, o.b); err == nil {
+		o.a, o.b = x, y
+	}
+	return x, y, err
 }

@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -60,7 +59,7 @@ func (p *parted) mean(ctx context.Context, dst *mat.SymDense, m Metric, opts Mea
 		} else if g.flat == nil {
 			return store(w, dst, mean)
 		}
-		return g.flat.back(w, dst, mean)
+		return g.flat.restore(w, dst, mean)
 	})
 }
 
@@ -152,14 +151,18 @@ func (p *parted) meanImage(ctx context.Context, w *linalg.Workspace, g *geometry
 	return mat.NewSymDense(p.dim, mean), nil
 }
 
-func jeffreysOfParts(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, p *parted, _ *iteration) error {
-	both, err := p.average(w, func(part linalg.Collection, weights []float64) ([]float64, error) {
+func (p *parted) bothMeans(ctx context.Context, w *linalg.Workspace) (twoMeans, error) {
+	return p.average(w, func(part linalg.Collection, weights []float64) ([]float64, error) {
 		return bothMeans(ctx, w, part, weights)
 	})
+}
+
+func jeffreysOfParts(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, p *parted, _ *iteration) error {
+	both, err := p.bothMeans(ctx, w)
 	if err != nil {
 		return err
 	}
-	c, err := jeffreysPoint(w, p.dim, both)
+	c, err := both.midpoint(w, p.dim)
 	if err != nil {
 		return err
 	}
@@ -168,32 +171,29 @@ func jeffreysOfParts(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense
 
 func descentOfParts(cost costFunc) partsFunc {
 	return func(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, parts *parted, it *iteration) error {
-		var start mat.SymDense
-		if err := jeffreysOfParts(ctx, w, &start, parts, it); err != nil {
+		both, err := parts.bothMeans(ctx, w)
+		if err != nil {
 			return err
 		}
-		u, whitener, err := whitening(w, &start)
+		p, err := startDescent(w, cost, both, parts.dim, it)
 		if err != nil {
-			return named("the result", err)
+			return err
 		}
-		return (&descent{cost: cost, start: u, parts: parts, frame: whitener}).mean(ctx, w, dst, it)
+		p.parts = parts
+		return p.mean(ctx, w, dst, it)
 	}
 }
 
 // costOfParts is the cost and its downhill at a whitener, summed over the parts.
 func (p *descent) costOfParts(ctx context.Context, w *linalg.Workspace, whitener *mat.Dense) (float64, []float64, error) {
-	whole := product(w, kernels.ViewOf(whitener), kernels.ViewOf(p.frame))
 	both, err := p.parts.average(w, func(part linalg.Collection, weights []float64) ([]float64, error) {
 		x, err := w.Dense(ctx, part)
 		if err != nil {
 			return nil, err
 		}
-		p.moved, p.weights = borrow(x.Len(), x.Dim()), weights
+		p.x, p.moved, p.weights = x, borrow(x.Len(), x.Dim()), weights
 		defer giveBack(p.moved, nil)
-		if err := w.CongruenceBatch(ctx, p.moved, whole, x); err != nil {
-			return nil, err
-		}
-		cost, downhill, err := p.cost(ctx, w, p, p.moved)
+		cost, downhill, err := p.cost(ctx, w, p, whitener)
 		return append(downhill, cost), err
 	})
 	if err != nil {
@@ -203,10 +203,11 @@ func (p *descent) costOfParts(ctx context.Context, w *linalg.Workspace, whitener
 }
 
 // distanceCost is the mean Riemann distance, whose downhill is the mean of log Y/‖log Y‖.
-func distanceCost(ctx context.Context, w *linalg.Workspace, p *descent, y *linalg.Batch) (cost float64, downhill []float64, err error) {
-	if err := w.ApplyBatch(ctx, p.moved, linalg.Log, y); err != nil {
+func distanceCost(ctx context.Context, w *linalg.Workspace, p *descent, whitener *mat.Dense) (cost float64, downhill []float64, err error) {
+	if err := p.logs(ctx, w, whitener); err != nil {
 		return 0, nil, err
 	}
+	y := p.moved
 	c := cloud{w.Kernels(), mat.NewDense(y.Len(), y.Dim()*y.Dim(), p.moved.Data()), p.weights}
 	for i, weight := range p.weights {
 		cost += weight * norm(c.k, item(p.moved, i))
@@ -254,23 +255,21 @@ func flatMedianOfParts(ctx context.Context, w *linalg.Workspace, g *geometry, ds
 		}
 		if it.done(step / max(size, math.SmallestNonzeroFloat64)) {
 			w.Unpack(image, &y)
-			return g.flat.back(w, dst, image.At(0))
+			return g.flat.restore(w, dst, image.At(0))
 		}
 	}
 }
 
 func wassersteinOfParts(ctx context.Context, w *linalg.Workspace, dst *mat.SymDense, p *parted, it *iteration) error {
-	mean, err := p.meanImage(ctx, w, &euclid)
-	if err != nil {
-		return err
-	}
-	return wassersteinIteration(w, dst, mean, it, func(u *mat.Dense, order []int) ([]float64, error) {
+	average := func(f func(factors *linalg.Batch, weights []float64) ([]float64, error)) ([]float64, error) {
 		return p.average(w, func(part linalg.Collection, weights []float64) ([]float64, error) {
-			x, _, err := withRanks(ctx, w, part)
+			factors, err := factorsOf(ctx, w, part)
 			if err != nil {
 				return nil, err
 			}
-			return meanFactor(ctx, w, u, order, x, weights)
+			defer giveBack(factors, nil)
+			return f(factors, weights)
 		})
-	})
+	}
+	return barycentre(ctx, w, dst, it, average)
 }

@@ -111,7 +111,13 @@ func TestAverageReferencedCovariancesAreRefused(t *testing.T) {
 
 func TestIndefiniteAsymmetricAndNonFinite(t *testing.T) {
 	x := batch(matrixA, sym(2, 1, 2, 2, 1))
-	everyPath(x, nil, func(path string, err error) { refused(t, path, err, linalg.ErrNotPositiveDefinite, 1) })
+	everyPath(x, nil, func(path string, err error) {
+		if strings.HasPrefix(path, "euclid") {
+			check(t, err)
+		} else {
+			refused(t, path, err, linalg.ErrNotPositiveDefinite, 1)
+		}
+	})
 	for _, bad := range []float64{math.NaN(), math.Inf(1)} {
 		x.At(1).SetSym(0, 1, bad)
 		everyPath(x, nil, func(path string, err error) { refused(t, path, err, linalg.ErrNotFinite, 1) })

@@ -1,17 +1,20 @@
 package spd
 
 import (
+	"cmp"
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/single"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// reductionPays reports whether both collections are in low-rank form, and any two
-// bases together leave enough of the space out to pay for finding their span.
-func (o *operands) reductionPays() bool {
+// reduces reports whether both collections are in low-rank form, and pairs are best taken so. For ratios,
+// any two bases together must leave enough of the space out to pay for finding their span.
+func (o *operands) reduces() bool {
 	span := 0
 	for _, c := range []linalg.Collection{o.a, o.b} {
 		lows, ok := c.(linalg.LowRanks)
@@ -24,7 +27,7 @@ func (o *operands) reductionPays() bool {
 		}
 		span += rank
 	}
-	return 6*span <= 5*o.a.Dim()
+	return o.flat != nil || 6*span <= 5*o.a.Dim()
 }
 
 // reduce restricts X = α·I + UᵀSU and Y = β·I + VᵀTV to a space that holds both
@@ -62,36 +65,51 @@ func reduce(w *linalg.Workspace, s *stack, x, y *linalg.LowRank) (a, b []float64
 	return a, b, nil
 }
 
-// reduced returns the raw value for a pair in low-rank form.
-func (o *operands) reduced(w *linalg.Workspace, s *stack, i, j int) (raw float64, err error) {
-	x, y := o.a.(linalg.LowRanks)[i], o.b.(linalg.LowRanks)[j]
-	if x == y {
-		return 0, nil
+// lowRankDistances is listedDistances for matrices in low-rank form.
+func (o *operands) lowRankDistances(ctx context.Context, w *linalg.Workspace, dst []float64, rows, columns []int) error {
+	return named(resultOfPair, each(ctx, w, len(dst), func(w *linalg.Workspace, s *stack, k int) (err error) {
+		switch x, y := o.a.(linalg.LowRanks)[rows[k]], o.b.(linalg.LowRanks)[columns[k]]; {
+		case x == y:
+			dst[k] = 0
+		case o.flat != nil:
+			dst[k], err = lowRankGap(ctx, w, dst[k:k+1], x, y)
+		default:
+			dst[k], err = o.reduced(w, s, x, y)
+		}
+		if err = cmp.Or(err, overflowIn(w, dst[k:k+1])); err != nil {
+			dst[k] = math.NaN()
+		}
+		return unindexed(err)
+	}))
+}
+
+// lowRankGap returns ‖X − Y‖, and overwrites one number of room.
+func lowRankGap(ctx context.Context, w *linalg.Workspace, room []float64, x, y *linalg.LowRank) (float64, error) {
+	err := withoutOverflow(w.SqDistances(ctx, mat.NewDense(1, 1, room), linalg.LowRanks{x}, linalg.LowRanks{y}))
+	if err != nil || inRange(room[0]) {
+		return math.Sqrt(room[0]), err
 	}
+	return norm(w.Kernels(), weightedSum(w, linalg.LowRanks{x, y}, []float64{1, -1}).Data()), nil
+}
+
+// reduced returns the distance between two matrices in low-rank form, from their ratios.
+func (g *geometry) reduced(w *linalg.Workspace, s *stack, x, y *linalg.LowRank) (float64, error) {
 	a, b, err := reduce(w, s, x, y)
 	if err != nil {
 		return 0, err
 	}
 	alpha, _, _ := x.Parts()
 	beta, _, _ := y.Parts()
-	r, n := o.ratios, x.Rank()+y.Rank()
-	if r.ofReduced != nil {
-		if raw := r.ofReduced(o, w, s, i, j, a, b); !math.IsNaN(raw) {
-			return raw, nil
-		}
+	c, n := core(w), x.Rank()+y.Rank()
+	defer c.Release(c.Mark())
+	u, f := c.Cholesky(single.Float64, square(n, a))
+	if f != nil {
+		return 0, f.Err()
 	}
-	whitened, scales, ratios := s.Take(n*n), s.Take(n), s.Take(n)
-	for p := range scales {
-		scales[p] = 1 / math.Sqrt(b[p*n+p])
+	v := s.Zeros(n * n)
+	for p := 0; p < len(v); p += n + 1 {
+		v[p] = math.Sqrt(b[p])
 	}
-	for p, scale := range scales {
-		for q := p; q < n; q++ {
-			whitened[p*n+q] = scale * a[p*n+q] * scales[q]
-		}
-	}
-	if err := w.Eigen(ratios, nil, mat.NewSymDense(n, whitened)); err != nil {
-		return 0, err
-	}
-	raw, err = r.ofValues(w, ratios, func() (_, _ *mat.SymDense) { return mat.NewSymDense(n, a), mat.NewSymDense(n, b) })
-	return r.add(raw, math.Log(alpha/beta), x.SymmetricDim()-n), err
+	raw, f := g.ratios.careful(c, square(n, a), square(n, b), u, square(n, v).Upper())
+	return g.distance(g.ratios.add(raw, math.Log(alpha/beta), x.SymmetricDim()-n)), f.Err()
 }

@@ -212,3 +212,29 @@ func (s *sketch) within(k *kernels.Workspace, found []neighbor, q []float64, lo,
 	}
 	return found
 }
+
+// whitenedLogs gives log(W·A·Wᵀ), where W whitens the mean of the matrices. The distance between
+// two of those is at most ‖ℓ‖, and near it for matrices near that mean.
+func whitenedLogs(ctx context.Context, w *linalg.Workspace, all *linalg.Batch) (imageFunc, error) {
+	some := linalg.Select(all, spreadOver(all.Len(), 1024))
+	centre, err := midpointOfMeans(ctx, w, some, slices.Repeat([]float64{1 / float64(some.Len())}, some.Len()))
+	if err != nil {
+		return nil, err
+	}
+	_, whitener, err := whitening(w, centre)
+	return func(ctx context.Context, w *linalg.Workspace, dst, x *linalg.Batch) (blur float64, err error) {
+		if err := w.CongruenceBatch(ctx, dst, whitener, x); err != nil {
+			return 0, err
+		}
+		// A logarithm errs by ε times the condition number, which is at most tr C·tr C⁻¹.
+		inverses, err := w.ApplyAll(ctx, linalg.Inv, dst)
+		if err != nil {
+			return 0, err
+		}
+		inverted := traces(inverses)
+		for i, trace := range traces(dst) {
+			blur = max(blur, 4*epsilon*trace*inverted[i])
+		}
+		return blur, w.ApplyBatch(ctx, dst, linalg.Log, dst)
+	}, err
+}

@@ -1,20 +1,26 @@
 package spd
 
 import (
+	"cmp"
 	"context"
 	"math"
-	"slices"
 
-	"github.com/spdkit/spdkit/kernels"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spdkit/spdkit/internal/lanes"
+	"github.com/spdkit/spdkit/internal/single"
 	"github.com/spdkit/spdkit/linalg"
 )
 
 var stein = geometry{
-	name: "stein", ratios: &ratios{term: logCoshOfHalf, ofReduced: steinOfReduced},
-	prepare: withLogDets, table: (*operands).byRows, row: densePairs.steinRow, pair: steinPair,
+	name: "stein", domain: single.Definite, ratios: &ratios{term: logCoshOfHalf, fast: steinInLanes, quick: steinOfFactors},
+	pair: &ratioPair, gradient: &steinGradient, prepare: withLogDets, table: steinCells.table,
 	// The term is concave in ℓ², so the sum is least with one log-ratio.
 	bound: &bound{images: whitenedLogs, least: func(gap, _ float64) float64 { return math.Sqrt(logCoshOfHalf(gap)) }},
 	mean:  descentMean(steinCost), ofParts: descentOfParts(steinCost),
+	listed: descentInLanes(4, func(g *lanes.Group, y lanes.Matrix) lanes.Matrix {
+		return g.Shift(g.Multiple(-4, g.Apply(&inversion, g.Shift(y, 1).Narrow(wideLogs))), 2)
+	}),
 }
 
 func logCoshOfHalf(l float64) float64 {
@@ -33,96 +39,108 @@ func steinOf(d int, middle, a, b float64) float64 {
 	return math.NaN()
 }
 
-func midpoint(k *kernels.Workspace, dst, a, b []float64) {
-	k.Scale(dst, 0.5, a)
-	k.AddScaled(dst, 0.5, b)
-}
-
-// midpointLogDet returns logdet((A + B)/2) for two d×d arrays, or NaN if rounding
-// defeats the factorisation.
-func midpointLogDet(w *linalg.Workspace, s *stack, d int, a, b []float64) (logDet float64) {
-	defer s.Release(s.Mark())
-	k, sum, pivots := w.Kernels(), s.Take(d*d), s.Take(d)
-	midpoint(k, sum, a, b)
-	if u := square(d, sum); !k.Cholesky(u, u) {
-		return math.NaN()
-	}
-	for p := range pivots {
-		pivots[p] = sum[p*d+p]
-	}
-	vectorKernels(w).Log(pivots)
-	for _, l := range pivots {
-		logDet += 2 * l
-	}
-	return logDet
-}
-
-// steinRow takes small midpoints as a batch.
-func (p densePairs) steinRow(ctx context.Context, w *linalg.Workspace, s *stack, dst []float64, i, first int) (err error) {
-	d, x := p.x.Dim(), item(p.x, i)
-	if block := 1 << 14 / (d * d) &^ 7; block == 0 || len(dst) == 1 {
-		err = each(ctx, w, len(dst), func(w *linalg.Workspace, s *stack, k int) error {
-			dst[k] = midpointLogDet(w, s, d, x, item(p.y, first+k))
-			return nil
-		})
-	} else {
-		middles := linalg.MakeBatch(min(block, len(dst)), d)
-		for lo := 0; lo < len(dst) && err == nil; lo += block {
-			n := min(block, len(dst)-lo)
-			for k := range n {
-				midpoint(w.Kernels(), item(middles, k), x, item(p.y, first+lo+k))
-			}
-			if w.LogDetBatch(ctx, dst[lo:lo+n], middles.Slice(0, n)) != nil {
-				err = ctx.Err() // a midpoint that fails is NaN
-			}
+func steinInLanes(g *lanes.Group, a, b lanes.Matrix) lanes.Vector {
+	raw := g.LogDet(g.Add(0.5, g.Copy(a), 0.5, b))
+	ofA, ofB := g.LogDet(g.Admit(single.Definite, a)), g.LogDet(g.Admit(single.Definite, b))
+	for lane, middle := range raw {
+		if raw[lane] = steinOf(g.Order(), middle, ofA[lane], ofB[lane]); math.IsNaN(raw[lane]) {
+			g.Pass(lane)
 		}
 	}
-	for k := 0; k < len(dst) && err == nil; k++ {
-		// The log-determinant of an ill-conditioned matrix differs from one method to the
-		// next by more than cancelled allows for, and equal matrices must still give 0.
-		j := first + k
-		if dst[k] = steinOf(d, dst[k], p.ofA[i], p.ofB[j]); math.IsNaN(dst[k]) || slices.Equal(x, item(p.y, j)) {
-			dst[k], err = p.ratios.ofPair(w, s, p.x.At(i), p.y.At(j))
-		}
-	}
-	return err
+	return raw
 }
 
-func steinOfReduced(o *operands, w *linalg.Workspace, s *stack, i, j int, a, b []float64) float64 {
-	x, y := o.a.(linalg.LowRanks)[i], o.b.(linalg.LowRanks)[j]
-	alpha, _, _ := x.Parts()
-	beta, _, _ := y.Parts()
-	d, n := o.a.Dim(), x.Rank()+y.Rank()
-	return steinOf(d, midpointLogDet(w, s, n, a, b)+float64(d-n)*math.Log(alpha/2+beta/2), o.ofA[i], o.ofB[j])
+func steinOfFactors(w *single.Workspace, a, b, factorA, factorB view) float64 {
+	return steinOf(rowsOf(a), midpointLogDet(w, a, b), w.LogDetOfFactor(factorA), w.LogDetOfFactor(factorB))
 }
 
-func steinPair(w *Workspace, _ *geometry) float64 {
-	d, a, b, logDets := w.pair.Dim(), item(w.pair, 0), item(w.pair, 1), w.s.Take(2)
-	if w.w.LogDetBatch(context.Background(), logDets, w.pair) != nil || slices.Equal(a, b) {
+// midpointLogDet returns logdet((A + B)/2), or NaN if rounding defeats the factorisation.
+func midpointLogDet(w *single.Workspace, a, b view) float64 {
+	u := copyOf(w, a)
+	combine(w, 0.5, u, 0.5, b)
+	if !w.Kernels().Cholesky(u, u) {
 		return math.NaN()
 	}
-	return steinOf(d, midpointLogDet(w.w, &w.s, d, a, b), logDets[0], logDets[1])
+	return w.LogDetOfFactor(u)
 }
 
-// steinCost has for its downhill the mean of 2·I − 2·((I + Y)/2)⁻¹.
-func steinCost(ctx context.Context, w *linalg.Workspace, p *descent, y *linalg.Batch) (cost float64, downhill []float64, err error) {
-	k := w.Kernels()
+var steinCells = cells{
+	fast: func(g *lanes.Group, t *block, i int, a []float64, b lanes.Matrix) lanes.Vector {
+		raw := g.LogDet(g.Add(0.5, g.Spread(a), 0.5, b))
+		for lane, middle := range raw {
+			raw[lane] = t.stein(i, t.skip+g.Index(lane), middle)
+		}
+		return raw
+	},
+	careful: func(w *single.Workspace, t *block, i, j int, a, b view) float64 {
+		return t.stein(i, j, midpointLogDet(w, a, b))
+	},
+}
+
+// stein is steinOf for a cell. The log-determinant of an ill-conditioned matrix differs from one method
+// to the next by more than cancelled allows for, and equal matrices must still give 0.
+func (t *block) stein(i, j int, middle float64) float64 {
+	raw := steinOf(t.a.Dim(), middle, t.ofA[i], t.ofB[j])
+	if raw < 1 && single.Equal(viewOf(t.a.(*linalg.Batch), i), viewOf(t.b.(*linalg.Batch), j)) {
+		return math.NaN()
+	}
+	return raw
+}
+
+// steinGradient is (A + B)⁻¹ − A⁻¹/2, written as (A + B)⁻¹·(A − B)·A⁻¹/2 so that nothing cancels.
+var steinGradient = lanes.Op{
+	Fast: func(g *lanes.Group) {
+		a, b := g.Load(0), g.Admit(single.Definite, g.Load(1))
+		half := g.Product(g.Apply(&inversion, g.Add(1, g.Copy(a), 1, b)), g.Add(-0.5, b, 0.5, a))
+		g.StoreFinite(0, g.SymmetricProduct(half, g.Apply(&inversion, a)))
+	},
+	Careful: func(w *single.Workspace, it lanes.Item) *single.Flaw {
+		a, k := it.Input(0), w.Kernels()
+		sum, gap, half := copyOf(w, a), copyOf(w, a), w.Temp(a.Dims())
+		combine(w, 1, sum, 1, it.Input(1))
+		combine(w, 0.5, gap, -0.5, it.Input(1))
+		if f := w.Apply(sum, &inversion, single.Float64, sum); f != nil {
+			return f
+		}
+		k.Mul(half, 1, sum, w.Full(gap), 0)
+		if f := w.Apply(sum, &inversion, it.In[0].Precision, a); f != nil {
+			return f
+		}
+		k.Mul(gap.Upper(), 1, half, sum, 0)
+		return setResult(w, it, single.Symmetric, gap)
+	},
+}
+
+// steinCost has for its downhill the mean of 2·I − 2·((I + Y)/2)⁻¹, which is 2·tanh(ℓ/2).
+func steinCost(ctx context.Context, w *linalg.Workspace, p *descent, whitener *mat.Dense) (cost float64, downhill []float64, err error) {
+	k, y := w.Kernels(), p.moved
+	if p.wide { // Y cannot be formed, but its logarithm can.
+		terms := borrow(y.Len(), y.Dim())
+		defer giveBack(terms, nil)
+		err = cmp.Or(p.logs(ctx, w, whitener), w.ApplyBatch(ctx, terms, linalg.Scalar(logCoshOfHalf), y),
+			w.ApplyBatch(ctx, y, linalg.Scalar(func(l float64) float64 { return 2 * math.Tanh(l/2) }), y))
+		return k.Dot(p.weights, traces(terms)), weightedSum(w, y, p.weights).Data(), err
+	}
+	if whitener == nil {
+		copy(y.Data(), p.x.Data())
+	} else if err := w.CongruenceBatch(ctx, y, whitener, p.x); err != nil {
+		return 0, nil, err
+	}
 	ends, err := logDets(ctx, w, y)
 	if err != nil {
 		return 0, nil, err
 	}
-	copy(p.moved.Data(), y.Data())
 	for i := range y.Len() {
-		scaleAndShift(k, viewOf(p.moved, i), 0.5, 0.5)
+		scaleAndShift(k, viewOf(y, i), 0.5, 0.5)
 	}
-	middles, err := logDets(ctx, w, p.moved)
+	middles, err := logDets(ctx, w, y)
 	if err == nil {
-		err = w.ApplyBatch(ctx, p.moved, linalg.Inv, p.moved)
+		err = w.ApplyBatch(ctx, y, linalg.Inv, y)
 	}
 	if err != nil {
 		return 0, nil, err
 	}
-	sum := weightedSum(w, p.moved, p.weights)
+	sum := weightedSum(w, y, p.weights)
 	scaleAndShift(k, viewOf(sum, 0), -2, 2)
 	k.Mirror(viewOf(sum, 0))
 	return k.Dot(p.weights, middles) - k.Dot(p.weights, ends)/2, sum.Data(), nil

@@ -81,7 +81,7 @@ func (t *TangentSpace) Log(ctx context.Context, dst *linalg.Batch, x linalg.Coll
 }
 
 // Exp is the inverse of Log. A velocity that leads to a matrix that is not
-// positive definite, or for Euclid and Wasserstein semidefinite, is an error.
+// positive definite, or for Wasserstein semidefinite, is an error, except for Euclid.
 func (t *TangentSpace) Exp(ctx context.Context, dst, v *linalg.Batch) error {
 	return t.over(dst, v, func(w *linalg.Workspace) error {
 		var failed failures

@@ -38,7 +38,8 @@ func TestGeodesicsHaveConstantSpeed(t *testing.T) {
 		}
 		near(t, m.String()+" mean of two", meanOf(m, x, 7, 3), geodesicAt(m, a, b, 0.3), 1e-9)
 	}
-	refused(t, "past the boundary", Geodesic(&mat.SymDense{}, Euclid, matrixB, matrixA, 9), linalg.ErrNotPositiveDefinite, -1)
+	refused(t, "past the boundary", Geodesic(&mat.SymDense{}, Harmonic, matrixB, matrixA, 9), linalg.ErrNotPositiveDefinite, -1)
+	near(t, "Euclid has none", geodesicAt(Euclid, matrixB, matrixA, 9), sym(2, -22, 9, 9, 10), 1e-15)
 	for _, err := range []error{Geodesic(&mat.SymDense{}, Stein, a, b, 0.5), Geodesic(&mat.SymDense{}, Riemann, a, b, math.NaN())} {
 		if !errors.Is(err, ErrOption) {
 			t.Errorf("got %v, want an invalid option", err)

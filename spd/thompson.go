@@ -1,23 +1,37 @@
 package spd
 
 import (
-	"context"
 	"math"
 
-	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/internal/lanes"
+	"github.com/spdkit/spdkit/internal/micro"
+	"github.com/spdkit/spdkit/internal/single"
 )
 
 var thompson = geometry{
-	name: "thompson", ratios: &ratios{term: squared, largest: true},
-	prepare: checked, table: (*operands).byRows, row: densePairs.spectralRow, pair: thompsonPair,
+	name: "thompson", domain: single.Definite, pair: &ratioPair,
+	ratios: &ratios{term: squared, largest: true, fast: func(g *lanes.Group, a, b lanes.Matrix) lanes.Vector {
+		r := g.With.(*geometry).ratios
+		return r.ofLanes(g, g.LogRatios(ratioMatrix(g, a, b), r.wide()))
+	}},
+	prepare: checked, table: thompsonCells.table,
 	bound: &bound{images: whitenedLogs, least: func(gap, d float64) float64 { return gap / math.Sqrt(d) }},
 }
 
-func thompsonPair(w *Workspace, g *geometry) float64 {
-	if w.w.Check(context.Background(), linalg.Log, w.pair) == nil {
-		if raw, err := g.ratios.ofPair(w.w, &w.s, w.matrices[0], w.matrices[1]); err == nil {
-			return raw
-		}
+var thompsonCells = cells{
+	row: whitenerRow,
+	fast: func(g *lanes.Group, t *block, _ int, whiten []float64, b lanes.Matrix) lanes.Vector {
+		return t.ratios.ofLanes(g, g.LogRatios(g.CongruenceBy(whiten, g.Order(), micro.Lower, b), t.ratios.wide()))
+	},
+	careful: ofNarrowRatios,
+}
+
+// ofNarrowRatios is a careful cell that takes the eigenvalues.
+func ofNarrowRatios(w *single.Workspace, t *block, _, _ int, whiten, b view) float64 {
+	logs := w.NarrowRatios(whiten.Lower(), b, t.ratios.wide())
+	w.Set().Log(logs)
+	if !(w.Set().MaxAbs(logs) > single.CloseRatio) {
+		return math.NaN()
 	}
-	return math.NaN()
+	return t.ratios.ofLogs(logs, 1)
 }

@@ -305,7 +305,7 @@ func TestSingularMatricesWhereDefined(t *testing.T) {
 	for i, v := range x.Data() {
 		x.Data()[i] = testmat.Float32(v)
 	}
-	refused(t, "rounding taken as real", Distances(ctx, &mat.Dense{}, Euclid, x, nil, Options{}), linalg.ErrNotPositiveDefinite, 0)
+	refused(t, "rounding taken as real", Distances(ctx, &mat.Dense{}, Wasserstein, x, nil, Options{}), linalg.ErrNotPositiveDefinite, 0)
 	x.SetPrecision(linalg.Float32)
 	nearValue(t, "float32", distancesOf(Wasserstein, x, nil, nil).At(0, 1), want, 1e-6)
 	near(t, "float32 mean", meanOf(Euclid, x), times(1.0/3)(&sum), 1e-7)
@@ -314,14 +314,18 @@ func TestSingularMatricesWhereDefined(t *testing.T) {
 func TestTangentVectorsGoOnPastFailures(t *testing.T) {
 	good := randomBatch(5, 20, 3)
 	bad := linalg.Select(good, []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19})
-	bad.At(4).SetSym(0, 0, -1)
 	bad.At(17).SetSym(0, 1, math.NaN())
 	for _, m := range spaceMetrics {
+		entry, cause := -1.0, linalg.ErrNotPositiveDefinite
+		if m == Euclid {
+			entry, cause = math.Inf(1), linalg.ErrNotFinite
+		}
+		bad.At(4).SetSym(0, 0, entry)
 		var got, want mat.Dense
 		space := must(NewTangentSpace(m, good.At(0), nil))
 		check(t, space.Vectors(ctx, &want, good))
 		err := space.Vectors(ctx, &got, bad)
-		refused(t, m.String(), err, linalg.ErrNotPositiveDefinite, 4)
+		refused(t, m.String(), err, cause, 4)
 		if indices := err.(*linalg.MatrixError).Indices; !slices.Equal(indices, []int{4, 17}) {
 			t.Errorf("%v lists %v", m, indices)
 		}

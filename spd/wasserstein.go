@@ -1,281 +1,239 @@
 package spd
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/spdkit/spdkit/kernels"
+	"github.com/spdkit/spdkit/internal/lanes"
+	"github.com/spdkit/spdkit/internal/micro"
+	"github.com/spdkit/spdkit/internal/single"
 	"github.com/spdkit/spdkit/linalg"
 )
 
 // The Wasserstein geometry is the Euclidean one of factors. For C = UᵀU, let Z be
 // the factor of X = ZᵀZ that is nearest to U, and call it aligned. The distance is
-// ‖Z − U‖, and the geodesic is the straight line from U to Z.
+// ‖Z − U‖, and the geodesic is the straight line from U to Z. For any factor V of X, the squared
+// distance is also ‖U‖² + ‖V‖², less twice the sum of the singular values of U·Vᵀ.
 
 var wasserstein = geometry{
-	name: "wasserstein", singular: true, table: (*operands).byRows, row: densePairs.wassersteinRow, pair: wassersteinPair,
-	prepare: func(ctx context.Context, w *linalg.Workspace, _ *geometry, c linalg.Collection) (linalg.Collection, []float64, error) {
-		return withRanks(ctx, w, c)
-	},
+	name: "wasserstein", domain: single.Semidefinite,
+	pair: buresPair((*lanes.Group).LoadFactor, (*single.Workspace).Factor), geodesic: &wassersteinGeodesic, gradient: &wassersteinGradient,
+	prepare: withTraces, table: wassersteinCells.table,
+	prepared: buresPair((*lanes.Group).LoadGeneral, func(w *single.Workspace, _ single.Precision, u view) (view, *single.Flaw) {
+		return trimmed(w, u), nil
+	}),
 	bound: &bound{images: rootImages, least: func(gap, _ float64) float64 { return gap / math.Sqrt2 }},
-	mean:  wassersteinMean, ofParts: wassersteinOfParts, geodesic: checkedGeodesic(wassersteinGeodesic), tangent: &wassersteinTangent,
+	mean:  wassersteinMean, ofParts: wassersteinOfParts, listed: barycentreInLanes, tangent: &wassersteinTangent,
 }
 
-// withRanks returns semidefinite matrices in dense form, with the rank of each. The
-// singular ones have lost the eigenvalues that were noise at their precision, of
-// which a root would make much.
-func withRanks(ctx context.Context, w *linalg.Workspace, c linalg.Collection) (x *linalg.Batch, ranks []float64, err error) {
-	d := c.Dim()
-	ranks = slices.Repeat([]float64{float64(d)}, c.Len())
-	err = w.Check(ctx, linalg.Log, c)
-	singular, _ := err.(*linalg.MatrixError)
-	if err == nil || singular != nil {
-		x, err = w.Dense(ctx, c)
+// factorsOf checks the matrices, and borrows a factor of each, which ends with rows of zeros if it is singular.
+func factorsOf(ctx context.Context, w *linalg.Workspace, c linalg.Collection) (*linalg.Batch, error) {
+	x, err := w.Dense(ctx, c)
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || singular == nil {
-		return x, ranks, err
-	}
-	roots := linalg.Select(x, singular.Indices)
-	if err := w.ApplyBatch(ctx, roots, linalg.Sqrt, roots); err != nil {
-		if m, ok := err.(*linalg.MatrixError); ok {
-			err = m.Renumbered(func(k int) int { return singular.Indices[k] })
-		}
-		return x, nil, err
-	}
-	values, clean := make([]float64, roots.Len()*d), linalg.MakeBatch(x.Len(), d)
-	copy(clean.Data(), x.Data())
-	err = w.EigenBatch(ctx, values, nil, roots)
-	for k, i := range singular.Indices {
-		w.Kernels().Gram(viewOf(clean, i), viewOf(roots, k))
-		for _, value := range values[k*d:][:d] {
-			if value <= 8*float64(d)*epsilon*values[k*d+d-1] {
-				ranks[i]--
+	factors := borrow(x.Len(), x.Dim())
+	return factors, lanes.Map(ctx, core(w), &factoring, x.Len(), &lanes.Args{In: arrays{arrayOf(x)}, Out: arrays{arrayOf(factors)}})
+}
+
+var factoring = lanes.Op{
+	Fast: func(g *lanes.Group) {
+		a := g.Load(0)
+		// Aligned factors keep small units apart only if the large ones come first, as the careful side has them.
+		for diagonal, lane := g.Diagonal(a), 0; lane < g.Lanes(); lane++ {
+			if single.ScalesOf(diagonal[lane:], g.Lanes()).Floor() > 0 {
+				g.Refuse(lane)
 			}
 		}
-	}
-	return clean, ranks, err
+		g.Store(0, g.Cholesky(a))
+	},
+	Careful: func(w *single.Workspace, it lanes.Item) *single.Flaw {
+		u, f := w.Factor(it.In[0].Precision, it.Input(0))
+		if f == nil {
+			pad(w, it.Output(0), u)
+		}
+		return f
+	},
 }
 
-// rootImages bound the distance, which is at least ‖A^½ − B^½‖/√2.
+// pad copies u to the top of dst, and makes the rest zero.
+func pad(w *single.Workspace, dst, u view) view {
+	rank, d := u.Dims()
+	w.Kernels().Copy(dst.Slice(0, rank, 0, d), u)
+	for i := rank; i < rowsOf(dst); i++ {
+		clear(dst.Row(i))
+	}
+	return dst
+}
+
+// trimmed undoes pad, and sees whether u is triangular.
+func trimmed(w *single.Workspace, u view) view {
+	rank, d := u.Dims()
+	for rank > 0 && w.Set().MaxAbs(u.Row(rank-1)) == 0 {
+		rank--
+	}
+	for i := range rank {
+		if w.Set().MaxAbs(u.Row(i)[:i]) != 0 {
+			return u.Slice(0, rank, 0, d)
+		}
+	}
+	return u.Slice(0, rank, 0, d).Upper()
+}
+
+// withTraces prepares the factors.
+func withTraces(ctx context.Context, w *linalg.Workspace, _ *geometry, c linalg.Collection) (linalg.Collection, []float64, error) {
+	factors, err := factorsOf(ctx, w, c)
+	if err != nil {
+		return nil, nil, err
+	}
+	sizes := make([]float64, c.Len())
+	for i := range sizes {
+		sizes[i] = w.Kernels().Dot(item(factors, i), item(factors, i))
+	}
+	return factors, sizes, nil
+}
+
+// rootImages bound the distance, which is at least ‖A^½ − B^½‖/√2. They are given the factors.
 func rootImages(context.Context, *linalg.Workspace, *linalg.Batch) (imageFunc, error) {
-	return func(ctx context.Context, w *linalg.Workspace, dst, x *linalg.Batch) (blur float64, err error) {
-		return 4 * math.Sqrt(float64(x.Dim())*epsilon*slices.Max(traces(x))), w.ApplyBatch(ctx, dst, linalg.Sqrt, x)
+	return func(ctx context.Context, w *linalg.Workspace, dst, factors *linalg.Batch) (blur float64, err error) {
+		for i := range dst.Len() {
+			w.Kernels().Gram(viewOf(dst, i), viewOf(factors, i).T())
+		}
+		return 4 * math.Sqrt(float64(dst.Dim())*epsilon*slices.Max(traces(dst))), w.ApplyBatch(ctx, dst, linalg.Sqrt, dst)
 	}, nil
 }
 
-// factorOf returns a U with A = UᵀU. If A is singular, U is its root and order is nil.
-// Otherwise U's columns, taken in that order, are a Cholesky factor. The order puts
-// large units first, so that products of such factors keep the small ones apart.
-func factorOf(w *linalg.Workspace, a mat.Symmetric) (u *mat.Dense, order []int, err error) {
-	d := a.SymmetricDim()
-	order, diagonal := make([]int, d), make([]float64, d)
-	for i := range order {
-		order[i], diagonal[i] = i, a.At(i, i)
-	}
-	sorted := a
-	if slices.Max(diagonal) > unlikeGap*slices.Min(diagonal) {
-		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(diagonal[j], diagonal[i]) })
-		permuted := mat.NewSymDense(d, nil)
-		permuted.SubsetSym(a, order)
-		sorted = permuted
-	}
-	if u, err = choleskyOf(w, sorted); err != nil {
-		return u, nil, w.Apply(mat.NewSymDense(d, u.RawMatrix().Data), linalg.Sqrt, a)
-	}
-	if sorted != a {
-		u.PermuteCols(order, true)
-	}
-	return u, order, nil
-}
-
-// wassersteinRow takes tr (B^½·A·B^½)^½ from the eigenvalues of U·B·Uᵀ, A = UᵀU.
-func (p densePairs) wassersteinRow(ctx context.Context, w *linalg.Workspace, s *stack, dst []float64, i, first int) error {
-	d, x := p.x.Dim(), p.x.At(i)
-	u, _, err := factorOf(w, x)
-	if err != nil {
-		return err
-	}
-	trace := x.Trace()
-	var unit mat.Dense // of norm 1, so that the products stay in range
-	unit.Scale(1/math.Sqrt(cmp.Or(trace, 1)), u)
-	block := min(len(dst), max(8*w.Kernels().Workers(), 1<<15/(d*d))&^7)
-	products, values := linalg.MakeBatch(block, d), s.Take(block*d)
-	for lo := 0; lo < len(dst); lo += block {
-		n := min(block, len(dst)-lo)
-		others := p.y.Slice(first+lo, first+lo+n)
-		if err := w.CongruenceBatch(ctx, products.Slice(0, n), &unit, others); err != nil {
-			return err
-		}
-		if err := w.EigenBatch(ctx, values[:n*d], nil, products.Slice(0, n)); err != nil {
-			return err
-		}
-		for k := range n {
-			rank := int(min(p.ofA[i], p.ofB[first+lo+k]))
-			y := others.At(k)
-			raw := bures(trace, y.Trace(), values[k*d:][d-max(rank, 1):d])
-			if math.IsNaN(raw) {
-				if raw, err = sqDistanceOfFactors(w, u, y); err != nil {
-					return err
-				}
-			}
-			dst[lo+k] = raw
-		}
-	}
-	return nil
-}
-
-// bures returns the raw value from the traces of A and B and the ascending eigenvalues of
-// A·B/tr A, or NaN if it has lost too many digits.
-func bures(a, b float64, squares []float64) float64 {
-	roots, blur := 0.0, epsilon*squares[len(squares)-1]
-	for _, square := range squares {
-		roots += math.Sqrt(max(0, square))
-	}
-	// A root magnifies the rounding of a small eigenvalue.
-	noise := math.Sqrt(a) * blur / math.Sqrt(max(blur, squares[0]))
-	if raw := a + b - 2*math.Sqrt(a)*roots; raw > 1e-5*(a+b) && raw > 1e9*noise {
+// buresOf returns the raw value from the sum of the traces and that of the singular values, or NaN if
+// it has cancelled, or if the noise of the second sum would show in its ninth digit.
+func buresOf(traces, roots, noise float64) float64 {
+	if raw := traces - 2*roots; raw > 1e-5*traces && raw > 1e9*noise {
 		return raw
 	}
 	return math.NaN()
 }
 
-func wassersteinPair(w *Workspace, _ *geometry) float64 {
-	k, d, a, b := w.w.Kernels(), w.pair.Dim(), w.matrices[0].Trace(), w.matrices[1].Trace()
-	if w.w.CholeskyBatch(context.Background(), w.pair, w.pair) != nil {
-		return math.NaN()
-	}
-	cross, squares := square(d, w.s.Take(d*d)), w.s.Take(d)
-	k.Mul(cross, 1/math.Sqrt(a), viewOf(w.pair, 0).Upper(), viewOf(w.pair, 1).Upper().T(), 0)
-	k.SymRankK(viewOf(w.pair, 0), 1, cross, 0)
-	if w.w.Eigen(squares, nil, w.matrices[0]) != nil {
-		return math.NaN()
-	}
-	return bures(a, b, squares)
-}
-
-func sqDistanceOfFactors(w *linalg.Workspace, u *mat.Dense, x mat.Symmetric) (float64, error) {
-	z, err := alignBySVD(w, u, x)
-	if err != nil {
-		return 0, err
-	}
-	return w.Kernels().SqDistance(z.RawMatrix().Data, u.RawMatrix().Data), nil
-}
-
-// alignBySVD returns Z = P·Qᵀ·V, where X = VᵀV and U·Vᵀ = P·Σ·Qᵀ. It is slow, but
-// does not square the condition number.
-func alignBySVD(w *linalg.Workspace, u *mat.Dense, x mat.Symmetric) (*mat.Dense, error) {
-	v, _, err := factorOf(w, x)
-	if err != nil || mat.Equal(u, v) {
-		return v, err
-	}
-	var svd mat.SVD
-	if !svd.Factorize(product(w, kernels.ViewOf(u), kernels.ViewOf(v).T()), mat.SVDThin) {
-		return nil, fault(linalg.ErrNoConvergence, "")
-	}
-	var p, q mat.Dense
-	svd.UTo(&p)
-	svd.VTo(&q)
-	return product(w, kernels.ViewOf(product(w, kernels.ViewOf(&p), kernels.ViewOf(&q).T())), kernels.ViewOf(v)), nil
-}
-
-// align returns the aligned factor of each matrix, as the rows of an n×d² matrix.
-// It is Z = (U·X·Uᵀ)^½·U⁻ᵀ, unless ZᵀZ shows that to have lost digits.
-func align(ctx context.Context, w *linalg.Workspace, u *mat.Dense, order []int, x *linalg.Batch) (*mat.Dense, error) {
-	if order == nil {
-		return alignToSingular(ctx, w, u, x)
-	}
-	d := x.Dim()
-	var unit mat.Dense
-	unit.Scale(1/mat.Norm(u, 2), u)
-	roots, inverse, triangle := linalg.MakeBatch(x.Len(), d), mat.NewDense(d, d, nil), mat.DenseCopyOf(&unit)
-	triangle.PermuteCols(order, false)
-	w.Kernels().InvertLower(kernels.ViewOf(inverse), kernels.ViewOf(triangle).Upper().T())
-	inverse.PermuteCols(order, true)
-	if err := w.CongruenceBatch(ctx, roots, &unit, x); err != nil {
-		return nil, err
-	}
-	root := linalg.Scalar(func(v float64) float64 { return math.Sqrt(max(0, v)) })
-	if err := w.ApplyBatch(ctx, roots, root, roots); err != nil {
-		return nil, err
-	}
-	factors := mat.NewDense(x.Len(), d*d, nil)
-	return factors, each(ctx, w, x.Len(), func(w *linalg.Workspace, s *stack, i int) error {
-		k, z, gap := w.Kernels(), factors.RawRowView(i), s.Take(d*d)
-		k.Mul(square(d, z), 1, viewOf(roots, i), kernels.ViewOf(inverse), 0)
-		trace := x.At(i).Trace()
-		k.Scale(gap, 1/trace, item(x, i))
-		k.SymRankK(square(d, gap), -1/trace, square(d, z).T(), 1)
-		if sqNormUpper(k, square(d, gap)) < 1e-26 {
-			return nil
+// buresPair returns the distance as an operation, given the ways to get a factor.
+func buresPair(load func(*lanes.Group, int) lanes.Matrix, factor func(*single.Workspace, single.Precision, view) (view, *single.Flaw)) *lanes.Op {
+	// attempt takes the singular values of M = U·Vᵀ from M·Mᵀ or, with rotations, from M itself.
+	attempt := func(g *lanes.Group, rotations bool) {
+		u, v := load(g, 0), load(g, 1)
+		m, ofA, ofB := g.Product(u, v.T()), g.Inner(u, u), g.Inner(v, v)
+		var raw, noise lanes.Vector
+		if rotations {
+			raw, noise = g.Sum(g.SingularValues(m, epsilon)), g.NewVector(1)
+			clear(noise)
+		} else {
+			raw, noise = g.SumRoots(g.Gram(m.T()))
 		}
-		exact, err := alignBySVD(w, u, x.At(i))
-		if err == nil {
-			copy(z, exact.RawMatrix().Data)
-		}
-		return err
-	})
-}
-
-// alignToSingular is align for a U that has no inverse.
-func alignToSingular(ctx context.Context, w *linalg.Workspace, u *mat.Dense, x *linalg.Batch) (*mat.Dense, error) {
-	factors := mat.NewDense(x.Len(), x.Dim()*x.Dim(), nil)
-	return factors, w.Each(ctx, x.Len(), func(w *linalg.Workspace, i int) error {
-		z, err := alignBySVD(w, u, x.At(i))
-		if err == nil {
-			copy(factors.RawRowView(i), z.RawMatrix().Data)
-		}
-		return err
-	})
-}
-
-// wassersteinMean repeats U ← Σ wᵢ·Zᵢ, which never raises the sum of squares.
-func wassersteinMean(ctx context.Context, w *linalg.Workspace, _ *geometry, dst *mat.SymDense, a linalg.Collection, it *iteration) error {
-	x, _, err := withRanks(ctx, w, a)
-	if err != nil {
-		return err
-	}
-	return wassersteinIteration(w, dst, weightedSum(w, x, it.weights).At(0), it, func(u *mat.Dense, order []int) ([]float64, error) {
-		return meanFactor(ctx, w, u, order, x, it.weights)
-	})
-}
-
-// meanFactor returns Σ wᵢ·Zᵢ.
-func meanFactor(ctx context.Context, w *linalg.Workspace, u *mat.Dense, order []int, x *linalg.Batch, weights []float64) ([]float64, error) {
-	factors, err := align(ctx, w, u, order, x)
-	if err != nil {
-		return nil, err
-	}
-	sum := make([]float64, x.Dim()*x.Dim())
-	w.Kernels().MulVec(sum, kernels.ViewOf(factors).T(), weights)
-	return sum, nil
-}
-
-func wassersteinIteration(w *linalg.Workspace, dst, mean *mat.SymDense, it *iteration, step func(u *mat.Dense, order []int) ([]float64, error)) error {
-	for d := mean.SymmetricDim(); ; {
-		u, order, err := factorOf(w, mean)
-		if err != nil {
-			return named("the result", err)
-		}
-		next, err := step(u, order)
-		if err != nil {
-			return err
-		}
-		mean = gramOf(w, mat.NewDense(d, d, next))
-		// Each column of the step is measured in its own unit, if it has one.
-		residual, size := 0.0, mean.Trace()
-		for at, last := range u.RawMatrix().Data {
-			if variance := mean.At(at%d, at%d); variance > 0 && order != nil {
-				residual += (next[at] - last) * (next[at] - last) / variance / float64(d)
-			} else if variance > 0 {
-				residual += (next[at] - last) * (next[at] - last) / size
+		for lane, roots := range raw {
+			raw[lane] = buresOf(ofA[lane]+ofB[lane], roots, noise[lane])
+			if math.IsNaN(buresOf(ofA[lane]+ofB[lane], roots, 0)) {
+				g.Refuse(lane)
+			} else if math.IsNaN(raw[lane]) {
+				g.Pass(lane)
 			}
 		}
-		if it.done(math.Sqrt(residual)) {
-			return storeFinite(w, dst, mean)
+		storeDistances(g, raw)
+	}
+	return &lanes.Op{
+		Fast: func(g *lanes.Group) {
+			attempt(g, false)
+			if g.Retry() {
+				attempt(g, true)
+			}
+		},
+		Careful: func(w *single.Workspace, it lanes.Item) *single.Flaw {
+			u, v, f := ofBoth(w, it, factor)
+			if f != nil {
+				return f
+			}
+			raw, f := bures(w, u, v)
+			return setDistance(w, it, math.Sqrt(raw), f)
+		},
+	}
+}
+
+var wassersteinCells = cells{
+	column: func(g *lanes.Group) lanes.Matrix { return g.Gram(g.LoadGeneral(0)) },
+	fast: func(g *lanes.Group, t *block, i int, u []float64, b lanes.Matrix) lanes.Vector {
+		raw, noise := g.SumRoots(g.CongruenceBy(u, g.Order(), micro.Whole, b))
+		for lane, roots := range raw {
+			raw[lane] = buresOf(t.ofA[i]+t.ofB[t.skip+g.Index(lane)], roots, noise[lane])
+		}
+		return raw
+	},
+	careful: func(w *single.Workspace, _ *block, _, _ int, u, v view) float64 {
+		raw, f := bures(w, trimmed(w, u), trimmed(w, v))
+		if f != nil {
+			return math.NaN()
+		}
+		return raw
+	},
+}
+
+// bures returns the raw value from any two factors.
+func bures(w *single.Workspace, u, v view) (float64, *single.Flaw) {
+	if rowsOf(v) > rowsOf(u) {
+		u, v = v, u
+	}
+	a, b := w.SumSquares(u), w.SumSquares(v)
+	if a == 0 || b == 0 {
+		return a + b, nil
+	}
+	// The eigenvalues of M·Mᵀ err by ε times the largest, and a root magnifies that in the small ones. If it
+	// would show, the largest singular values are taken off, and the rest are found from what is left.
+	unit, found := math.Sqrt(a)*math.Sqrt(b), 0.0
+	m := w.Temp(rowsOf(v), rowsOf(u))
+	w.Kernels().Mul(m, 1/math.Sqrt(a)/math.Sqrt(b), v, u.T(), 0)
+	for raw := a + b; raw > 1e-5*(a+b); {
+		gram := w.Temp(rowsOf(m), rowsOf(m))
+		w.Kernels().SymRankK(gram, 1, m, 0)
+		// The diagonal is less spread than the eigenvalues, so it often shows that they will not do.
+		if _, noise := sumOfRoots(w.Diagonal(gram)); raw > 1e9*unit*noise {
+			values, _, f := w.Decompose(gram, false)
+			if f != nil {
+				return 0, f
+			}
+			roots, noise := sumOfRoots(values)
+			if raw = buresOf(a+b, unit*(found+roots), 0); raw > 1e9*unit*noise {
+				return raw, nil
+			} else if math.IsNaN(raw) {
+				break
+			}
+		}
+		values, f := w.TurnRows(m, rowsOf(u))
+		if f != nil {
+			return 0, f
+		}
+		count := 1
+		for count < len(values) && values[count] > 1e-6*values[0] {
+			count++
+		}
+		for i := range count {
+			found += norm(w.Kernels(), m.Row(i))
+		}
+		m = m.Slice(count, rowsOf(m), 0, rowsOf(u))
+		if last := buresOf(a+b, unit*found, 0); rowsOf(m) == 0 && !math.IsNaN(last) {
+			return last, nil
+		} else if rowsOf(m) == 0 {
+			break
 		}
 	}
+	z, raw := w.Temp(u.Dims()), 0.0
+	f := align(w, z, u, view{}, v)
+	for i := range rowsOf(u) {
+		raw += w.Set().SqDist(z.Row(i), u.Row(i))
+	}
+	return raw, f
+}
+
+// sumOfRoots returns that of some eigenvalues, and about how much it errs.
+func sumOfRoots(values []float64) (sum, noise float64) {
+	blur := epsilon * slices.Max(values)
+	for _, value := range values {
+		sum += math.Sqrt(max(0, value))
+		noise += blur / max(value, blur, math.SmallestNonzeroFloat64)
+	}
+	return sum, math.Sqrt(blur * noise)
 }

@@ -17,58 +17,29 @@ var wassersteinTangent = tangentMaps{
 		return err
 	},
 	log: func(ctx context.Context, w *linalg.Workspace, t *TangentSpace, failed *failures, dst, x *linalg.Batch) bool {
-		dst.SetPrecision(x.Precision())
-		copy(dst.Data(), x.Data())
-		for _, i := range failed.indices {
-			copy(item(dst, i), t.base.Data())
-		}
-		return failed.add(t.wassersteinLog(ctx, w, dst))
+		factors, err := factorsOf(ctx, w, x)
+		defer giveBack(factors, nil)
+		return failed.add(err) && failed.add(t.wassersteinLog(ctx, w, dst, factors))
 	},
 	exp: func(ctx context.Context, w *linalg.Workspace, t *TangentSpace, step func(error) bool, v *linalg.Batch) {
 		step(t.wassersteinExp(ctx, w, v))
 	},
 }
 
-func wassersteinGeodesic(w *linalg.Workspace, a, b mat.Symmetric, t float64) (*mat.SymDense, error) {
-	u, order, err := factorOf(w, a)
+// wassersteinLog sets each matrix to (Z − U)ᵀ·U + Uᵀ·(Z − U), for its aligned factor Z. It overwrites the factors.
+func (t *TangentSpace) wassersteinLog(ctx context.Context, w *linalg.Workspace, dst, factors *linalg.Batch) error {
+	base, err := factorsOf(ctx, w, t.base)
 	if err != nil {
-		return nil, err
+		return unindexed(err)
 	}
-	end, err := linalg.BatchOf(b)
-	if err != nil {
-		return nil, err
-	}
-	factors, err := align(context.Background(), w, u, order, end)
-	if err != nil {
-		return nil, err
-	}
-	z := mat.NewDense(end.Dim(), end.Dim(), factors.RawRowView(0))
-	z.Scale(t, z)
-	w.Kernels().AddScaled(z.RawMatrix().Data, 1-t, u.RawMatrix().Data)
-	return gramOf(w, z), nil
-}
-
-// wassersteinLog replaces each matrix by (Z − U)ᵀ·U + Uᵀ·(Z − U), for its aligned factor Z.
-func (t *TangentSpace) wassersteinLog(ctx context.Context, w *linalg.Workspace, dst *linalg.Batch) error {
-	x, _, err := withRanks(ctx, w, dst)
-	if err != nil {
-		return err
-	}
-	u, order, err := factorOf(w, t.base.At(0))
-	if err != nil {
-		return err
-	}
-	factors, err := align(ctx, w, u, order, x)
-	if err != nil {
-		return err
-	}
-	return w.Each(ctx, x.Len(), func(w *linalg.Workspace, i int) error {
-		k, z := w.Kernels(), factors.RawRowView(i)
-		k.AddScaled(z, -1, u.RawMatrix().Data)
-		k.SymRank2K(viewOf(dst, i), 1, square(x.Dim(), z).T(), kernels.ViewOf(u).T(), 0)
+	failed := alignAll(ctx, w, factors, viewOf(base, 0), factors) // Those stay NaN.
+	return cmp.Or(w.Each(ctx, dst.Len(), func(w *linalg.Workspace, i int) error {
+		k := w.Kernels()
+		k.AddScaled(item(factors, i), -1, base.Data())
+		k.SymRank2K(viewOf(dst, i), 1, viewOf(factors, i).T(), viewOf(base, 0).T(), 0)
 		k.Mirror(viewOf(dst, i))
 		return nil
-	})
+	}), failed)
 }
 
 // wassersteinExp replaces V by (I + L)·C·(I + L), where L·C + C·L = V. In the basis

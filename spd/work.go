@@ -8,8 +8,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/lanes"
 	"github.com/spdkit/spdkit/internal/micro"
 	"github.com/spdkit/spdkit/internal/scratch"
+	"github.com/spdkit/spdkit/internal/single"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 )
@@ -118,15 +120,54 @@ func fill(x []float64, value float64) {
 	}
 }
 
-// vectorKernels gives the vectorised logarithm and its like.
-func vectorKernels(w *linalg.Workspace) *micro.Set { return w.Kernels().Micro(micro.Access{}) }
+// core returns the methods of w that take views, and that other modules do not see.
+func core(w *linalg.Workspace) *single.Workspace { return (*single.Workspace)(w).Ready() }
 
-// choleskyOf returns the upper triangular U with A = UᵀU, zeros included.
-func choleskyOf(w *linalg.Workspace, a mat.Symmetric) (*mat.Dense, error) {
-	d := a.SymmetricDim()
-	data := make([]float64, d*d)
-	return mat.NewDense(d, d, data), w.Cholesky(mat.NewTriDense(d, mat.Upper, data), a)
+// vectorKernels gives the vectorised logarithm and its like.
+func vectorKernels(w *linalg.Workspace) *micro.Set { return core(w).Set() }
+
+type (
+	view   = kernels.Matrix
+	arrays = [3]lanes.Array
+)
+
+// arrayOf returns b as an operand.
+func arrayOf(b *linalg.Batch) lanes.Array {
+	a := lanes.Of(b.Dim(), b.Dim(), b.Data())
+	a.Precision = single.Precision(b.Precision())
+	return a
 }
+
+func rowsOf(a view) int {
+	rows, _ := a.Dims()
+	return rows
+}
+
+// combine sets A = α·A + β·B on the upper triangle.
+func combine(w *single.Workspace, alpha float64, a view, beta float64, b view) {
+	for i := range rowsOf(a) {
+		row := a.Row(i)[i:]
+		if alpha != 1 {
+			w.Set().Scale(row, alpha, row)
+		}
+		w.Set().Axpy(row, beta, b.Row(i)[i:])
+	}
+}
+
+// copyOf borrows a copy of a.
+func copyOf(w *single.Workspace, a view) view {
+	c := w.Temp(a.Dims())
+	w.Kernels().Copy(c, a)
+	return c
+}
+
+// The functions that the formulas use.
+var (
+	logarithm   = single.Func{Kind: single.Log}
+	exponential = single.Func{Kind: single.Exp}
+	squareRoot  = single.Func{Kind: single.Sqrt}
+	inversion   = single.Func{Kind: single.Inv}
+)
 
 // gramOf returns ZᵀZ in an upper triangle.
 func gramOf(w *linalg.Workspace, z *mat.Dense) *mat.SymDense {
@@ -179,3 +220,14 @@ func applyAll(ctx context.Context, w *linalg.Workspace, f linalg.Func, c linalg.
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// whitening returns the U with A = UᵀU, and U⁻ᵀ.
+func whitening(w *linalg.Workspace, a mat.Symmetric) (u, whitener *mat.Dense, err error) {
+	d := a.SymmetricDim()
+	u, whitener = mat.NewDense(d, d, nil), mat.NewDense(d, d, nil)
+	if err := w.Cholesky(mat.NewTriDense(d, mat.Upper, u.RawMatrix().Data), a); err != nil {
+		return nil, nil, err
+	}
+	w.Kernels().InvertLower(kernels.ViewOf(whitener), kernels.ViewOf(u).Upper().T())
+	return u, whitener, nil
+}

@@ -11,7 +11,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/micro"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spd"
 )
@@ -53,15 +52,21 @@ func storeIntegers(p *C.int64_t, values []int) {
 
 // destination returns the caller's memory as a batch.
 func destination(p *C.double, n, d int) *linalg.Batch {
-	return linalg.UncheckedBatch(micro.Access{}, n, d, doubles(p, n, d, d))
+	return linalg.BatchOn(n, d, doubles(p, n, d, d))
+}
+
+// unchecked returns the caller's matrices.
+func unchecked(x *C.matrices) *linalg.Batch {
+	require(x != nil, "the matrices are NULL")
+	b := destination(x.data, int(x.n), int(x.d))
+	b.SetPrecision(map[C.int32_t]linalg.Precision{32: linalg.Float32, 16: linalg.Float16}[x.bits])
+	return b
 }
 
 // batch returns the matrices, if they are finite and symmetric.
 func (c call) batch(x *C.matrices) (b *linalg.Batch, err error) {
-	require(x != nil, "the matrices are NULL")
-	b = destination(x.data, int(x.n), int(x.d))
-	b.SetPrecision(map[C.int32_t]linalg.Precision{32: linalg.Float32, 16: linalg.Float16}[x.bits])
-	return b, c.with(func(w *linalg.Workspace) error { return w.CheckBatch(c, micro.Access{}, b) })
+	b = unchecked(x)
+	return b, c.with(func(w *linalg.Workspace) error { return w.CheckEntries(c, b) })
 }
 
 // batches returns two lots of matrices of one order.

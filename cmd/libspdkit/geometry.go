@@ -6,9 +6,6 @@ import "C"
 import (
 	"cmp"
 	"errors"
-	"sync"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/linalg"
@@ -22,74 +19,85 @@ func (c call) check(m spd.Metric, a, b *linalg.Batch) error {
 	return cmp.Or(m.Check(c, a, c.engine), inSecond(m.Check(c, b, c.engine)))
 }
 
-//export spdkit_distances
-func spdkit_distances(state *C.spdkit_call, out *C.double, metric *C.text, a, b *C.matrices) C.int {
-	return run(state, func(c call) error {
-		m, opts := metricOf(metric), spd.Options{Engine: c.engine}
-		if b == nil {
-			x := must(c.batch(a))
-			return spd.Distances(c, table(out, x.Len(), x.Len()), m, x, nil, opts)
-		}
-		x, y := c.batches(a, b)
-		err := spd.Distances(c, table(out, x.Len(), y.Len()), m, x, y, opts)
-		if err != nil {
-			err = cmp.Or(c.check(m, x, y), err)
-		}
+// blamed returns, for an error about pairs, that about the matrices which cause it, if any do.
+func (c call) blamed(err error, m spd.Metric, a, b *linalg.Batch) error {
+	if err == nil || c.keepsGoing() {
 		return err
-	})
+	}
+	return cmp.Or(c.check(m, a, b), err)
 }
 
-// workspaces holds a pool of them for each engine.
-var workspaces sync.Map
-
-// eachPair calls f for matrix i of a and of b, for i below n. One matrix alone serves every i.
-func (c call) eachPair(m spd.Metric, a, b *linalg.Batch, n int, f func(w *spd.Workspace, i int, a, b mat.Symmetric) error) error {
-	require((a.Len() == n || a.Len() == 1) && (b.Len() == n || b.Len() == 1), "%d and %d matrices do not make %d pairs", a.Len(), b.Len(), n)
-	if err := c.check(m, a, b); err != nil {
-		return err
-	}
-	engine := c.engine
-	if n > 1 {
-		engine = must(engineOf(1))
-	}
-	pool, _ := workspaces.LoadOrStore(engine, &sync.Pool{New: func() any { return must(spd.NewWorkspace(engine)) }})
-	err := c.with(func(w *linalg.Workspace) error {
-		return w.Each(c, n, func(_ *linalg.Workspace, i int) error {
-			own := pool.(*sync.Pool).Get().(*spd.Workspace)
-			err := f(own, i, a.At(i%a.Len()), b.At(i%b.Len()))
-			pool.(*sync.Pool).Put(own)
-			if bad, ok := errors.AsType[*linalg.MatrixError](err); ok {
-				return &linalg.MatrixError{Index: -1, Err: bad.Err, Detail: bad.Detail} // Each gives it the pair's index.
-			}
-			return err
-		})
+//export spdkit_distances
+func spdkit_distances(state *C.spdkit_call, out *C.double, metric *C.text, a, b *C.matrices) C.int {
+	return runItems(state, func(c *itemCall) error {
+		m, x := metricOf(metric), must(c.input(a))
+		y, second := x, linalg.Collection(nil)
+		if b != nil {
+			var err error
+			y, err = c.input(b)
+			second = must(y, inSecond(err))
+			require(x.Dim() == y.Dim(), "the matrices are of unlike orders, %d and %d", x.Dim(), y.Dim())
+		}
+		if min(x.Len(), y.Len()) > 256 && !c.keepsGoing() { // A large table is refused before it is made.
+			must(x, c.check(m, x, y))
+		}
+		return c.blamed(spd.Distances(c, table(out, x.Len(), y.Len()), m, x, second, spd.Options{Engine: c.engine}), m, x, y)
 	})
-	if bad, ok := err.(*linalg.MatrixError); ok {
-		bad.Noun = "the result for pair"
-	}
-	return err
 }
 
 //export spdkit_paired_distances
 func spdkit_paired_distances(state *C.spdkit_call, out *C.double, metric *C.text, a, b *C.matrices) C.int {
-	return run(state, func(c call) error {
+	return runItems(state, func(c *itemCall) error {
 		m := metricOf(metric)
-		x, y := c.batches(a, b)
-		dst := doubles(out, max(x.Len(), y.Len()))
-		return c.eachPair(m, x, y, len(dst), func(w *spd.Workspace, i int, a, b mat.Symmetric) (err error) {
-			dst[i], err = w.Distance(m, a, b)
-			return err
-		})
+		x, y, n := c.pairs(a, b)
+		requirePairs(x.Len(), y.Len(), n)
+		return c.blamed(spd.ItemDistances(c, doubles(out, n), m, x, y, spd.Options{Engine: c.engine}), m, x, y)
 	})
 }
 
 //export spdkit_geodesics
 func spdkit_geodesics(state *C.spdkit_call, out *C.double, metric *C.text, a, b *C.matrices, t *C.numbers, n C.int64_t) C.int {
-	return run(state, func(c call) error {
+	return runItems(state, func(c *itemCall) error { return c.geodesics(out, metricOf(metric), a, b, doubles(t, int(n))) })
+}
+
+//export spdkit_geodesics_at
+func spdkit_geodesics_at(state *C.spdkit_call, out *C.double, metric *C.text, a, b *C.matrices, t C.double) C.int {
+	return runItems(state, func(c *itemCall) error { return c.geodesics(out, metricOf(metric), a, b, []float64{float64(t)}) })
+}
+
+func (c *itemCall) geodesics(out *C.double, m spd.Metric, a, b *C.matrices, t []float64) error {
+	x, y, n := c.pairs(a, b)
+	if len(t) > 1 {
+		n = len(t)
+	}
+	requirePairs(x.Len(), y.Len(), n)
+	return c.blamed(spd.Geodesics(c, destination(out, n, x.Dim()), m, x, y, t, spd.Options{Engine: c.engine}), m, x, y)
+}
+
+//export spdkit_gradients
+func spdkit_gradients(state *C.spdkit_call, out, ofA, ofB *C.double, metric *C.text, a, b *C.matrices) C.int {
+	return runItems(state, func(c *itemCall) error {
 		m := metricOf(metric)
-		x, y := c.batches(a, b)
-		dst, at := destination(out, int(n), x.Dim()), doubles(t, int(n))
-		return c.eachPair(m, x, y, len(at), func(w *spd.Workspace, i int, a, b mat.Symmetric) error { return w.Geodesic(dst.At(i), m, a, b, at[i]) })
+		x, y, n := c.pairs(a, b)
+		requirePairs(x.Len(), y.Len(), n)
+		var gradients [2]*linalg.Batch
+		for k, p := range [...]*C.double{ofA, ofB} {
+			if p != nil {
+				gradients[k] = destination(p, n, x.Dim())
+			}
+		}
+		return c.blamed(spd.SqDistanceGradients(c, doubles(out, n), gradients[0], gradients[1], m, x, y, spd.Options{Engine: c.engine}), m, x, y)
+	})
+}
+
+//export spdkit_frechet
+func spdkit_frechet(state *C.spdkit_call, out *C.double, x, y *C.vectors) C.int {
+	return run(state, func(c call) (err error) {
+		doubles(out, 1)[0], err = spd.FrechetDistance(c, vectorsOf(x), vectorsOf(y), spd.Options{Engine: c.engine})
+		if bad, ok := errors.AsType[*linalg.MatrixError](err); ok && bad.Index == 1 {
+			return inSecond(err)
+		}
+		return err
 	})
 }
 
@@ -110,33 +118,6 @@ func spdkit_nearest(state *C.spdkit_call, ids *C.int64_t, distances *C.double, m
 	})
 }
 
-//export spdkit_mean
-func spdkit_mean(state *C.spdkit_call, out *C.double, metric *C.text, x *C.matrices, weights *C.numbers) C.int {
-	return run(state, func(c call) error {
-		a, opts := must(c.batch(x)), spd.MeanOptions{Engine: c.engine}
-		if weights != nil {
-			opts.Weights = doubles(weights, a.Len())
-		}
-		_, err := spd.Mean(c, destination(out, 1, a.Dim()).At(0), metricOf(metric), a, opts)
-		return err
-	})
-}
-
-//export spdkit_mean_pass
-func spdkit_mean_pass(state *C.spdkit_call, out *C.double, length *C.int64_t, metric *C.text, part *C.matrices, earlier *C.numbers, lengths *C.integers, passes C.int64_t) C.int {
-	return run(state, func(c call) error {
-		a, total := must(c.batch(part)), 0
-		averages := make([][]float64, passes)
-		for i := range averages {
-			n := integers(lengths, len(averages))[i]
-			averages[i], total = doubles(earlier, total+n)[total:], total+n
-		}
-		own, err := spd.MeanPass(c, destination(out, 1, a.Dim()).At(0), metricOf(metric), a, averages, spd.MeanOptions{Engine: c.engine})
-		storeIntegers(length, []int{copy(doubles(out, 2*a.Dim()*a.Dim()+1), own)})
-		return err
-	})
-}
-
 func (c call) tangentSpace(metric *C.text, base *C.matrices) *spd.TangentSpace {
 	m := metricOf(metric)
 	b, err := c.batch(base)
@@ -147,8 +128,8 @@ func (c call) tangentSpace(metric *C.text, base *C.matrices) *spd.TangentSpace {
 
 //export spdkit_tangent
 func spdkit_tangent(state *C.spdkit_call, out *C.double, metric *C.text, x, base *C.matrices) C.int {
-	return run(state, func(c call) error {
-		space, a := c.tangentSpace(metric, base), must(c.batch(x))
+	return runItems(state, func(c *itemCall) error {
+		space, a := c.tangentSpace(metric, base), must(c.input(x))
 		require(x.d == base.d, "the matrices are of order %d, and the base of %d", x.d, base.d)
 		return space.Vectors(c, table(out, a.Len(), a.Dim()*(a.Dim()+1)/2), a)
 	})
@@ -156,7 +137,7 @@ func spdkit_tangent(state *C.spdkit_call, out *C.double, metric *C.text, x, base
 
 //export spdkit_untangent
 func spdkit_untangent(state *C.spdkit_call, out *C.double, metric *C.text, x *C.vectors, base *C.matrices) C.int {
-	return run(state, func(c call) error {
+	return runItems(state, func(c *itemCall) error {
 		space, v := c.tangentSpace(metric, base), vectorsOf(x)
 		require(x.d == base.d*(base.d+1)/2, "the vectors have %d numbers, and a base of order %d needs %d", x.d, base.d, base.d*(base.d+1)/2)
 		return space.Matrices(c, destination(out, int(x.n), int(base.d)), v)

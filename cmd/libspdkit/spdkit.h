@@ -34,13 +34,22 @@ enum spdkit_error {
 	SPDKIT_INTERNAL /* a fault of the library */
 };
 
+enum spdkit_flags {
+	/* In a function that works item by item, and in spdkit_distances, an item that fails is no error: its results are NaN. */
+	SPDKIT_KEEP_GOING = 1,
+	/* Matrices stand for (A + A')/2, and may be as asymmetric as products in float32 are. */
+	SPDKIT_SYMMETRIZE = 2
+};
+
 /* The settings and outcome of a call. Start with all zeros. */
 typedef struct {
 	int32_t threads;         /* the most that the call uses; 0 for one on each core */
 	volatile int32_t cancel; /* set it, from any thread or signal handler, to end the call between items */
 
-	/* These are set by an error. */
-	int32_t operand; /* which array the failed items are in: 1 for the second, else 0 */
+	int32_t operand; /* set by an error: which array the failed items are in, 1 for the second, else 0 */
+	int32_t flags;   /* any of spdkit_flags */
+
+	/* These are set by an error too. */
 	int64_t failed;  /* how many items failed */
 	int64_t *items;  /* their indices, ascending, or NULL; pass it to spdkit_free */
 	char message[1024];
@@ -87,6 +96,21 @@ void spdkit_free(void *p);
 
 /* out, n*d*d, gets f of each matrix: "log", "exp", "sqrt", "invsqrt", "inv", or "pow" with its power. */
 int spdkit_apply(spdkit_call *call, double *out, const char *f, double power, const spdkit_matrices *x);
+/* The same after raising the eigenvalues to at least limit, unless that is -INFINITY. f may also be "pseudo": the power of
+ * the eigenvalues over limit times the largest, and 0 for the others. There a limit of 0 stands for rounding. */
+int spdkit_apply_limited(spdkit_call *call, double *out, const char *f, double power, double limit, const spdkit_matrices *x);
+/* out, h->n*d*d, gets the derivative of that function at each matrix of x, which may hold just one, in the direction
+ * (H + H')/2 of the same matrix of h. */
+int spdkit_derivative(spdkit_call *call, double *out, const char *f, double power, double limit, const spdkit_matrices *x, const spdkit_matrices *h);
+/* out, n*d*d, gets the upper triangular U with U'U = A. */
+int spdkit_cholesky(spdkit_call *call, double *out, const spdkit_matrices *x);
+/* out, n, gets the logarithms of the determinants. */
+int spdkit_logdet(spdkit_call *call, double *out, const spdkit_matrices *x);
+/* Each matrix of a takes an equal number of the vectors, in turn. For "solve", out gets inv(A) x; for "correlate", U'x; and
+ * for "mahalanobis" the one number x' inv(A) x. */
+int spdkit_with_vectors(spdkit_call *call, double *out, const char *what, const spdkit_matrices *a, const spdkit_vectors *x);
+/* out, n*k*k, gets M A M'. m holds count matrices of k*d numbers. count and a->n are each n or 1. */
+int spdkit_congruence(spdkit_call *call, double *out, const double *m, int64_t count, int64_t k, const spdkit_matrices *a);
 /* values, n*d, get the eigenvalues, ascending. vectors, n*d*d or NULL, get the eigenvectors as columns. */
 int spdkit_eigh(spdkit_call *call, double *values, double *vectors, const spdkit_matrices *x);
 /* out, n*features*features, gets each set's covariance. The estimator is "ridge", "sample",
@@ -107,10 +131,19 @@ int spdkit_distances(spdkit_call *call, double *out, const char *metric, const s
 int spdkit_paired_distances(spdkit_call *call, double *out, const char *metric, const spdkit_matrices *a, const spdkit_matrices *b);
 /* out, n*d*d, gets the point at t[i] from matrix i of a, at 0, to that of b, at 1. Either may hold just one. */
 int spdkit_geodesics(spdkit_call *call, double *out, const char *metric, const spdkit_matrices *a, const spdkit_matrices *b, const double *t, int64_t n);
+/* The same at one t for all, which is quicker. */
+int spdkit_geodesics_at(spdkit_call *call, double *out, const char *metric, const spdkit_matrices *a, const spdkit_matrices *b, double t);
+/* out, n, gets the squares of spdkit_paired_distances. of_a and of_b, n*d*d or NULL, get their gradients. */
+int spdkit_gradients(spdkit_call *call, double *out, double *of_a, double *of_b, const char *metric, const spdkit_matrices *a, const spdkit_matrices *b);
+/* *out gets the squared Frechet distance between Gaussians fitted to two sets of samples. */
+int spdkit_frechet(spdkit_call *call, double *out, const spdkit_vectors *x, const spdkit_vectors *y);
 /* ids and distances, queries->n * k, get the k matrices of x that are nearest to each query, nearest first. */
 int spdkit_nearest(spdkit_call *call, int64_t *ids, double *distances, const char *metric, const spdkit_matrices *queries, const spdkit_matrices *x, int64_t k);
 /* out, d*d, gets the mean. weights, n, may be NULL. */
 int spdkit_mean(spdkit_call *call, double *out, const char *metric, const spdkit_matrices *x, const double *weights);
+/* out, n*d*d, gets n means. Each is over the matrices of x that a row of lists, n*k, names, where -1 names none. A NULL lists
+ * takes them in turn. weights, n*k, may be NULL. A tolerance or a limit of iterations that is 0 is the default. */
+int spdkit_means(spdkit_call *call, double *out, const char *metric, const spdkit_matrices *x, const int64_t *lists, const double *weights, int64_t n, int64_t k, double tolerance, int64_t iterations);
 /* One pass of a mean over one of several parts, with no state. out gets *length numbers, at most
  * 2*d*d + 1. Average those of all the parts, weighted by their n, add that to the end of earlier and its
  * length to lengths, and pass again. Once *length is 0, whatever the part, out holds the mean. */

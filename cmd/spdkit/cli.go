@@ -25,6 +25,7 @@ type commandLine struct {
 	Apply   applyCmd   `cmd:"" group:"Compute:" help:"Apply log, exp, sqrt, invsqrt, inv or pow to matrices."`
 	Eig     eigCmd     `cmd:"" group:"Compute:" help:"Find the eigenvalues and eigenvectors of symmetric matrices."`
 	Dist    distCmd    `cmd:"" group:"Compute:" help:"Find the distances between all items of one file, or of two."`
+	Frechet frechetCmd `cmd:"" group:"Compute:" help:"Find the squared Fréchet distance (FID) between two sets of samples."`
 	Mean    meanCmd    `cmd:"" group:"Compute:" help:"Find the mean of SPD matrices."`
 	Tangent tangentCmd `cmd:"" group:"Compute:" help:"Map SPD matrices to vectors in the tangent space at their mean."`
 	Repair  repairCmd  `cmd:"" group:"Compute:" help:"Find the nearest positive definite or correlation matrix."`

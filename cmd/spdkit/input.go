@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/internal/format/array"
+	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/model"
 )
@@ -111,11 +113,15 @@ func batchOf(path string, d *dataset.Data) (*linalg.Batch, error) {
 	return batch, blame(path, d, err)
 }
 
-// matricesOf is linalg.NewBatch for data that is matrices.
+// matricesOf is linalg.NewBatch for data that is matrices, at their precision and on one thread.
 func matricesOf(d *dataset.Data) (*linalg.Batch, error) {
-	batch, err := linalg.NewBatch(d.N, d.Dim, d.Values)
+	batch := linalg.BatchOn(d.N, d.Dim, d.Values)
 	batch.SetPrecision(d.Precision)
-	return batch, err
+	one, err := kernels.NewEngine(kernels.Options{Backend: kernels.Backends()[0], Workers: 1})
+	if err != nil {
+		return batch, err
+	}
+	return batch, linalg.With(one, func(w *linalg.Workspace) error { return w.CheckEntries(context.Background(), batch) })
 }
 
 // itemsOf returns data of any kind in the form that the learners take.

@@ -10,9 +10,11 @@ import (
 )
 
 type meanCmd struct {
-	Input  string `arg:"" help:"SPD matrices or sets."`
-	Metric string `default:"riemann" placeholder:"NAME" choices:"${metrics}" help:"One of ${metrics}, except thompson. The default is the first."`
-	Median bool   `help:"Find the geometric median, which outliers move less."`
+	Input         string   `arg:"" help:"SPD matrices or sets."`
+	Metric        string   `default:"riemann" placeholder:"NAME" choices:"${metrics}" help:"One of ${metrics}, except thompson. The default is the first."`
+	Median        bool     `help:"Find the geometric median, which outliers move less."`
+	Tol           *float64 `placeholder:"T" help:"The residual at which an iteration stops. The default is 1e-10."`
+	MaxIterations *int     `placeholder:"N" help:"The most passes over the matrices. The default is 500."`
 	outputFlag
 	keepGoingFlag
 	sourceFlags
@@ -24,7 +26,7 @@ func (meanCmd) Help() string {
 
 func (c *meanCmd) Run(a *app) error {
 	metric, err := spd.ParseMetric(c.Metric)
-	if err = cmp.Or(err, c.check()); err != nil {
+	if err = cmp.Or(err, c.check(), positive("tol", c.Tol), positive("max-iterations", c.MaxIterations)); err != nil {
 		return err
 	}
 	a.ignore("mean uses no labels", "labels")
@@ -33,7 +35,7 @@ func (c *meanCmd) Run(a *app) error {
 		return err
 	}
 	s.remedy = "leaving out"
-	mean, err := s.centre(metric, c.Median)
+	mean, err := s.centre(metric, c.Median, spd.MeanOptions{Tol: valueOf(c.Tol), MaxIterations: valueOf(c.MaxIterations)})
 	if err == nil {
 		err = s.settle(a)
 	}

@@ -137,12 +137,12 @@ func (s *source) mapped(lo, hi, size int, f func(linalg.Collection) ([]float64, 
 var errFailed = errors.New("some matrices have failed")
 
 // centre returns the mean or the median of the matrices that the metric takes.
-func (s *source) centre(metric spd.Metric, median bool) (*mat.SymDense, error) {
+func (s *source) centre(metric spd.Metric, median bool, opts spd.MeanOptions) (*mat.SymDense, error) {
 	find, inParts := spd.Mean, spd.MeanOfParts
 	if median {
 		find, inParts = spd.Median, spd.MedianOfParts
 	}
-	opts := spd.MeanOptions{Engine: s.a.engine, Progress: s.a.bar.track("mean")}
+	opts.Engine, opts.Progress = s.a.engine, s.a.bar.track("mean")
 	for checked := false; ; checked = true {
 		var centre mat.SymDense
 		var err error

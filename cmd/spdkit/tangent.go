@@ -49,7 +49,7 @@ func (c *tangentCmd) Run(a *app) error {
 	var base mat.Symmetric
 	if c.Base != "" {
 		base, err = c.loadBase(a, s)
-	} else if base, err = s.centre(metric, false); err == nil && d.N-len(s.indices()) == 1 {
+	} else if base, err = s.centre(metric, false, spd.MeanOptions{}); err == nil && d.N-len(s.indices()) == 1 {
 		err = fmt.Errorf("%s: one matrix is its own mean, where its tangent vector is zero; give a base point with --base, such as the mean of the training data", c.Input)
 	}
 	if err != nil {

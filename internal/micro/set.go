@@ -3,9 +3,9 @@
 // contract that the Go kernels and every assembly routine keep.
 package micro
 
-// Access is the argument by which packages of this module, and no others,
-// obtain the Set behind a workspace.
-type Access struct{ _ int }
+// SetOf returns the Set behind a *kernels.Workspace, which does not show it to other modules.
+// Package kernels assigns it.
+var SetOf func(workspace any) *Set
 
 // MaxLanes bounds Set.Lanes, Set.Block and Set.MR.
 const MaxLanes = 8
@@ -248,6 +248,10 @@ type Set struct {
 	// for T and r from LaneBounds. If a determinant is out of range, which takes an enormous
 	// condition number, it gives NaN. It overwrites 11·(n + 2) elements of work.
 	LaneResolve func(n, count int, z, d, e, r, s, w, work []float64)
+	// LaneDerive sets the lower triangle of z to Σ wₚ·(1 + sₚ)·Gₚ·H·Gₚ, where Gₚ = (T + sₚ·I)⁻¹, from the lower
+	// triangle of h. That is the derivative of LaneResolve's sum in the direction H. It overwrites
+	// 2·(n + 3)² elements of work.
+	LaneDerive func(n, count int, z, h, d, e, s, w, work []float64)
 	// LaneLogSquares stores Σ log² λ and Σ log λ over the eigenvalues of a T from LaneBounds,
 	// given the poles of the logarithm. The sum errs by about 3·n·ε, and is NaN if the
 	// determinant is under 2⁻⁹⁰⁰. n is at most 100. It overwrites n + 9 elements of work.

@@ -28,7 +28,7 @@ func TestRulesAreExactToRounding(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	set := k.Micro(micro.Access{})
+	set := micro.SetOf(k)
 	lo, s, w := make([]float64, set.Lanes), make([]float64, Most*set.Lanes), make([]float64, Most*set.Lanes)
 	for _, alpha := range []float64{0, 0.5, -0.5, 1e-9, -0.05, 0.3, 0.9, -0.9} {
 		rule, worst := New(alpha), 0.0

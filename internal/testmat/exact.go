@@ -30,15 +30,12 @@ func rounded(x *big.Float) float64 {
 }
 
 // ExactEigen decomposes the symmetric matrix a.
-func ExactEigen(a mat.Symmetric) Exact {
-	n, one := a.SymmetricDim(), number(1)
-	m, z := make([][]*big.Float, n), make([][]*big.Float, n)
-	for i := range n {
-		for j := range n {
-			m[i], z[i] = append(m[i], number(a.At(i, j))), append(z[i], number(0))
-		}
-		z[i][i] = one
-	}
+func ExactEigen(a mat.Symmetric) Exact { return precise(a).eigen() }
+
+// eigen overwrites m.
+func (m table) eigen() Exact {
+	n, one := len(m), number(1)
+	z := tableOf(n, func(i, j int) *big.Float { return number(float64(1 - min(1, max(i-j, j-i)))) })
 	for rotated := true; rotated; {
 		rotated = false
 		for p := range n {

@@ -34,7 +34,7 @@ var kernels = map[string]func(f *Func){
 	"LaneRow": laneRow, "LaneCongruence": laneCongruence, "LaneCholesky": laneCholesky,
 	"LaneProduct": laneProduct, "LaneSolve": laneSolve, "LaneJacobi": laneJacobi,
 	"LaneBounds": laneBounds, "LanePoles": lanePoles, "LaneResolve": laneResolve, "LaneLogSquares": laneLogSquares,
-	"LaneExtent": laneExtent, "LaneClenshaw": laneClenshaw,
+	"LaneDerive": laneDerive, "LaneExtent": laneExtent, "LaneClenshaw": laneClenshaw,
 }
 
 func main() {

@@ -15,7 +15,7 @@ func checkSymmetry[T float64 | uint8](values []T, d int) (first error) {
 	n, asymmetric := len(values)/(d*d), 0
 	for item := range n {
 		m := values[item*d*d:][:d*d]
-		i, j, found := argument.Asymmetry(m, d)
+		i, j, found := argument.Asymmetry(m, d, 32) // the loosest test of any common format
 		if !found {
 			if 2*(item+1-asymmetric) >= n {
 				break

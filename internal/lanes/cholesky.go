@@ -1,0 +1,158 @@
+package lanes
+
+import (
+	"math"
+
+	"github.com/spdkit/spdkit/internal/micro"
+	"github.com/spdkit/spdkit/internal/single"
+)
+
+// factor sets u to the Cholesky factor of a with its diagonal stretched, and inverse to the
+// reciprocals of its diagonal. It returns the lanes that have none.
+func (g *Group) factor(u, a, inverse []float64, stretch float64) (failed laneSet) {
+	g.set.LaneCholesky(g.n, u, a, inverse, stretch)
+	for lane, last := range inverse[(g.n-1)*g.lanes:][:g.lanes] {
+		if !(last > 0 && last <= math.MaxFloat64) {
+			failed |= 1 << lane
+		}
+	}
+	return failed
+}
+
+// ceiling returns the eigenvalue, on a unit diagonal, above which a is clearly definite.
+func (g *Group) ceiling(a *Matrix) float64 { return max(a.narrow, a.precision.Ceiling(g.n)) }
+
+// outside returns the lanes that are not clearly in a domain. On a unit diagonal, C − τ·I has a
+// factor just if every eigenvalue of C is above τ.
+func (g *Group) outside(dom single.Domain, a *Matrix) laneSet {
+	if !dom.Restricted() {
+		return g.notFinite(a.x)
+	}
+	stretch := 1 - 2*g.ceiling(a)
+	if dom == single.Semidefinite {
+		stretch = a.precision.Lift(g.n)
+	}
+	mark := g.w.Mark()
+	failed := g.factor(g.NewVector(g.n*g.n), a.x, g.work, stretch)
+	g.w.Release(mark)
+	return failed
+}
+
+// Admit closes the lanes in which a is not clearly in the domain, and returns a.
+func (g *Group) Admit(dom single.Domain, a Matrix) Matrix {
+	g.open &^= g.outside(dom, &a)
+	return a
+}
+
+// Cholesky replaces a by the upper triangular U with A = Uᵀ·U. It closes the lanes in which A is
+// not clearly definite.
+func (g *Group) Cholesky(a Matrix) Matrix {
+	u, failed := g.cholesky(a)
+	g.open &^= failed
+	return u
+}
+
+func (g *Group) cholesky(a Matrix) (u Matrix, failed laneSet) {
+	inverse := g.NewVector(g.n)
+	failed = g.outside(single.Definite, &a) | g.factor(a.x, a.x, inverse, 1)
+	u = g.upper(a.x)
+	u.inverse = inverse
+	return u, failed
+}
+
+// LoadFactor returns a G with Gᵀ·G = A for the semidefinite matrices of In[k], as single.Workspace.Factor
+// finds it but with rows of zeros at the end. It closes the lanes that have none.
+func (g *Group) LoadFactor(k int) Matrix {
+	a := g.Load(k)
+	a.precision = single.Float64
+	u, singular := g.cholesky(a)
+	for singular &= g.open; singular != 0; singular &= singular - 1 {
+		lane, mark := singular.first(), g.w.Mark()
+		rows, flaw := g.w.Factor(g.In[k].Precision, g.In[k].At(g.first+lane))
+		if flaw != nil {
+			g.Refuse(lane)
+		}
+		for i := lane; i < len(u.x); i += g.lanes {
+			u.x[i] = 0
+		}
+		for rank, _ := rows.Dims(); flaw == nil && rank > 0; rank-- {
+			g.set.Transpose(u.x[(rank-1)*g.n*g.lanes+lane:], g.lanes, rows.Row(rank-1), 0, 1, g.n)
+		}
+		u.form, u.inverse = whole, nil
+		g.w.Release(mark)
+	}
+	return u
+}
+
+// LogDet returns the logarithm of the determinant of a, and overwrites a. It closes the lanes in
+// which a has no Cholesky factor, which is less care than Admit takes.
+func (g *Group) LogDet(a Matrix) Vector {
+	g.open &^= g.factor(a.x, a.x, g.r, 1)
+	return g.LogDetOfFactor(Matrix{inverse: g.r})
+}
+
+// LogDetOfFactor returns the logarithm of the determinant of Uᵀ·U.
+func (g *Group) LogDetOfFactor(u Matrix) Vector {
+	copy(g.r, u.inverse)
+	g.set.Log(g.r)
+	sum := g.Sum(g.r)
+	g.set.Scale(sum, -2, sum)
+	return sum
+}
+
+// Divide replaces X by X·U⁻¹, or by X·U⁻ᵀ if u is transposed, for a u from Cholesky.
+func (g *Group) Divide(x, u Matrix) Matrix {
+	x = g.Filled(x)
+	if x.form == triangle && !u.turned {
+		g.set.LaneSolve(g.n, g.n, micro.Upper, x.x, u.x, u.inverse)
+		return Matrix{x: x.x, form: triangle}
+	}
+	return Matrix{x: g.DivideRows(x.x, u), form: whole}
+}
+
+// DivideRows is Divide for the rows, of n elements each, that make up x.
+func (g *Group) DivideRows(x Vector, u Matrix) Vector {
+	side := micro.Whole
+	if u.turned {
+		side = micro.Lower
+	}
+	g.set.LaneSolve(g.n, len(x)/(g.n*g.lanes), side, x, u.x, u.inverse)
+	return x
+}
+
+// Inverse returns U⁻¹, for a u from Cholesky. Its transpose whitens Uᵀ·U.
+func (g *Group) Inverse(u Matrix) Matrix { return g.Divide(g.Identity(1), u) }
+
+// invert replaces a by A⁻¹ = Vᵀ·diag(r)²·V, where diag(r)·V = U⁻ᵀ and V has a unit diagonal.
+func (g *Group) invert(a Matrix) Matrix {
+	n, lanes := g.n, g.lanes
+	g.Admit(single.Definite, a)
+	mark, u := g.w.Mark(), g.NewVector(n*n)
+	g.open &^= g.factor(u, a.x, g.r, 1)
+	for i, r := range g.r {
+		g.e[i], g.d[i] = -r, r*r
+	}
+	// A pivot that is its own diagonal entry needs no root, so a diagonal matrix is inverted exactly.
+	for i := range n {
+		for lane, entry := range a.x[i*(n+1)*lanes:][:lanes] {
+			if d := &g.d[i*lanes+lane]; entry**d < 1+0x1p-50 {
+				*d = 1 / entry
+			}
+		}
+	}
+	v := g.Identity(1).x
+	for i := 1; i < n; i++ {
+		g.set.LaneRow(i, i, v[i*n*lanes:], g.e, u[i*lanes:], n, v, n)
+	}
+	a = g.compose(a.x, g.d, v, micro.Lower)
+	g.w.Release(mark)
+	g.Finite(a.x)
+	return a
+}
+
+// above returns the open lanes in which A − floor·I has a Cholesky factor, so that no eigenvalue is under floor.
+func (g *Group) above(a Matrix, floor float64) laneSet {
+	defer g.w.Release(g.w.Mark())
+	lowered := g.Shift(g.Copy(a), -floor).x
+	return g.open &^ g.factor(lowered, lowered, g.r, 1) &^ g.notFinite(a.x)
+}

@@ -1,0 +1,73 @@
+package lanes
+
+import (
+	"github.com/spdkit/spdkit/internal/micro"
+	"github.com/spdkit/spdkit/internal/single"
+)
+
+// Derivative returns that of f at A in the direction H, and overwrites both. It closes the lanes in which
+// A is not clearly where f has one. The routes are those of Apply, but for the series.
+func (g *Group) Derivative(f *single.Func, a, h Matrix) Matrix {
+	if f.Kind == single.Inv && !f.Floored { // −A⁻¹·H·A⁻¹
+		return g.Multiple(-1, g.Congruence(g.invert(a), h))
+	}
+	h = g.Filled(h)
+	result, dom := h, f.SmoothDomain()
+	var done laneSet
+	if f.IsIdentity() && f.Floored {
+		done = g.above(a, f.Floor)
+	}
+	if done == g.open {
+		return result
+	}
+	g.reduce(&a)
+	plain := g.open
+	if rule := g.w.RuleFor(f, g.n); rule != nil && !rule.Squared && g.n > 3 {
+		result, done = g.derivativeByPoles(f, dom, rule, &a, h)
+		plain = g.mayBeSingular(dom)
+	}
+	if done == g.open {
+		return result
+	}
+	vectors, more := g.spectrum(dom, &a, true, plain&^done, g.open&^done)
+	g.open = done | more
+	if more == 0 {
+		return result
+	}
+	z := Matrix{x: vectors, form: whole}
+	turned := g.Congruence(z, h)
+	for n, rest := g.n, more; rest != 0; rest &= rest - 1 {
+		lane := rest.first()
+		values := g.own(g.work, g.d, lane)
+		for i, x := range values {
+			for j := i; j < n; j++ {
+				turned.x[(i*n+j)*g.lanes+lane] *= f.Slope(x, values[j])
+			}
+		}
+	}
+	rest := g.Filled(g.Congruence(z.T(), turned))
+	g.blend(rest.x, result.x, done)
+	return rest
+}
+
+// derivativeByPoles differentiates the sum of shifted inverses term by term, so that equal eigenvalues
+// are nothing special. It returns the lanes that it has done.
+func (g *Group) derivativeByPoles(f *single.Func, dom single.Domain, rule *single.Rule, a *Matrix, h Matrix) (Matrix, laneSet) {
+	done, count := g.choosePoles(f, dom, rule, a)
+	if done == 0 {
+		return h, 0
+	}
+	n, result := g.n, g.newMatrix(whole)
+	defer g.w.Release(g.w.Mark())
+	turned := g.Filled(g.Congruence(g.basis(a), h))
+	g.set.LaneDerive(n, count, result.x, turned.x, g.d, g.e, g.poles, g.weights, g.NewVector(2*(n+3)*(n+3)))
+	g.set.LaneRestore(n, result.x, a.x, g.tau, g.work)
+	factor := g.lo
+	copy(factor, g.scale)
+	rule.Ends(factor, g.shift)
+	for lane, scale := range g.scale {
+		factor[lane] /= scale
+	}
+	g.set.LaneMirror(n, micro.Lower, result.x, factor, g.zeros)
+	return result, done
+}
