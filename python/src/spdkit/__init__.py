@@ -1,14 +1,26 @@
 """Fast computing with symmetric positive definite matrices, with pyRiemann's names.
 
-The functions need only NumPy. The estimators need scikit-learn, and `spdkit.dask` needs Dask.
+The functions need only NumPy. The estimators need scikit-learn, `spdkit.dask` needs Dask, and `spdkit.torch` PyTorch.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ._covariances import covariances
-from ._functions import eigh, expm, invsqrtm, logm, powm, sqrtm
-from ._geometry import distance, geodesic, mean, nearest_neighbors, pairwise_distance, tangent_space, untangent_space
+from ._factors import cholesky, congruence, correlate, logdet, mahalanobis, solve
+from ._functions import clamp_eigenvalues, derivative, eigh, expm, invsqrtm, logm, powm, pseudo_powm, sqrtm
+from ._geometry import (
+    distance,
+    distance_gradients,
+    frechet_distance,
+    geodesic,
+    mean,
+    means,
+    nearest_neighbors,
+    pairwise_distance,
+    tangent_space,
+    untangent_space,
+)
 from ._library import InputError, get_num_threads, set_num_threads
 from ._model import steps
 
@@ -20,6 +32,8 @@ __all__ = [
     "CSP", "LEML", "MDM", "Covariances", "ERPCovariances", "FgMDM", "InputError", "Pipeline", "TangentSpace", "XdawnCovariances",
     "covariances", "distance", "eigh", "expm", "geodesic", "get_num_threads", "invsqrtm", "logm", "mean", "nearest_neighbors",
     "pairwise_distance", "powm", "set_num_threads", "sqrtm", "steps", "tangent_space", "untangent_space",
+    "cholesky", "clamp_eigenvalues", "congruence", "correlate", "derivative", "distance_gradients", "frechet_distance", "logdet",
+    "mahalanobis", "means", "pseudo_powm", "solve",
 ]  # fmt: skip
 
 

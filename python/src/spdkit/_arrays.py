@@ -3,7 +3,7 @@
 import ctypes
 import math
 from ctypes import c_int32, c_int64, c_void_p
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,22 @@ from ._library import InputError
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+OnError = Literal["raise", "nan"]
+
+# enum spdkit_flags
+KEEP_GOING, SYMMETRIZE = 1, 2
+
+
+def flags_of(on_error: OnError) -> int:
+    """Return the flags of a call that raises for a failed item, or gives NaN in its place."""
+    if on_error not in ("raise", "nan"):
+        raise InputError(f'on_error is {on_error!r}; choose "raise" or "nan"')
+    return KEEP_GOING if on_error == "nan" else 0
+
+
+def spread(x: NDArray[Any], axes: tuple[int, ...]) -> NDArray[Any]:
+    """Broadcast the leading axes of matrices. One matrix alone is not repeated."""
+    return x if x.shape[:-2] == axes or math.prod(x.shape[:-2]) == 1 else np.broadcast_to(x, axes + x.shape[-2:])
 
 
 def real(x: ArrayLike, name: str) -> NDArray[Any]:

@@ -29,6 +29,7 @@ class _Call(ctypes.Structure):
         ("threads", c_int32),
         ("cancel", c_int32),
         ("operand", c_int32),
+        ("flags", c_int32),
         ("failed", c_int64),
         ("items", POINTER(c_int64)),
         ("message", c_char * 1024),
@@ -97,9 +98,16 @@ def _convert(value: Any) -> Any:
     return ctypes.byref(value) if isinstance(value, ctypes.Structure) else value
 
 
-def call(name: str, *arguments: Any, work: float = 0, operands: Sequence[tuple[str, tuple[int, ...]]] = ()) -> None:
+def call(
+    name: str,
+    *arguments: Any,
+    work: float = 0,
+    operands: Sequence[tuple[str, tuple[int, ...]]] = (),
+    flags: int = 0,
+    threads: int | None = None,
+) -> None:
     """Call spdkit_<name>, without the GIL. operands gives the name and leading axes of each array of items."""
-    function, state = getattr(library(), "spdkit_" + name), _Call(get_num_threads() or 0)
+    function, state = getattr(library(), "spdkit_" + name), _Call(threads or get_num_threads() or 0, flags=flags)
     converted = [ctypes.byref(state), *map(_convert, arguments)]
     if work < BRIEF or threading.current_thread() is not threading.main_thread():
         status = function(*converted)
