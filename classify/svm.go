@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -37,8 +38,9 @@ type SVMOptions struct {
 }
 
 // SVM is a support vector machine for each two classes, as in scikit-learn's SVC. Of two classes,
-// each scores the decision value in its favour. More score their wins, and the first of equals is
-// chosen. It is safe for concurrent use.
+// each scores the decision value in its favour. More score their wins plus s/(3·(|s| + 1)), where s is
+// the sum of the decision values in their favour. The class with most wins is chosen, and the first of
+// equals, whatever their s. It is safe for concurrent use.
 type SVM struct {
 	Engine  *kernels.Engine
 	Classes []int
@@ -106,7 +108,7 @@ func FitSVM(ctx context.Context, x *mat.Dense, labels []int, opts SVMOptions) (c
 }
 
 // Scores sets dst, which is resized if it is empty, to a row for each row of x and a column for
-// each class. It returns the labels that score highest.
+// each class. It returns the labels that win most often.
 func (c *SVM) Scores(ctx context.Context, dst, x *mat.Dense) ([]int, error) {
 	n, d := x.Dims()
 	inputs, length := c.Coef.RawMatrix().Rows, c.Coef.RawMatrix().Rows
@@ -120,6 +122,7 @@ func (c *SVM) Scores(ctx context.Context, dst, x *mat.Dense) ([]int, error) {
 		return nil, err
 	}
 	dst.Zero()
+	labels, sums := make([]int, n), make([]float64, len(c.Classes))
 	err := linalg.With(c.Engine, func(w *linalg.Workspace) error {
 		height := max(1, min(256, 1<<24/len(c.Offset)))
 		for lo, duels := 0, combin.Combinations(len(c.Classes), 2); lo < n && ctx.Err() == nil; lo += height {
@@ -135,15 +138,24 @@ func (c *SVM) Scores(ctx context.Context, dst, x *mat.Dense) ([]int, error) {
 			}
 			for i := range min(height, n-lo) {
 				scores := dst.RawRowView(lo + i)
+				clear(sums)
 				for j, v := range decisions.RawRowView(i) {
-					switch {
-					case len(duels) == 1:
-						scores[0], scores[1] = 0-v, v
-					case v > 0:
-						scores[duels[j][1]]++
-					default:
-						scores[duels[j][0]]++
+					earlier, later := duels[j][0], duels[j][1]
+					sums[earlier] -= v
+					sums[later] += v
+					if v > 0 {
+						scores[later]++
+					} else {
+						scores[earlier]++
 					}
+				}
+				labels[lo+i] = c.Classes[floats.MaxIdx(scores)]
+				if len(duels) == 1 {
+					copy(scores, sums)
+					continue
+				}
+				for class, s := range sums {
+					scores[class] += s / (math.Abs(s) + 1) / 3
 				}
 			}
 		}
@@ -152,5 +164,5 @@ func (c *SVM) Scores(ctx context.Context, dst, x *mat.Dense) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mats.Best(dst, c.Classes), nil
+	return labels, nil
 }

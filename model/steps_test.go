@@ -72,6 +72,9 @@ func outputsOnWaves(t *testing.T, m *model.Model) outputs {
 	must(t, err)
 	var d mat.Dense
 	must(t, m.Distances(t.Context(), &d, probes, model.Data{}))
+	if strings.Contains(m.Steps(), "svm") { // The release gave the votes alone, and the margins add under 1/3 to them.
+		p.Scores.Apply(func(_, _ int, score float64) float64 { return math.Round(score) }, p.Scores)
+	}
 	return outputs{p.Labels, p.Scores.RawMatrix().Data, d.RawRowView(0)}
 }
 

@@ -19,7 +19,7 @@ type Prediction struct {
 	Labels []int
 	Names  []string
 	// Scores has a row for each item and a column for each of [Model.Classes].
-	// No class scores higher than the predicted one.
+	// No class scores higher than the predicted one, unless it ties with it in the votes of an SVM.
 	Scores *mat.Dense
 	// Meaning says in words what a score is.
 	Meaning string

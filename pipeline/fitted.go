@@ -118,7 +118,7 @@ func (f *Fitted) Meaning() string {
 }
 
 // Predict returns the class of each item, and a row of scores with a column for each class. No
-// class scores higher than the predicted one.
+// class scores higher than the predicted one, unless it ties with it in the votes of an [SVM].
 func (f *Fitted) Predict(ctx context.Context, x Items) (labels []int, scores *mat.Dense, err error) {
 	defer refuse(ctx, &err)
 	if len(f.transformers()) == len(f.stages) {

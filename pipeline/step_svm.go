@@ -57,7 +57,7 @@ func (s *machine) Meaning() string {
 	if s.Classes == 2 {
 		return "the decision value in the class's favour"
 	}
-	return "the number of other classes that it beats"
+	return "the number of other classes that it beats, give or take up to 1/3 for its margins"
 }
 
 func (s *machine) Score(ctx context.Context, dst *mat.Dense, x Items) ([]int, error) {
