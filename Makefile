@@ -9,9 +9,14 @@ PYTHON ?= build/python/bin/python
 MKL_PYTHON ?= build/python-mkl/bin/python
 PEERS = build/peers -python $(PYTHON) -mkl '$(MKL_PYTHON)' -eth80 $(ETH80)/eth80.npz -write BENCHMARKS.md
 ENVIRONMENT = micromamba create -y -q -p $(abspath $(@D)/..) -c conda-forge python=3.12 numpy scipy 'pyriemann>=0.12' threadpoolctl
+# DIST gets the Python packages. PACKAGING is an environment that micromamba makes, whose compiler links against glibc 2.17.
+DIST ?= build/dist
+PACKAGING ?= build/packaging
+ARCH = $(shell uname -m)
+PLATFORM = $(if $(filter x86_64,$(ARCH)),linux-64,linux-$(ARCH))
 STATICCHECK = go tool -modfile=tools.mod staticcheck
 
-.PHONY: build test test-avx512 lint bench profile bench-peers bench-sweep table1
+.PHONY: build test test-avx512 lint bench profile bench-peers bench-sweep table1 wheel sdist
 
 build:
 	CGO_ENABLED=0 go build -o build/spdkit ./cmd/spdkit
@@ -55,3 +60,17 @@ bench-sweep: $(filter build/%,$(PYTHON) $(MKL_PYTHON))
 
 table1: build
 	build/spdkit eval $(ETH80)/eth80.npz --splits $(ETH80)/splits.csv --method all --plot build/table1.png
+
+$(PACKAGING)/bin/auditwheel:
+	micromamba create -y -q -p $(abspath $(PACKAGING)) --override-channels -c conda-forge python=3.12 hatchling auditwheel patchelf \
+		gcc_impl_$(PLATFORM) sysroot_$(PLATFORM)=2.17
+
+wheel sdist: export PATH := $(abspath $(PACKAGING))/bin:$(PATH)
+
+# auditwheel gives the wheel its manylinux tag, and fails if the library needs a newer glibc.
+wheel: $(PACKAGING)/bin/auditwheel
+	cd python && CC=$(ARCH)-conda-linux-gnu-gcc hatchling build -t wheel --clean -d $(abspath $(PACKAGING))/untagged
+	auditwheel repair --plat manylinux_2_17_$(ARCH) --only-plat -w $(DIST) $(PACKAGING)/untagged/*.whl
+
+sdist: $(PACKAGING)/bin/auditwheel
+	cd python && hatchling build -t sdist -d $(abspath $(DIST))
