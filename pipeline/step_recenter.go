@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spatial"
 	"github.com/spdkit/spdkit/spd"
@@ -30,6 +31,9 @@ type recenter struct {
 }
 
 func (s *recenter) Fit(ctx context.Context, x Items, t *Training) error {
+	if groups, _ := partition.Classes(x.Groups); len(groups) > 0 {
+		t.Parameters["recentered_groups"] = float64(len(groups))
+	}
 	_, err := spd.Mean(ctx, s.mean, s.metric, x.SPD, spd.MeanOptions{Engine: s.Engine, Progress: t.Progress})
 	return err
 }

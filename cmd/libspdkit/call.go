@@ -115,7 +115,7 @@ var kinds = []struct {
 	{linalg.ErrNotFinite, C.SPDKIT_NOT_FINITE}, {linalg.ErrNotSymmetric, C.SPDKIT_NOT_SYMMETRIC},
 	{linalg.ErrNotPositiveDefinite, C.SPDKIT_NOT_POSITIVE_DEFINITE},
 	{linalg.ErrOverflow, C.SPDKIT_OVERFLOW}, {linalg.ErrNoConvergence, C.SPDKIT_NO_CONVERGENCE},
-	{errFile, C.SPDKIT_FILE},
+	{errFile, C.SPDKIT_FILE}, {errNoMemory, C.SPDKIT_NO_MEMORY},
 }
 
 // report describes err in c, and returns its kind.

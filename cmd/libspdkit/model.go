@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/model"
 	"github.com/spdkit/spdkit/pipeline"
@@ -86,7 +87,12 @@ func spdkit_outline(state *C.spdkit_call, dst **C.char, steps *C.text) C.int {
 	return run(state, func(call) error {
 		p := must(pipeline.Parse(C.GoString(steps)))
 		takes := slices.DeleteFunc([]model.Kind{model.Sets, model.SPD, model.Vectors}, func(kind model.Kind) bool { return !p.Takes(kind) })
-		return storeJSON(dst, map[string]any{"takes": takes, "gives": p.Gives(), "labels": p.NeedsLabels(), "pixels": p.Has(pipeline.KeepsMean)})
+		var last pipeline.Declaration
+		for _, s := range p.Steps() {
+			last = s.Declare(last.To)
+		}
+		return storeJSON(dst, map[string]any{"takes": takes, "gives": p.Gives(), "labels": p.NeedsLabels(), "pixels": p.Has(pipeline.KeepsMean),
+			"groups": p.Has(pipeline.UsesGroups), "last": last.Name, "probabilities": last.Traits&pipeline.GivesProbabilities != 0})
 	})
 }
 
@@ -117,7 +123,7 @@ func spdkit_fit(state *C.spdkit_call, dst *C.spdkit_model, options *C.text, x *C
 func spdkit_describe(state *C.spdkit_call, dst **C.char, id C.spdkit_model) C.int {
 	return run(state, func(call) error {
 		m := handleOf(id)
-		return storeJSON(dst, map[string]any{"method": m.Method(), "steps": m.Steps(), "kind": m.Kind(), "classes": m.Classes(), "columns": m.Columns(), "parameters": m.Parameters(),
+		return storeJSON(dst, map[string]any{"method": m.Method(), "steps": m.Steps(), "kind": m.Kind(), "dim": m.Dim(), "classes": m.Classes(), "columns": m.Columns(), "parameters": m.Parameters(),
 			"preprocessing": m.Preprocessing(), "warnings": append([]string{}, m.Report().Warnings...), "probabilities": m.Has(pipeline.GivesProbabilities)})
 	})
 }
@@ -183,13 +189,32 @@ func spdkit_transform(state *C.spdkit_call, out *C.double, shape *C.int64_t, id 
 //export spdkit_write
 func spdkit_write(state *C.spdkit_call, dst *unsafe.Pointer, size *C.int64_t, id C.spdkit_model) C.int {
 	return run(state, func(call) error {
-		var buffer bytes.Buffer
-		file := must(&buffer, handleOf(id).Write(&buffer)).Bytes()
-		storeIntegers(size, []int{len(file)})
-		view[unsafe.Pointer](unsafe.Pointer(dst), 1)[0] = C.CBytes(file)
+		// Go ends the process if a growing buffer, or its C.malloc, finds no memory. So the file is
+		// measured first, and then written once into memory from calloc, which may fail.
+		var length byteCount
+		m, result := handleOf(id), view[unsafe.Pointer](unsafe.Pointer(dst), 1)
+		storeIntegers(size, []int{int(*must(&length, m.Write(&length)))})
+		memory.Must("the model's file", int(length)/8)
+		file := C.calloc(C.size_t(length), 1)
+		require(file != nil, "%w for the %d bytes of the model's file", errNoMemory, length)
+		if err := m.Write(bytes.NewBuffer(view[byte](file, int(length))[:0])); err != nil {
+			C.free(file)
+			return err
+		}
+		result[0] = file
 		return nil
 	})
 }
+
+// byteCount is a writer that only counts.
+type byteCount int
+
+func (n *byteCount) Write(p []byte) (int, error) {
+	*n += byteCount(len(p))
+	return len(p), nil
+}
+
+var errNoMemory = errors.New("there is no memory")
 
 var errFile = errors.New("cannot save the model")
 

@@ -158,14 +158,16 @@ int spdkit_untangent(spdkit_call *call, double *out, const char *metric, const s
 /* *json gets the steps that there are, as `spdkit steps --json` lists them. */
 int spdkit_steps(spdkit_call *call, char **json);
 /* *json gets an object about the text of a pipeline: the kinds that it "takes", the one that it "gives",
- * whether it learns from "labels", and whether it embeds sets as suits "pixels" from 0 to 1. */
+ * whether it learns from "labels", whether it embeds sets as suits "pixels" from 0 to 1, whether its
+ * results depend on "groups", the name of its "last" step, and whether that gives "probabilities"
+ * whatever the data. */
 int spdkit_outline(spdkit_call *call, char **json, const char *steps);
 /* Fits a pipeline. labels, n, may be NULL if no step learns from them. options is a JSON object with
  * "pipeline", its text, and perhaps "seed", "classes" (the names of labels 0, 1, ...), "columns" and
  * "preprocessing", as in a model file. Here and below, that is applied to the items; but strides, and
  * not its "samples", say how a set lies. */
 int spdkit_fit(spdkit_call *call, spdkit_model *model, const char *options, const spdkit_items *x, const int64_t *labels);
-/* *json gets an object with the model's "method", "steps", "kind", "classes", "columns", "parameters",
+/* *json gets an object with the model's "method", "steps", "kind", "dim", "classes", "columns", "parameters",
  * "preprocessing" and "warnings", and "probabilities", which says whether its scores are such. */
 int spdkit_describe(spdkit_call *call, char **json, spdkit_model model);
 /* classes, n, get each item's place among the model's classes. scores has a row for each item and a

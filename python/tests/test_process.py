@@ -72,3 +72,55 @@ def test_thread_limits(trials):
                     assert_array_equal(got[1], want[1])
     finally:
         spdkit.set_num_threads(None)
+
+
+def test_a_forked_pool_reports_the_fork():
+    out = run("""
+        import copy, multiprocessing, operator
+        X, y = np.random.rand(8, 2, 9), np.arange(8) % 2
+        model = spdkit.Pipeline("cov | mdm").fit(X, y)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            for task, argument in [(model.predict, X), (model.predict_proba, X), (operator.methodcaller("transform", X), model)]:
+                try:
+                    pool.apply_async(task, [argument]).get(30)
+                except RuntimeError as error:
+                    print("forked" in str(error))
+            print((pool.apply_async(copy.copy, [model]).get(30).predict(X) == model.predict(X)).all())
+    """)
+    assert out.split() == ["True"] * 4
+
+
+def test_the_limit_on_open_files_is_kept():
+    assert run("""
+        import resource
+        resource.setrlimit(resource.RLIMIT_NOFILE, (200, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+        spdkit.sqrtm([[4]])
+        print(resource.getrlimit(resource.RLIMIT_NOFILE)[0])
+    """) == "200\n"  # fmt: skip
+
+
+def test_a_result_over_2_gib_is_whole():
+    assert run("""
+        import ctypes
+        calloc, size = ctypes.CDLL(None).calloc, 2**31 + 5
+        calloc.restype = ctypes.c_void_p
+        address = calloc(ctypes.c_size_t(size), ctypes.c_size_t(1))
+        ctypes.memset(address + size - 1, 7, 1)
+        result = spdkit._library.take(ctypes.c_void_p(address), size)
+        print(len(result) == size, result[-1])
+    """) == "True 7\n"  # fmt: skip
+
+
+def test_pickling_in_little_memory_succeeds_or_raises():
+    out = run("""
+        import pickle, resource
+        model = spdkit.Pipeline("knn").fit(np.random.rand(20000, 1000), np.arange(20000) % 2)
+        for room in (0.5, 1.5, 5):  # In sizes of the model.
+            used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (used + int(room * 160e6), resource.RLIM_INFINITY))
+            try:
+                print(len(pickle.dumps(model)) > 160e6)
+            except MemoryError:
+                print("refused")
+    """)
+    assert out.split() == ["refused", "refused", "True"]

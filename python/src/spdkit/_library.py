@@ -147,9 +147,10 @@ def _error(kind: str, state: _Call, operands: Sequence[tuple[str, tuple[int, ...
     return error
 
 
-def take(pointer: c_void_p, size: int = -1) -> bytes:
+def take(pointer: c_void_p, size: int | None = None) -> bytes:
     """Return and free the text, or the size bytes, that the library returned."""
     try:
-        return ctypes.string_at(pointer, size)
+        # string_at takes a size as a C int, which ends at 2 GiB.
+        return ctypes.string_at(pointer) if size is None else ctypes.cast(pointer, POINTER(c_char))[:size]  # type: ignore[return-value]
     finally:
         library().spdkit_free(pointer)

@@ -7,7 +7,7 @@ import json
 import math
 import os
 import warnings
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -61,12 +61,27 @@ def _headings(X: Any) -> list[str]:
     return names if all(isinstance(name, str) for name in names) and len(set(names)) == len(names) else []
 
 
-def _flat(X: ArrayLike, matrices: bool) -> Matrices | Vectors:
+def _flat(X: Any, matrices: bool) -> Matrices | Vectors:
     if matrices:
         return Matrices(X, "X", axes=1)
+    if {getattr(dtype, "kind", "O") for dtype in getattr(X, "dtypes", [None])} <= set("fiub"):
+        X = X.astype(np.float64)  # NumPy would make objects of a frame's boolean or nullable columns.
     if np.ndim(X) != 2:
         raise InputError(f"X has the shape {np.shape(X)}, and must be vectors: (n, features)")
     return Vectors(X, "X")
+
+
+class _Stranded:
+    """A model that was unpickled in a forked child. The error waits for its use, since a pool hangs on one in unpickling."""
+
+    def __init__(self, file: bytes) -> None:
+        self._file = file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model.read, (self._file,)
+
+    def __getattr__(self, name: str) -> Any:
+        library()  # It raises the error about the fork.
 
 
 class Model:
@@ -104,8 +119,11 @@ class Model:
             options["columns"] = names
         if y is not None and described["labels"]:
             classes, labels = codes(y, "y", x.n)
-            if classes.dtype.kind == "f" and (classes != np.round(classes)).any():
-                raise InputError("y holds fractions, and must be the classes of the items")
+            if classes.dtype.kind == "f" and (classes != np.round(classes)).any() and 2 * len(classes) > x.n:
+                raise InputError(
+                    f"y holds fractions, with {len(classes)} values for {x.n} items, so it seems to be a measurement; "
+                    "if those are the classes, give them as text"
+                )
             options["classes"] = [str(c) for c in classes]
         handle = ctypes.c_size_t()
         call("fit", ctypes.byref(handle), json.dumps(options), Items(x, groups), labels, work=math.inf, operands=[x.operand])
@@ -116,6 +134,8 @@ class Model:
 
     @staticmethod
     def read(file: bytes) -> "Model":
+        if not usable():
+            return cast(Model, _Stranded(file))
         handle = ctypes.c_size_t()
         call("read", ctypes.byref(handle), file, len(file), work=100 * len(file))
         return Model(handle)
@@ -167,9 +187,18 @@ class Model:
             raise InputError("X holds 8-bit pixels, and the model was not fitted on such; convert them as its data was")
         return Items(x, groups)
 
+    def _warn_without_groups(self, items: Items) -> None:
+        if not items.groups and items.x.n > 1 and "recentered_groups" in (self.about["parameters"] or ()):
+            warnings.warn(
+                "the model was recentred by groups, and these items have none, so they are whitened by the training mean; "
+                "pass groups, or in cross-validation turn on scikit-learn's metadata routing and leave scoring unset",
+                stacklevel=4,
+            )
+
     def predict(self, X: Any, groups: ArrayLike | None) -> tuple[Integers, Floats]:
         """Return each item's place among the model's classes, and its scores."""
         items = self._items(X, groups)
+        self._warn_without_groups(items)
         x = items.x
         places, scores = np.empty(x.n, np.int64), np.empty((x.n, max(1, len(self.about["classes"]))))
         call("predict", places, scores, self.handle, items, work=x.work if x.n <= 16 else math.inf, operands=[x.operand])
@@ -177,6 +206,7 @@ class Model:
 
     def transform(self, X: Any, groups: ArrayLike | None) -> Floats:
         items = self._items(X, groups)
+        self._warn_without_groups(items)
         x = items.x
         key = (x.samples, x.features) if isinstance(x, Sets) else (x.d,)
         if (shape := self.shapes.get(key)) is None or isinstance(x, Sets) and x.lengths:

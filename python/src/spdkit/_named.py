@@ -1,16 +1,17 @@
 """Estimators under pyRiemann's names. Each spells its arguments as steps, and refuses those that it cannot honour."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, Sets
+from ._arrays import Floats, Sets, real
 from ._covariances import covariances, estimator_name, regularises, warn_of_unit_gap
 from ._geometry import metric_name, pairwise_distance, untangent_space
 from ._library import InputError
-from ._pipeline import Pipeline, Steps
+from ._pipeline import Pipeline, Seed, Steps
 
 Metric = str | dict[str, str]
 
@@ -37,8 +38,19 @@ def _only(estimator: Steps, **usual: Any) -> None:
             raise InputError(f"{type(estimator).__name__} takes only {name}={value!r}")
 
 
+def _ragged(X: Any) -> bool:
+    return isinstance(X, list | tuple) and len({np.shape(trial) for trial in X}) > 1
+
+
+def _trials(X: Any) -> Any:
+    """Return X if it has no further axis, with which the steps would read it as sets of images."""
+    if (shape := (len(X), *np.shape(X[0])) if _ragged(X) else np.shape(X))[3:]:
+        raise InputError(f"X has the shape {shape}, and must be trials: (n, channels, time)")
+    return X
+
+
 class Covariances(Steps):
-    """Trials, (n, channels, time), to their covariances. See `covariances` for the estimators."""
+    """Trials, (..., channels, time), to their covariances. See `covariances` for the estimators."""
 
     def __init__(self, estimator: str = "scm") -> None:
         self.estimator = estimator
@@ -46,10 +58,21 @@ class Covariances(Steps):
     def _text(self) -> str:
         return _cov(self.estimator)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+    def fit(self, X: Any, y: ArrayLike | None = None, *, groups: ArrayLike | None = None) -> Any:
+        """Check the estimator, and note the number of channels. There is nothing to learn."""
+        if not _ragged(X) and (X := real(X, "X")).ndim > 3:
+            X = X.reshape(math.prod(X.shape[:-2]), *X.shape[-2:])
+        return super().fit(_trials(X))
+
     def transform(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
         """Return the covariances. It needs no fit. Trials of unlike lengths go in a list."""
-        if isinstance(X, list | tuple) and len({np.shape(trial) for trial in X}) > 1:
-            return _of_unlike_lengths(X, self.estimator)
+        if _ragged(X):
+            return _of_unlike_lengths(_trials(X), self.estimator)
         return covariances(X, self.estimator)
 
 
@@ -75,10 +98,14 @@ class _Evoked(Steps):
                 self._class = known.index(wanted[0]) + 1
             elif wanted != known:
                 raise InputError(f"classes is {wanted}; it must be one of {known} in a list, or all of them in order")
-        super().fit(X, y, groups=groups)
+        super().fit(_trials(X), y, groups=groups)
         if regularises(self.estimator) or isinstance(self, XdawnCovariances):
             warn_of_unit_gap(Sets(X, "X"))
         return self
+
+    def transform(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
+        """Return the covariances."""
+        return super().transform(_trials(X), groups=groups)
 
     @property
     def P_(self) -> Floats:
@@ -198,7 +225,7 @@ class LEML(Steps):
         zeta: float | None = None,
         rank: int | None = None,
         n_neighbors: int = 1,
-        random_state: int = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.eta, self.zeta, self.rank, self.n_neighbors, self.random_state = eta, zeta, rank, n_neighbors, random_state
 

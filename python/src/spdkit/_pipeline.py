@@ -13,26 +13,42 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import ClassifierTags
 from sklearn.utils.metaestimators import available_if
 
-from ._arrays import Floats
+from ._arrays import Floats, codes
+from ._library import usable
 from ._model import Model, outline
+
+Seed = int | np.random.RandomState | np.random.Generator | None
+
+
+def _outline(self: "Steps") -> dict[str, Any]:
+    """Return the outline of the steps. It is empty for bad text and in a forked child, which the next real call reports."""
+    try:
+        return outline(self._model.about["steps"] if self.__sklearn_is_fitted__() else self._text()) if usable() else {}
+    except ValueError:
+        return {}
 
 
 def _classifies(self: "Steps") -> bool:
-    try:
-        text = self._model.about["steps"] if self.__sklearn_is_fitted__() else self._text()
-        return bool(outline(text)["gives"] == "scores")
-    except ValueError:  # fit will report it.
-        return True
+    return bool(_outline(self).get("gives", "scores") == "scores")
 
 
-def _gives(probabilities: bool) -> Any:
-    def check(self: "Steps") -> bool:
-        return _classifies(self) and (not self.__sklearn_is_fitted__() or self._model.about["probabilities"] == probabilities)
+def _has_probabilities(self: "Steps") -> bool:
+    if self.__sklearn_is_fitted__() and usable():  # Only the data tells whether "lda" alone has them.
+        return bool(self._model.about["probabilities"])
+    return bool(_outline(self).get("probabilities", True))
 
-    return available_if(check)
+
+def _has_decisions(self: "Steps") -> bool:
+    return _classifies(self) and not _outline(self).get("probabilities")
 
 
 _if_classifier: Any = available_if(_classifies)
+
+
+def _seed(random_state: Seed) -> int:
+    if isinstance(random_state, np.random.RandomState | np.random.Generator):
+        return int.from_bytes(random_state.bytes(4), "little")
+    return operator.index(random_state or 0)
 
 
 class Steps(TransformerMixin, BaseEstimator):
@@ -55,6 +71,17 @@ class Steps(TransformerMixin, BaseEstimator):
             tags.estimator_type, tags.classifier_tags, tags.target_tags.required = "classifier", ClassifierTags(), True
         return tags
 
+    def get_metadata_routing(self) -> Any:
+        """Ask for groups in every method if a step recentres, and otherwise in none, unless a request was set."""
+        routing = super().get_metadata_routing()
+        usual = routing.fit.requests.get("groups")
+        if usual is None:
+            usual = _outline(self).get("groups", False)
+        for method in ("fit", "transform", "predict", "predict_proba", "decision_function", "score"):
+            if (request := getattr(routing, method)).requests.get("groups") is None:
+                request.add_request(param="groups", alias=usual)
+        return routing
+
     @property
     def _model(self) -> Model:
         if not self.__sklearn_is_fitted__():
@@ -65,6 +92,10 @@ class Steps(TransformerMixin, BaseEstimator):
         self._fitted = model
         self.steps_: str = model.about["steps"]
         self.parameters_: dict[str, float] = model.about["parameters"] or {}
+        self.n_features_in_: int = model.about["dim"]
+        self.__dict__.pop("feature_names_in_", None)
+        if model.about["columns"]:
+            self.feature_names_in_ = np.array(model.about["columns"], object)
         if classes is not None:
             # scikit-learn wants the classes sorted, and a file may have them in another order.
             self._columns, self._classes = np.argsort(classes), classes
@@ -72,7 +103,7 @@ class Steps(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: ArrayLike | None = None, *, groups: ArrayLike | None = None) -> Any:
         """Learn every step in turn. Then `steps_` is the text with one value for each option."""
-        samples, seed = getattr(self, "samples", "columns"), operator.index(getattr(self, "random_state", 0) or 0)
+        samples, seed = getattr(self, "samples", "columns"), _seed(getattr(self, "random_state", 0))
         self._adopt(*Model.fit(self._text(), X, y, groups, samples, seed))
         return self
 
@@ -91,21 +122,30 @@ class Steps(TransformerMixin, BaseEstimator):
         places = self._model.predict(X, groups)[0]
         return self._classes[places]
 
-    @_gives(probabilities=True)
+    @available_if(_has_probabilities)
     def predict_proba(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
         """Return the probability of each of `classes_`."""
         return self._model.predict(X, groups)[1][:, self._columns]
 
-    @_gives(probabilities=False)
+    @available_if(_has_decisions)
     def decision_function(self, X: Any, *, groups: ArrayLike | None = None) -> Floats:
-        """Return a score for each of `classes_`, or for two classes the lead of the second."""
+        """Return a score for each of `classes_`, or for two classes the lead of the second. An SVM's are those of SVC."""
         scores = self._model.predict(X, groups)[1][:, self._columns]
-        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+        if self._model.about["probabilities"]:
+            scores = np.log(np.maximum(scores, np.finfo(float).tiny))
+        if scores.shape[1] != 2:
+            return scores
+        # One machine scores two classes by its decision value, with opposite signs.
+        return scores[:, 1] if self._model.outline["last"] == "svm" else scores[:, 1] - scores[:, 0]
 
     @_if_classifier
-    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, *, groups: ArrayLike | None = None) -> float:
         """Return the share of the items that are classified rightly."""
-        return float(accuracy_score(y, self.predict(X), sample_weight=sample_weight))
+        predicted = self.predict(X, groups=groups)
+        classes, places = codes(y, "y", len(predicted))
+        if "f" in (classes.dtype.kind, predicted.dtype.kind):  # accuracy_score takes 8.57 as a class only in text.
+            classes, predicted = (labels.astype(str).astype(float).astype(str) for labels in (classes, predicted))
+        return float(accuracy_score(classes[places], predicted, sample_weight=sample_weight))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, which `Pipeline.load`, the spdkit command and Go programs read."""
@@ -120,7 +160,7 @@ class Pipeline(Steps):
     divided by 255. Sets of unlike lengths go in a list.
     """
 
-    def __init__(self, text: str, samples: str = "columns", random_state: int = 0) -> None:
+    def __init__(self, text: str, samples: str = "columns", random_state: Seed = 0) -> None:
         self.text, self.samples, self.random_state = text, samples, random_state
 
     def _text(self) -> str:
