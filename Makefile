@@ -62,14 +62,17 @@ table1: build
 	build/spdkit eval $(ETH80)/eth80.npz --splits $(ETH80)/splits.csv --method all --plot build/table1.png
 
 $(PACKAGING)/bin/auditwheel:
-	micromamba create -y -q -p $(abspath $(PACKAGING)) --override-channels -c conda-forge python=3.12 hatchling auditwheel patchelf \
+	micromamba create -y -q -p $(abspath $(PACKAGING)) --override-channels -c conda-forge python=3.12 hatchling auditwheel patchelf wheel \
 		gcc_impl_$(PLATFORM) sysroot_$(PLATFORM)=2.17
 
 wheel sdist: export PATH := $(abspath $(PACKAGING))/bin:$(PATH)
 
+# That compiler writes its own folder into the library's search path, which patchelf takes out again.
 # auditwheel gives the wheel its manylinux tag, and fails if the library needs a newer glibc.
 wheel: $(PACKAGING)/bin/auditwheel
-	cd python && CC=$(ARCH)-conda-linux-gnu-gcc hatchling build -t wheel --clean -d $(abspath $(PACKAGING))/untagged
+	rm -rf $(PACKAGING)/untagged
+	cd python && CC=$(ARCH)-conda-linux-gnu-gcc hatchling build -t wheel -d $(abspath $(PACKAGING))/untagged
+	cd $(PACKAGING)/untagged && wheel unpack *.whl && patchelf --remove-rpath */spdkit/libspdkit.so && wheel pack */
 	auditwheel repair --plat manylinux_2_17_$(ARCH) --only-plat -w $(DIST) $(PACKAGING)/untagged/*.whl
 
 sdist: $(PACKAGING)/bin/auditwheel
