@@ -132,7 +132,11 @@ func spdkit_describe(state *C.spdkit_call, dst **C.char, id C.spdkit_model) C.in
 func spdkit_predict(state *C.spdkit_call, classes *C.int64_t, scores *C.double, id C.spdkit_model, x *C.items) C.int {
 	return run(state, func(c call) error {
 		m := c.model(id)
-		p, names := must(m.Predict(c, c.data(x, m.Preprocessing()))), m.Classes()
+		data, names := c.data(x, m.Preprocessing()), m.Classes()
+		if scores != nil { // The caller's array takes no memory until it is filled, so it has not been counted.
+			memory.Must("scoring every item for every class", 2, data.Len(), len(names))
+		}
+		p := must(m.Predict(c, data))
 		if scores != nil {
 			table(scores, len(p.Names), len(names)).Copy(p.Scores)
 		}

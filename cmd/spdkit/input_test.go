@@ -157,3 +157,18 @@ func TestNamesCannotCommandATerminal(t *testing.T) {
 		t.Errorf("JSON has %q, and the file %q", got, readText(t, "p.csv"))
 	}
 }
+
+func TestTooManyClassesAreRefused(t *testing.T) {
+	if room, _ := memory.Room(); room > 2e11 {
+		t.Skip("this machine has room for it")
+	}
+	t.Chdir(t.TempDir())
+	const n = 300_000
+	labels := make([]float64, n)
+	for i := range labels {
+		labels[i] = float64(i / 2)
+	}
+	save(t, "many.npz", dataset.Numbers("X", testmat.Normal(testmat.Rand(1), 2*n), n, 2), dataset.Numbers("y", labels, n))
+	refused(t, "150000 classes needs about", "fit many.npz --pipeline logistic -o m.npz")
+	refused(t, "150000 classes needs about", "eval many.npz --method euclid --repeats 1")
+}

@@ -114,7 +114,7 @@ func (a *app) save(path string, arrays ...dataset.Output) error {
 			return err
 		}
 	case a.JSON:
-		if err := memory.Check("printing the result as JSON", 16, first.Len()); err != nil {
+		if err := memory.Check("printing the result as JSON", 28, first.Len()); err != nil {
 			return fmt.Errorf("%w; write it to a file with -o", err)
 		}
 		result.Values = first.Float
