@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/spdkit/spdkit/leml/internal/pairsum"
-	"github.com/spdkit/spdkit/linalg"
 )
 
 // sweep runs the paper's rule, and moves s to its Q after every pass over the pairs.
@@ -14,18 +13,20 @@ import (
 //
 //	α = min(λ, δ·η/(η+1)·(1/D − 1/ξ));  λ −= α;  ξ ← η·ξ/(η + δ·α·ξ);
 //	Q += δ·α/(1 − δ·α·D)·Q·Δ²·Q.
-func (s *search) sweep(ctx context.Context, p *problem, logs linalg.Collection, sweeps int, rng *rand.Rand, observe func(state)) error {
+func (s *search) sweep(ctx context.Context, p *problem, sweeps int, rng *rand.Rand, observe func(state)) error {
+	s.claim()
 	var order []int
 	duals, slacks := make([]float64, len(p.sign)), make([]float64, len(p.sign))
 	for c, sign := range p.sign {
 		if sign != 0 {
-			order, slacks[c] = append(order, c), p.target(c)
+			order, slacks[c] = append(order, c), p.targets[c]
 		}
 	}
-	q, stepper := newSquare(logs.Dim()), pairsum.NewStepper(s.w)
+	q, stepper := s.newSquare(), pairsum.NewStepper(s.w)
 	copy(q.flat, s.ambient(s.q).flat)
-	if s.hasPrior {
-		s.k.InvertLower(s.whiten.Matrix, s.prior.T())
+	var whiten triangle
+	if s.prior != nil {
+		whiten = s.priorRoot.transposed().invertInto(s.k, s.inverse)
 	}
 	for pass := 0; ; pass++ {
 		now, err := s.evaluate(ctx, p)
@@ -40,14 +41,20 @@ func (s *search) sweep(ctx context.Context, p *problem, logs linalg.Collection, 
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			stepper.Step(q.Matrix, logs, pairsum.Pair{I: s.list[c].I, J: s.list[c].J}, func(d float64) float64 {
-				return paperStep(p.eta, p.sign[c], d, &duals[c], &slacks[c])
+			stepper.Step(q.Matrix, s.logs, pairsum.Pair{I: s.list[c].I, J: s.list[c].J}, func(d float64) float64 {
+				// Outside the span Q is rest·I, and Δ² is gap·I.
+				rest, gap := q.rest(), s.gaps[c]
+				beta := paperStep(p.eta, p.sign[c], d+float64(s.outside)*rest*gap, &duals[c], &slacks[c])
+				q.setRest(rest + beta*rest*gap*rest)
+				return beta
 			})
 		}
-		if copy(s.step.flat, q.flat); s.hasPrior {
-			sandwich(s.k, s.step, s.whiten.Lower(), q, s.work)
+		x := q
+		if s.prior != nil {
+			x = s.gradient
+			sandwich(s.k, x, whiten, q, s.work)
 		}
-		if err := s.moveTo(ctx, s.step, p.eta); err != nil {
+		if err := s.moveTo(ctx, x, p.eta); err != nil {
 			return err
 		}
 	}

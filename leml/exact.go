@@ -3,9 +3,6 @@ package leml
 import (
 	"context"
 	"math"
-	"slices"
-
-	"github.com/spdkit/spdkit/internal/mats"
 )
 
 const (
@@ -27,24 +24,36 @@ type search struct {
 	q, root     square
 	dist        []float64
 	regulariser float64
-	gradient    square // R·K·Rᵀ − I
-	whiten      square // R⁻ᵀ
-	step        square
 	weights     []float64
 	directions  []*direction
-	moved       float64 // how far Q has come since the directions were whitened
-	rounding    float64 // the mismatch of fresh distances
-	reached     float64 // the η that Q was last fitted for
+	unused      []*direction // storage for more
+	capacity    int          // the most directions
+	moved       float64      // how far Q has come since the directions were whitened
+	rounding    float64      // the mismatch of fresh distances
+	reached     float64      // the η that Q was last fitted for
 }
 
-func newSearch(s *space) *search {
-	d := s.op.Dim()
-	return &search{space: s, q: identity(d), root: identity(d), dist: slices.Clone(s.start),
-		gradient: newSquare(d), whiten: newSquare(d), step: newSquare(d), weights: make([]float64, len(s.start))}
+// newSearch returns a search at the prior, which is one of so many that are held at once.
+func newSearch(s *space, searches int) *search {
+	x := &search{space: s, q: s.newSquare(), root: s.newSquare(), capacity: directionsFor(s, searches),
+		dist: make([]float64, len(s.start)), weights: make([]float64, len(s.start))}
+	x.reset()
+	return x
+}
+
+// reset takes the search back to the prior.
+func (s *search) reset() {
+	s.forget()
+	clear(s.q.flat)
+	s.q.addIdentity(1)
+	copy(s.root.flat, s.q.flat)
+	copy(s.dist, s.start)
+	s.regulariser, s.moved, s.rounding, s.reached = 0, 0, 0, 0
 }
 
 // moveTo restarts the search from a positive definite q that was fitted for eta.
 func (s *search) moveTo(ctx context.Context, q square, eta float64) error {
+	s.claim()
 	s.reached = eta
 	copy(s.q.flat, q.flat)
 	s.factor()
@@ -70,7 +79,7 @@ func (s *search) evaluate(ctx context.Context, p *problem) (state, error) {
 	mismatch, err := s.scatterSlopes(ctx, p)
 	if err == nil && mismatch > max(1e-12, 100*s.rounding) {
 		// Combinations of near-parallel directions have amplified rounding error.
-		s.directions = nil
+		s.forget()
 		if err = s.sqDists(ctx, s.dist, s.q); err == nil {
 			s.rounding, err = s.scatterSlopes(ctx, p)
 		}
@@ -78,10 +87,10 @@ func (s *search) evaluate(ctx context.Context, p *problem) (state, error) {
 	if err != nil {
 		return state{}, err
 	}
-	mats.AddDiagonal(s.gradient.Matrix, 1)
-	sandwich(s.k, s.gradient, s.root.Upper(), s.gradient, s.work)
+	s.gradient.addIdentity(1)
+	sandwich(s.k, s.gradient, s.root.upper(), s.gradient, s.work)
 	copy(s.work.flat, s.gradient.flat)
-	mats.AddDiagonal(s.gradient.Matrix, -1)
+	s.gradient.addIdentity(-1)
 	loss, active := p.loss(s.dist)
 	return state{s.regulariser + loss, min(divergence(s.k, s.work), s.regulariser+loss), active}, nil
 }
@@ -108,6 +117,7 @@ func (s *search) scatterSlopes(ctx context.Context, p *problem) (float64, error)
 // A large η is approached in stages, as in an interior-point method: from afar, its
 // steps would drive Q against the boundary of the cone, where they become short.
 func (s *search) minimise(ctx context.Context, p *problem, tol float64, limit int, observe func(state)) error {
+	s.claim()
 	stage := *p
 	for stage.eta > max(stageFactor*s.reached, coldWeight/float64(p.count)) {
 		stage.eta /= stageFactor

@@ -8,8 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/memory"
+	"github.com/spdkit/spdkit/leml/internal/span"
 	"github.com/spdkit/spdkit/linalg"
 )
 
@@ -17,6 +20,9 @@ import (
 // to opts.MaxPairs. It needs two classes or more; a class may have a single item.
 // Pairs of identical items are left out. SPD matrices that were never logged give
 // [ErrNotLogged].
+//
+// Logarithms in the low-rank form whose ranks sum to r < d are fitted in their span, as a problem of
+// order r with the same optimum. That needs a prior that is a multiple of I or a [linalg.LowRank].
 //
 // A solver that stops short of opts.Tol is not an error: its Q is a valid metric, and
 // [Metric.Report] says how far from the optimum it may be.
@@ -55,14 +61,15 @@ func fit(ctx context.Context, logs linalg.Collection, list []Pair, labels []int,
 				return err
 			}
 		}
-		if err := checkMemory(logs, opts); err != nil {
-			return err
-		}
-		s, err := newSpace(ctx, w, logs, list, opts.Prior)
+		whole, err := fitFrame(w, logs, list, opts)
 		if err != nil {
 			return err
 		}
-		f := &fitting{search: newSearch(s), opts: opts, rng: rng, problem: s.problem(func(Pair) bool { return true })}
+		s, err := newSpace(ctx, w, whole, list)
+		if err != nil {
+			return err
+		}
+		f := &fitting{search: newSearch(s, 1), opts: opts, rng: rng, problem: s.problem(func(Pair) bool { return true })}
 		if f.problem == nil {
 			return fmt.Errorf("%w: every pair of different classes joins identical items", ErrPairs)
 		}
@@ -70,34 +77,56 @@ func fit(ctx context.Context, logs linalg.Collection, list []Pair, labels []int,
 			return fmt.Errorf("the entries are too large for logarithms: a %w", &linalg.MatrixError{Index: -1, Err: linalg.ErrOverflow})
 		}
 		f.warnOfIdenticalItems()
+		f.show(0.01)
 		if err := f.setParameters(ctx, logs.Len(), labels); err != nil {
 			return err
 		}
-		if err := f.solve(ctx, logs); err != nil {
+		span.Collect(len(f.q.flat)) // the folds
+		if err := f.solve(ctx); err != nil {
 			return err
 		}
-		if m, err = newMetric(w, s.ambient(f.q).sym(), opts.Engine); err != nil {
+		f.directions, f.unused = nil, nil
+		span.Collect(len(f.q.flat))
+		q, err := s.ambientMatrix(f.q)
+		if err != nil {
+			return err
+		}
+		if m, err = newMetric(w, q, opts.Engine); err != nil {
 			return fmt.Errorf("%w: eta %g is too large for these data: the learned matrix is singular to working precision", ErrOption, f.report.Eta)
 		}
 		m.report = f.report
+		f.show(1)
 		return nil
 	})
 	return m, err
 }
 
-// checkMemory refuses a fit whose d×d matrices cannot be held.
-func checkMemory(logs linalg.Collection, opts Options) error {
-	if argument.Len(logs) == 0 {
-		return nil
+// fitFrame returns the frame that a fit works in. It refuses one whose matrices cannot be held.
+func fitFrame(w *linalg.Workspace, logs linalg.Collection, list []Pair, opts Options) (frame, error) {
+	if _, err := indices(list, argument.Len(logs)); err != nil {
+		return frame{}, err
+	}
+	d := logs.Dim()
+	if opts.Prior != nil && opts.Prior.SymmetricDim() != d {
+		panic(mat.ErrShape)
+	}
+	whole := frame{logs: logs, prior: compactPrior(opts.Prior)}
+	r := whole.spanOrder(list)
+	narrow := r < d && (d > compactOrder || spanPays(r, d, 1))
+	if !narrow {
+		r = d
 	}
 	matrices := 25
 	if opts.Eta == 0 || opts.Zeta == 0 {
 		matrices *= quick.parts
 	}
-	if err := memory.Check(fmt.Sprintf("learning a %d×%[1]d metric", logs.Dim()), matrices, logs.Dim(), logs.Dim()); err != nil {
-		return fmt.Errorf("%w; use smaller images or fewer features", err)
+	if err := memory.Check(fmt.Sprintf("learning a metric of order %d", r), matrices, r, r); err != nil {
+		return frame{}, fmt.Errorf("%w; use fewer images, smaller ones or fewer features", err)
 	}
-	return nil
+	if !narrow {
+		return whole, nil
+	}
+	return whole.narrow(w, list)
 }
 
 // fitting is a fit in progress.
@@ -144,7 +173,10 @@ func (f *fitting) setParameters(ctx context.Context, n int, labels []int) error 
 		return err
 	}
 	f.tuning = 0.9
-	t := newTuner(f.space, f.problem, n, labels, f.rng)
+	t, err := newTuner(ctx, f.space, f.problem, n, labels, f.rng)
+	if err != nil {
+		return err
+	}
 	t.progress = func(fraction float64) { f.show(f.tuning * fraction) }
 	compared, err := t.choose(ctx, r.Eta, r.Zeta)
 	if err != nil {
@@ -159,7 +191,7 @@ func (f *fitting) setParameters(ctx context.Context, n int, labels []int) error 
 // farGap is the gap beyond which the cyclic solver, which never closes it, warns.
 const farGap = 0.1
 
-func (f *fitting) solve(ctx context.Context, logs linalg.Collection) (err error) {
+func (f *fitting) solve(ctx context.Context) (err error) {
 	r, start := &f.report, time.Now()
 	observe := func(now state) {
 		if r.Objective, r.Gap, r.Active = now.objective, 0, now.active; now.objective > 0 {
@@ -173,7 +205,7 @@ func (f *fitting) solve(ctx context.Context, logs linalg.Collection) (err error)
 		f.show(f.tuning + (1-f.tuning)*min(fraction, 0.99))
 	}
 	if f.opts.Solver == Cyclic {
-		err = f.sweep(ctx, f.problem, logs, f.opts.Sweeps, f.rng, observe)
+		err = f.sweep(ctx, f.problem, f.opts.Sweeps, f.rng, observe)
 		r.Evaluations = f.opts.Sweeps
 	} else {
 		err = f.minimise(ctx, f.problem, f.opts.Tol, f.opts.MaxEvaluations, observe)
@@ -192,6 +224,5 @@ func (f *fitting) solve(ctx context.Context, logs linalg.Collection) (err error)
 		f.warn("the cyclic solver ended at an objective of %.5g with a relative gap of %.2g, so it is far from the optimum; the exact solver reaches it",
 			r.Objective, r.Gap)
 	}
-	f.show(1)
 	return nil
 }

@@ -26,7 +26,7 @@ func TestExactSolverReachesTheOptimum(t *testing.T) {
 		}{{9, 30, 10, false}, {9, 30, 1e4, true}, {60, 4, 10, false}, {60, 5, 100, true}, {12, 2, 1e-6, false}} {
 			rng := testmat.Rand(uint64(seed))
 			low, labels := sampleLogs(rng, c.n, 3, c.d)
-			dense, prior := densify(low), identity(c.d).sym()
+			dense, prior := densify(low), identity(c.d, 0).sym()
 			opts := Options{Engine: e, Eta: c.eta, Zeta: 0.4, Tol: 1e-12}
 			if c.prior {
 				prior = testmat.SPD(rng, c.d)
@@ -102,7 +102,7 @@ func TestDefaultsLearnAUsefulMetric(t *testing.T) {
 		}
 		return wrong
 	}
-	plain := errorsOf(must(NewMetric(identity(12).sym(), nil)))
+	plain := errorsOf(must(NewMetric(identity(12, 0).sym(), nil)))
 	var shown []int
 	progress := func(done, total int) { shown = append(shown, done-total) }
 	for name, m := range map[string]*Metric{

@@ -105,11 +105,11 @@ func fitMap(ctx context.Context, logs linalg.Collection, terms []term, opts MapO
 				return err
 			}
 		}
-		f, err := newMapObjective(ctx, w, logs, terms, min(cmp.Or(opts.Rank, 80), logs.Dim()))
+		done, total := 0, cmp.Or(opts.MaxIterations, 20)
+		f, lift, err := spanObjective(ctx, w, logs, terms, min(cmp.Or(opts.Rank, 80), logs.Dim()), total)
 		if err != nil {
 			return err
 		}
-		done, total := 0, cmp.Or(opts.MaxIterations, 20)
 		var gradient []float64
 		rows, err := lbfgs.Problem[[]float64]{
 			Value:    func(rows []float64) (value float64) { value, gradient = f.at(ctx, rows); return value },
@@ -127,8 +127,11 @@ func fitMap(ctx context.Context, logs linalg.Collection, terms []term, opts MapO
 				}
 			},
 		}.Minimise(ctx, w.Kernels(), f.start)
-		m = &Map{engine: opts.Engine, rows: mat.NewDense(f.k, f.d, rows)}
-		return err
+		if err != nil {
+			return err
+		}
+		m = &Map{engine: opts.Engine, rows: lift(mat.NewDense(f.k, f.d, rows))}
+		return nil
 	})
 	if err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ func newMapObjective(ctx context.Context, w *linalg.Workspace, logs linalg.Colle
 		f.shift += share * trace / float64(f.d)
 	}
 	// The mean of (T − T̄)² is that of T², less T̄².
-	k, mean, squares, t := w.Kernels(), newSquare(f.d), newSquare(f.d), newSquare(f.d)
+	k, mean, squares, t := w.Kernels(), newSquare(f.d, 0), newSquare(f.d, 0), newSquare(f.d, 0)
 	for _, i := range items {
 		a, s, u := f.parts(i)
 		if err := ctx.Err(); err != nil {
@@ -94,6 +94,12 @@ func newMapObjective(ctx context.Context, w *linalg.Workspace, logs linalg.Colle
 	}
 	k.Mirror(mean.Matrix)
 	k.SymRankK(squares.Matrix, -1, mean.Matrix, 1)
+	// A shift evens out the diagonal, which would otherwise ask for slow care of the digits of tiny eigenvalues.
+	largestDiagonal := 0.0
+	for i := range f.d {
+		largestDiagonal = max(largestDiagonal, squares.Row(i)[i])
+	}
+	squares.addIdentity(largestDiagonal)
 	var vectors mat.Dense
 	if err := w.EigenLargest(make([]float64, rank), &vectors, squares.sym()); err != nil {
 		return nil, fmt.Errorf("the spread of the items: %w", err)

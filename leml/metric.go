@@ -13,23 +13,32 @@ import (
 
 	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
+	"github.com/spdkit/spdkit/internal/memory"
+	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/leml/internal/pairsum"
+	"github.com/spdkit/spdkit/leml/internal/span"
 	"github.com/spdkit/spdkit/linalg"
 )
+
+// compactOrder is the order beyond which a Q in the low-rank form is never expanded.
+var compactOrder = 2048
 
 // Metric is the squared distance tr(Q·(A − B)²) between logarithms A and B. It is
 // immutable and safe for concurrent use.
 type Metric struct {
-	engine *kernels.Engine
-	q      square
-	root   kernels.Matrix
-	report Report
-	frame  func() (*mat.Dense, error) // the Wᵀ of Transform at full rank
+	engine  *kernels.Engine
+	dim     int
+	compact *linalg.LowRank // Q, beyond compactOrder if it has that form
+	q       square          // Q otherwise
+	root    *pairsum.Factors
+	report  Report
+	frame   func() (*mat.Dense, error) // the Wᵀ of Transform at full rank
 }
 
-// NewMetric returns the metric of a positive definite q, which it copies. Its methods
-// run on e, or on the default engine if that is nil.
+// NewMetric returns the metric of a positive definite q. It copies q, unless that is a
+// [*linalg.LowRank] of an order beyond 2,048, which it keeps in that form. Its methods run
+// on e, or on the default engine if that is nil.
 func NewMetric(q mat.Symmetric, e *kernels.Engine) (m *Metric, err error) {
 	err = linalg.With(e, func(w *linalg.Workspace) error {
 		m, err = newMetric(w, q, e)
@@ -39,26 +48,57 @@ func NewMetric(q mat.Symmetric, e *kernels.Engine) (m *Metric, err error) {
 }
 
 func newMetric(w *linalg.Workspace, q mat.Symmetric, e *kernels.Engine) (*Metric, error) {
+	m := &Metric{engine: e, dim: q.SymmetricDim()}
+	if low, ok := q.(*linalg.LowRank); ok {
+		if m.dim > compactOrder {
+			m.compact, m.root = low, pairsum.LowRankFactors(low)
+			if _, err := w.LogDet(low); err != nil {
+				return nil, err
+			}
+			return m, nil
+		}
+		q = pairsum.LowRankFactors(low).Expand(w.Kernels())
+	}
 	root, err := choleskyFactor(w, q)
 	if err != nil {
 		return nil, err
 	}
-	m := &Metric{engine: e, q: newSquare(q.SymmetricDim()), root: root}
+	m.q = newSquare(m.dim, 0)
 	m.q.sym().CopySym(q)
 	w.Kernels().Mirror(m.q.Matrix)
+	m.root = pairsum.CholeskyFactors(root, mats.Trace(m.q.Matrix))
 	m.frame = sync.OnceValues(func() (*mat.Dense, error) { return frameOf(e, m.Q()) })
 	return m, nil
 }
 
-// Q returns a copy of the metric's matrix, with both triangles stored.
-func (m *Metric) Q() *mat.SymDense {
-	d := m.q.order()
-	data := make([]float64, 0, d*d)
-	for i := range d {
-		data = append(data, m.q.Row(i)...)
-	}
-	return mat.NewSymDense(d, data)
+func choleskyFactor(w *linalg.Workspace, a mat.Symmetric) (kernels.Matrix, error) {
+	d := a.SymmetricDim()
+	data := make([]float64, d*d)
+	err := w.Cholesky(mat.NewTriDense(d, mat.Upper, data), a)
+	return kernels.View(d, d, d, data).Upper(), err
 }
+
+// Q returns a copy of the metric's matrix, with both triangles stored. That is d×d numbers even
+// where the metric holds far fewer: see [Metric.Compact].
+func (m *Metric) Q() (q *mat.SymDense) {
+	if m.compact == nil {
+		data := make([]float64, 0, m.dim*m.dim)
+		for i := range m.dim {
+			data = append(data, m.q.Row(i)...)
+		}
+		return mat.NewSymDense(m.dim, data)
+	}
+	_ = linalg.With(m.engine, func(w *linalg.Workspace) error { // The engine has worked before.
+		q = m.root.Expand(w.Kernels())
+		return nil
+	})
+	return q
+}
+
+// Compact returns Q as q·I plus a term of low rank, if the metric holds it so, and otherwise nil.
+// A fit gives that form beyond order 2,048, if the training logarithms are in it and do not
+// span the whole space. [NewMetric] takes it back.
+func (m *Metric) Compact() *linalg.LowRank { return m.compact }
 
 // Report tells how the fit went. It is zero for a metric from NewMetric.
 func (m *Metric) Report() Report {
@@ -70,8 +110,8 @@ func (m *Metric) Report() Report {
 // with runs f on a workspace, once the collections are known to be of Q's order.
 func (m *Metric) with(f func(w *linalg.Workspace) error, all ...linalg.Collection) error {
 	for _, c := range all {
-		if argument.Len(c) > 0 && c.Dim() != m.q.order() {
-			return fmt.Errorf("%w: the matrices are of order %d, and the metric of order %d", ErrDim, c.Dim(), m.q.order())
+		if argument.Len(c) > 0 && c.Dim() != m.dim {
+			return fmt.Errorf("%w: the matrices are of order %d, and the metric of order %d", ErrDim, c.Dim(), m.dim)
 		}
 	}
 	return linalg.With(m.engine, f)
@@ -94,6 +134,9 @@ func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b linalg.Co
 	out := result(dst, a.Len(), b.Len())
 	return m.with(func(w *linalg.Workspace) error {
 		step := max(1, galleryElements/(b.Dim()*(b.Dim()+1)/2))
+		if _, low := a.(linalg.LowRanks); low && m.root.Suit(b) {
+			step = b.Len() // Nothing is packed.
+		}
 		for lo := 0; lo < b.Len(); lo += step {
 			hi, probes := min(lo+step, b.Len()), a
 			if same {
@@ -134,32 +177,73 @@ func (m *Metric) PairSqDistances(ctx context.Context, dst []float64, logs linalg
 		return err
 	}
 	return m.with(func(w *linalg.Workspace) error {
+		q := m.q.Matrix
+		if low, ok := logs.(linalg.LowRanks); ok && m.compact != nil {
+			return m.root.PairSqDistances(ctx, w, dst, low, bare)
+		} else if m.compact != nil {
+			q = kernels.ViewOfSym(m.root.Expand(w.Kernels()))
+		}
 		op, err := pairsum.New(ctx, w, logs, bare)
 		if err != nil {
 			return err
 		}
-		if err := op.SqDistances(ctx, dst, m.q.Matrix); err != nil {
+		if err := op.SqDistances(ctx, dst, q); err != nil {
 			return err
 		}
-		return op.Refine(ctx, dst, m.q.Matrix)
+		return op.Refine(ctx, dst, q)
 	}, logs)
 }
 
 // Map returns the map whose W = V·Λ^¼ holds the rank largest eigenpairs of Q, in
 // descending order, each vector with its largest entry positive. Rank 0 means all.
 //
+// A [Metric.Compact] Q is a multiple of I outside the r vectors of its form, where the training logarithms are
+// too. So its eigenpairs along those vectors come first, and rank 0 means r.
+//
 // Frobenius distances between its results are tr(Q^½·Δ·Q^½·Δ) at full rank, which is
 // the metric's distance only where Q and Δ commute.
 func (m *Metric) Map(rank int) (*Map, error) {
-	d := m.q.order()
+	d := m.dim
 	if rank < 0 || rank > d {
 		return nil, fmt.Errorf("%w: the rank must be from 1 to %d, the order of the matrices, not %d", ErrOption, d, rank)
+	}
+	if m.compact != nil {
+		return m.compactMap(cmp.Or(rank, m.compact.Rank()))
 	}
 	frame, err := m.frame()
 	if err != nil {
 		return nil, err
 	}
 	return &Map{engine: m.engine, rows: frame.Slice(0, cmp.Or(rank, d), 0, d).(*mat.Dense)}, nil
+}
+
+func (m *Metric) compactMap(rank int) (*Map, error) {
+	if err := memory.Check(fmt.Sprintf("a map from order %d to %d", m.dim, rank), rank, m.dim); err != nil {
+		return nil, err
+	}
+	q, weights, vectors := m.compact.Parts()
+	r, rows := len(weights), mat.NewDense(rank, m.dim, nil)
+	order := partition.Range(0, r)
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+	var completed *mat.Dense
+	if rank > r {
+		var err error
+		if _, completed, err = span.Orthonormal(m.engine, linalg.LowRanks{m.compact}, rank-r); err != nil {
+			return nil, err
+		}
+	}
+	for i := range rank {
+		row, value := rows.RawRowView(i), q
+		if i < r {
+			copy(row, vectors.RawRowView(order[i]))
+			value += weights[order[i]]
+		} else {
+			mat.Col(row, i, completed)
+		}
+		largest := slices.MaxFunc(row, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
+		floats.Scale(math.Copysign(math.Sqrt(math.Sqrt(value)), largest), row)
+	}
+	return &Map{engine: m.engine, rows: rows}, nil
 }
 
 // Transform is [Map.Transform] for the metric's Map of the given rank.

@@ -58,7 +58,7 @@ func NewOnline(d int, opts OnlineOptions) (*Online, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &Online{opts: opts, w: w, stepper: pairsum.NewStepper(w), q: identity(d), plain: mat.NewDense(1, 1, nil)}
+	o := &Online{opts: opts, w: w, stepper: pairsum.NewStepper(w), q: identity(d, 0), plain: mat.NewDense(1, 1, nil)}
 	if opts.Prior != nil {
 		if opts.Prior.SymmetricDim() != d {
 			panic(mat.ErrShape)
@@ -67,7 +67,7 @@ func NewOnline(d int, opts OnlineOptions) (*Online, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the prior: %w", err)
 		}
-		o.q = prior.q
+		w.Kernels().Copy(o.q.Matrix, kernels.ViewOfSym(prior.Q()))
 	}
 	return o, nil
 }

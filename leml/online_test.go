@@ -15,7 +15,7 @@ func TestOnlineTakesThePapersStep(t *testing.T) {
 	const d, eta = 30, 3.0
 	low, labels := sampleLogs(testmat.Rand(1), 8, 2, d)
 	for _, logs := range []linalg.Collection{low, densify(low)} {
-		want := mat.DenseCopyOf(identity(d).sym())
+		want := mat.DenseCopyOf(identity(d, 0).sym())
 		typical := traceOfProduct(want, squaredDifference(low[0], low[1]))
 		learner, moved := must(NewOnline(d, OnlineOptions{Eta: eta, Near: 0.8 * typical, Far: 1.2 * typical})), 0
 		for _, p := range allPairs(labels) {

@@ -56,7 +56,8 @@ type Options struct {
 	// Logged vouches that the items are logarithms. It is needed only if all are
 	// positive definite, and do not come as a collection from linalg.Log or spd.Embed.
 	Logged bool
-	// Prior is Q₀, which must be positive definite. Nil is the identity.
+	// Prior is Q₀, which must be positive definite. Nil is the identity. Unless it is a multiple of
+	// that or a *linalg.LowRank, the fit forms d×d matrices.
 	Prior mat.Symmetric
 	// Solver is Exact by default.
 	Solver Solver

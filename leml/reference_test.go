@@ -36,14 +36,14 @@ func TestReferenceValuesOnETH80(t *testing.T) {
 		}
 		all := must(spd.Embed(t.Context(), sets, spd.EmbedOptions{Engine: e, Log: true}))
 		plain := make([]float64, 2)
-		if err := must(NewMetric(identity(401).sym(), e)).PairSqDistances(t.Context(), plain, all, []Pair{{I: 0, J: 1}, {I: 0, J: 10}}); err != nil {
+		if err := must(NewMetric(identity(401, 0).sym(), e)).PairSqDistances(t.Context(), plain, all, []Pair{{I: 0, J: 1}, {I: 0, J: 10}}); err != nil {
 			t.Fatal(err)
 		}
 		check("D(0, 1)", plain[0], 111.4599989, 1e-6)
 		check("D(0, 10)", plain[1], 331.3733369, 1e-6)
 
 		logs, labels := firstGallery(t, all, classes, "data/eth80/splits.csv")
-		p := must(newSpace(t.Context(), must(linalg.NewWorkspace(e)), logs, allPairs(labels), nil)).problem(func(Pair) bool { return true })
+		p := must(newSpace(t.Context(), must(linalg.NewWorkspace(e)), frame{logs: logs}, allPairs(labels))).problem(func(Pair) bool { return true })
 		check("ρ", p.rho, 307.6669254, 1e-6)
 		check("τ", p.tau, 62.7928807, 1e-6)
 		for _, c := range []struct{ eta, zeta, start, optimum, trace, logDet, active float64 }{

@@ -66,21 +66,31 @@ func (m *subspace) derivatives() ([]float64, *mat.SymDense) {
 	gradient, data := slices.Clone(m.linear), make([]float64, n*n)
 	hessian := mat.NewSymDense(n, data)
 	hessian.CopySym(m.quadratic)
-	columns, filled := make([]float64, n*batch), 0
+	// A batch of violated pairs gives a row of rates/D for each direction.
+	var pairs [batch]int
+	var inverses, pulls [batch]float64
+	rows, filled := make([]float64, n*batch), 0
 	flush := func() {
-		m.k.SymRankK(kernels.View(n, n, n, data), m.p.eta, kernels.View(n, filled, batch, columns), 1)
+		for at, c := range pairs[:filled] {
+			inverses[at], pulls[at] = 1/m.dist[c], m.p.eta*(m.dist[c]/m.p.targets[c]-1)
+		}
+		for j, rate := range m.rates {
+			row := rows[j*batch:][:filled]
+			for at, c := range pairs[:filled] {
+				row[at] = rate[c] * inverses[at]
+			}
+			gradient[j] += m.k.Dot(row, pulls[:filled])
+		}
+		m.k.SymRankK(kernels.View(n, n, n, data), m.p.eta, kernels.View(n, filled, batch, rows), 1)
 		filled = 0
 	}
 	for c, d := range m.dist {
-		if !m.p.violated(c, d) {
-			continue
+		// The pair is stored whether or not it counts, which spares a branch that cannot be predicted.
+		pairs[filled] = c
+		if m.p.violated(c, d) {
+			filled++
 		}
-		slope, inverse := m.p.slope(c, d), 1/d
-		for j, rate := range m.rates {
-			gradient[j] += slope * rate[c]
-			columns[j*batch+filled] = rate[c] * inverse
-		}
-		if filled++; filled == batch {
+		if filled == batch {
 			flush()
 		}
 	}
@@ -104,7 +114,7 @@ func lineSearch(p *problem, dist, change []float64, limit float64, smooth func(t
 					return math.Inf(1), math.NaN()
 				}
 				r := x / d
-				slope, curvature = slope+p.eta*(x/p.target(c)-r), curvature+p.eta*r*r
+				slope, curvature = slope+p.eta*(x/p.targets[c]-r), curvature+p.eta*r*r
 			}
 		}
 		return slope, curvature

@@ -99,6 +99,6 @@ func naiveObjective(logs *linalg.Batch, list []Pair, q, prior mat.Symmetric, eta
 		}
 	}
 	ratio.Mul(q, k)
-	ratio.Sub(&ratio, identity(logs.Dim()).sym())
+	ratio.Sub(&ratio, identity(logs.Dim(), 0).sym())
 	return p, mat.Norm(&ratio, 2)
 }

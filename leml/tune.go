@@ -21,6 +21,8 @@ var thorough, quick = effort{parts: 5, steps: 14}, effort{parts: 4, steps: 2}
 const (
 	largeOrder = 100
 	foldTol    = 0.1
+	// foldLifts is about how often a fold is judged.
+	foldLifts = 3
 	// The candidates for η are the powers of ten that make η·pairs run from about
 	// leastWeight, where almost nothing is learned, up to mostWeight. Beyond that the
 	// targets are nearly hard constraints: Q changes little, and is slow to find.
@@ -40,12 +42,13 @@ type fold struct {
 	held    []bool
 	problem *problem
 	search  *search
-	best    square // its Q for the best candidate so far
+	best    square    // its Q for the best candidate so far
+	dist    []float64 // of all the tuner's pairs, under its Q
 }
 
-// tuner chooses η and ζ by cross-validation. The folds share one space, so each
-// gets its held-out distances for nothing, and each starts a candidate from the Q
-// and the directions of the one before.
+// tuner chooses η and ζ by cross-validation. Each fold starts a candidate from the Q and the
+// directions of the one before. A fold works in the span of its own items where that pays. Otherwise
+// it shares the tuner's space, and gets its held-out distances for nothing.
 type tuner struct {
 	*space
 	effort
@@ -60,9 +63,9 @@ type tuner struct {
 
 // newTuner deals the items to the folds in a seeded order, class by class if there
 // are labels.
-func newTuner(s *space, whole *problem, n int, labels []int, rng *rand.Rand) *tuner {
+func newTuner(ctx context.Context, s *space, whole *problem, n int, labels []int, rng *rand.Rand) (*tuner, error) {
 	t := &tuner{space: s, effort: thorough, labelled: labels != nil, whole: whole, risk: math.Inf(1)}
-	if s.op.Dim() >= largeOrder {
+	if s.dim() >= largeOrder {
 		t.effort = quick
 	}
 	order := rng.Perm(n)
@@ -74,11 +77,48 @@ func newTuner(s *space, whole *problem, n int, labels []int, rng *rand.Rand) *tu
 		for at := first; at < n; at += t.parts {
 			held[order[at]] = true
 		}
-		if p := s.problem(func(p Pair) bool { return !held[p.I] && !held[p.J] }); p != nil {
-			t.folds = append(t.folds, &fold{held, p, newSearch(s), newSquare(s.op.Dim())})
+		if err := t.addFold(ctx, held); err != nil {
+			return nil, err
 		}
 	}
-	return t
+	return t, nil
+}
+
+// addFold adds the fold that holds out the given items, if the rest leave something to learn.
+func (t *tuner) addFold(ctx context.Context, held []bool) error {
+	trains := func(p Pair) bool { return !held[p.I] && !held[p.J] }
+	own, list := t.space, slices.DeleteFunc(slices.Clone(t.list), func(p Pair) bool { return !trains(p) })
+	if len(list) > 0 && spanPays(t.spanOrder(list), t.op.Dim(), foldLifts) {
+		inner, err := t.narrow(t.w, list)
+		if err != nil {
+			return err
+		}
+		if own, err = newSpaceOn(ctx, t.w, inner, list, t.bench); err != nil {
+			return err
+		}
+	}
+	if p := own.problem(trains); p != nil {
+		t.folds = append(t.folds, &fold{held: held, problem: p, search: newSearch(own, t.parts), best: own.newSquare(), dist: slices.Clone(t.start)})
+	}
+	return nil
+}
+
+// fit takes a fold some steps toward a candidate, and measures all the pairs under its Q.
+func (t *tuner) fit(ctx context.Context, f *fold, eta, zeta float64) error {
+	if err := f.problem.set(eta, zeta); err != nil {
+		return err
+	}
+	if err := f.search.minimise(ctx, f.problem, foldTol, t.steps, nil); err != nil {
+		return err
+	}
+	if f.search.space == t.space {
+		copy(f.dist, f.search.dist)
+		return nil
+	}
+	q := f.search.ambient(f.search.q)
+	t.claim()
+	lift(t.k, t.gradient, f.search.basis, q, t.work.Matrix)
+	return t.measure(ctx, f.dist, t.gradient)
 }
 
 // usable reports whether every fold and the whole have positive targets at zeta.
@@ -125,7 +165,7 @@ func (t *tuner) choose(ctx context.Context, eta, zeta float64) (compared bool, e
 			}
 		}
 		for _, f := range t.folds {
-			f.search = newSearch(t.space)
+			f.search.reset()
 		}
 		path = etas[1 : len(etas)-2]
 	}
@@ -155,13 +195,11 @@ func (t *tuner) choose(ctx context.Context, eta, zeta float64) (compared bool, e
 // try fits the folds at each η in turn.
 func (t *tuner) try(ctx context.Context, etas []float64, zeta float64) error {
 	for _, eta := range etas {
-		for _, f := range t.folds {
-			if err := f.problem.set(eta, zeta); err != nil {
+		for i, f := range t.folds {
+			if err := t.fit(ctx, f, eta, zeta); err != nil {
 				return err
 			}
-			if err := f.search.minimise(ctx, f.problem, foldTol, t.steps, nil); err != nil {
-				return err
-			}
+			t.progress(min(1, (float64(t.done)+float64(i+1)/float64(len(t.folds)))/float64(t.total)))
 		}
 		t.judge(eta, zeta)
 	}
@@ -177,7 +215,6 @@ func (t *tuner) judge(eta, zeta float64) {
 		}
 	}
 	t.done++
-	t.progress(min(1, float64(t.done)/float64(t.total)))
 }
 
 // heldOutRisk estimates the error of the folds' present metrics on what they hold
@@ -209,9 +246,9 @@ func (t *tuner) neighbourMargins(margins []float64, f *fold) []float64 {
 			item = &items[p.I]
 		}
 		if p.Same {
-			item.same = min(item.same, f.search.dist[c])
+			item.same = min(item.same, f.dist[c])
 		} else {
-			item.other = min(item.other, f.search.dist[c])
+			item.other = min(item.other, f.dist[c])
 		}
 	}
 	for _, item := range items {
@@ -232,9 +269,9 @@ func (t *tuner) pairMargins(margins []float64, f *fold) []float64 {
 		switch {
 		case !f.held[p.I] && !f.held[p.J] || t.start[c] == 0:
 		case p.Same:
-			same = append(same, math.Log(f.search.dist[c]))
+			same = append(same, math.Log(f.dist[c]))
 		default:
-			other = append(other, math.Log(f.search.dist[c]))
+			other = append(other, math.Log(f.dist[c]))
 		}
 	}
 	longer := max(len(same), len(other))

@@ -136,13 +136,50 @@ func TestOperatorMatchesNaiveSums(t *testing.T) {
 	})
 }
 
+// Later items use ever fewer columns, as in the coordinates of their span.
+func TestOperatorOnAStaircase(t *testing.T) {
+	const n, d = 20, 67
+	rng := testmat.Rand(4)
+	items := make(linalg.LowRanks, n)
+	var list []Pair
+	for i := range items {
+		basis, width := mat.NewDense(3, d, nil), 3*(n-i)
+		basis.Slice(0, 3, 0, width).(*mat.Dense).Copy(testmat.Orthonormal(rng, 3, width))
+		items[i] = must(linalg.NewLowRank(rng.NormFloat64(), testmat.Normal(rng, 3), basis))
+		for j := range i {
+			if rng.IntN(5) > 0 {
+				list = append(list, Pair{i, j})
+			}
+		}
+	}
+	q, weights := mat.DenseCopyOf(testmat.SPD(rng, d)), testmat.Normal(rng, len(list))
+	wantDist, want := make([]float64, len(list)), mat.NewDense(d, d, nil)
+	for at, p := range list {
+		term := squareOf(items[p.I], items[p.J])
+		term.Scale(weights[at], term)
+		want.Add(want, term)
+		wantDist[at] = naiveDistance(q, items[p.I], items[p.J])
+	}
+	everywhere(t, func(t *testing.T, w *linalg.Workspace) {
+		op, got, scatter := must(newOperator(t.Context(), w, items, list, newGraph(n, list), true)), make([]float64, len(list)), mat.NewDense(d, d, nil)
+		for range 2 {
+			if err := errors.Join(op.SqDistances(t.Context(), got, kernels.ViewOf(q)), op.Scatter(t.Context(), kernels.ViewOf(scatter), weights)); err != nil {
+				t.Fatal(err)
+			}
+			if off := testmat.RelativeError(scatter, want); !slices.EqualFunc(got, wantDist, near) || !(off < 1e-12) {
+				t.Fatalf("the scatter is off by %g, and the distances are %v, want %v", off, got, wantDist)
+			}
+		}
+	})
+}
+
 func TestGalleryMatchesNaiveDistances(t *testing.T) {
 	const n, d = 9, 13
 	rng := testmat.Rand(2)
 	items, q := sampleItems(rng, n, d), testmat.SPD(rng, d)
 	var factor mat.Cholesky
 	factor.Factorize(q)
-	root := kernels.ViewOf(mat.DenseCopyOf(factor.RawU()))
+	root := CholeskyFactors(kernels.ViewOf(mat.DenseCopyOf(factor.RawU())).Upper(), mat.Trace(q))
 	everywhere(t, func(t *testing.T, w *linalg.Workspace) {
 		forms := []linalg.Collection{items, must(w.Dense(t.Context(), items))}
 		for _, gallery := range forms {
@@ -229,8 +266,8 @@ func TestBadItemsAndCancellation(t *testing.T) {
 	batch.At(2).SetSym(0, 1, math.NaN())
 	eye := kernels.View(2, 2, 2, []float64{1, 0, 0, 1})
 	_, listed := New(t.Context(), w, batch, list)
-	_, gallery := NewGallery(t.Context(), w, eye, eye, batch)
-	probes := must(NewGallery(t.Context(), w, eye, eye, batch.Slice(0, 2))).SqDistances(t.Context(), w, kernels.ViewOf(mat.NewDense(3, 2, nil)), batch)
+	_, gallery := NewGallery(t.Context(), w, eye, CholeskyFactors(eye.Upper(), 2), batch)
+	probes := must(NewGallery(t.Context(), w, eye, CholeskyFactors(eye.Upper(), 2), batch.Slice(0, 2))).SqDistances(t.Context(), w, kernels.ViewOf(mat.NewDense(3, 2, nil)), batch)
 	for _, err := range []error{listed, gallery, probes} {
 		if want := "matrix 2 has a NaN or infinite entry"; fmt.Sprint(err) != want {
 			t.Errorf("got %v, want %s", err, want)
