@@ -13,8 +13,9 @@ import (
 )
 
 // Classifier labels a probe as its nearest neighbour in a gallery, under a Metric.
-// It holds d(d+1)/2 numbers for each gallery item, and a probe costs one pass over
-// them. It is immutable and safe for concurrent use.
+// It holds d(d+1)/2 numbers for each gallery item, and a probe costs one pass over them. Items in
+// the low-rank form are left in it where that is quicker, and always beyond order 2,048. It is
+// immutable and safe for concurrent use.
 type Classifier struct {
 	metric  *Metric
 	gallery *pairsum.Gallery
@@ -34,7 +35,7 @@ func NewClassifier(ctx context.Context, m *Metric, gallery linalg.Collection, la
 	c := &Classifier{metric: m, size: len(labels)}
 	c.rule, _ = neighbors.New(labels, 1)
 	err := m.with(func(w *linalg.Workspace) (err error) {
-		c.gallery, err = pairsum.NewGallery(ctx, w, m.q.Matrix, m.root, gallery)
+		c.gallery, err = pairsum.NewGallery(ctx, w, m.root, gallery)
 		return err
 	}, gallery)
 	if err != nil {

@@ -66,7 +66,7 @@ func newMetric(w *linalg.Workspace, q mat.Symmetric, e *kernels.Engine) (*Metric
 	m.q = newSquare(m.dim, 0)
 	m.q.sym().CopySym(q)
 	w.Kernels().Mirror(m.q.Matrix)
-	m.root = pairsum.CholeskyFactors(root, mats.Trace(m.q.Matrix))
+	m.root = pairsum.CholeskyFactors(m.q.Matrix, root)
 	m.frame = sync.OnceValues(func() (*mat.Dense, error) { return frameOf(e, m.Q()) })
 	return m, nil
 }
@@ -142,7 +142,7 @@ func (m *Metric) SqDistances(ctx context.Context, dst *mat.Dense, a, b linalg.Co
 			if same {
 				probes = a.Range(0, hi)
 			}
-			g, err := pairsum.NewGallery(ctx, w, m.q.Matrix, m.root, b.Range(lo, hi))
+			g, err := pairsum.NewGallery(ctx, w, m.root, b.Range(lo, hi))
 			if err != nil {
 				return fromSpan(err, lo)
 			}

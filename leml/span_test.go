@@ -7,10 +7,12 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/memory"
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/kernels"
@@ -238,5 +240,20 @@ func TestNothingOfTheFullOrderIsFormed(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	if used := after.TotalAlloc - before.TotalAlloc; used > 8*d*d/4 {
 		t.Errorf("%d MB were allocated", used>>20)
+	}
+}
+
+func TestASpanTooLargeToHoldIsRefused(t *testing.T) {
+	if room, _ := memory.Room(); room > 1e12 {
+		t.Skip("this machine has room for it")
+	}
+	two, _ := sampleLogs(testmat.Rand(7), 2, 2, 200_000)
+	pairs := make([]Pair, 25_000)
+	for c := range pairs {
+		pairs[c] = Pair{I: 2 * c, J: 2*c + 1}
+	}
+	_, err := FitPairs(t.Context(), slices.Repeat(two, len(pairs)), pairs, Options{})
+	if _, ok := errors.AsType[*memory.Error](err); !ok || !strings.Contains(err.Error(), "order 100000") {
+		t.Errorf("got %v", err)
 	}
 }

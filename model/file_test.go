@@ -143,7 +143,7 @@ func TestDamagedFiles(t *testing.T) {
 func TestNewerVersion(t *testing.T) {
 	file := rewrite(t, fixture(t, "leml_spd"), func(name string, a *array.Array) bool {
 		if name == "meta" {
-			a.Text[0] = `{"method": {}, "format_version": 3}`
+			a.Text[0] = `{"method": {}, "format_version": 4}`
 		}
 		return true
 	})

@@ -79,7 +79,7 @@ func fit(ctx context.Context, data Data, pairs []Pair, labels []int, opts Option
 	if err != nil {
 		return nil, err
 	}
-	about := meta{Version: formatVersion, Method: cmp.Or(opts.Pipeline, opts.Method, presets[0].name), Kind: shape.Kind, Dim: shape.Dim,
+	about := meta{Method: cmp.Or(opts.Pipeline, opts.Method, presets[0].name), Kind: shape.Kind, Dim: shape.Dim,
 		Columns: slices.Clone(opts.Columns), Preprocessing: opts.Preprocessing, Classes: []string{}, Labels: []int{}} // Never null in the file.
 	if opts.Steps != nil {
 		about.Method = steps.String()

@@ -13,7 +13,9 @@ import (
 	"github.com/spdkit/spdkit/internal/format/npy"
 )
 
-const formatVersion = 2
+// formatVersion is the newest. It adds only LEML's compact Q to the one before, which every other file
+// has, so that older releases still read those.
+const formatVersion, usualVersion = 3, 2
 
 // meta is the JSON in a file. docs/models.md describes it and the arrays.
 type meta struct {
@@ -38,11 +40,16 @@ func (m *Model) Save(ctx context.Context, path string) error {
 
 // Write writes what Save puts in a file.
 func (m *Model) Write(dst io.Writer) error {
-	text, err := json.Marshal(m.about)
+	arrays, err := m.fitted.Arrays()
 	if err != nil {
 		return err
 	}
-	arrays, err := m.fitted.Arrays()
+	about := m.about
+	about.Version = usualVersion
+	if _, compact := arrays["Q_scalars"]; compact {
+		about.Version = formatVersion
+	}
+	text, err := json.Marshal(about)
 	if err != nil {
 		return err
 	}

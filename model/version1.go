@@ -53,7 +53,7 @@ func migrate(ctx context.Context, about *meta, text []byte, arrays map[string]pi
 	}
 	joined, badSteps := pipeline.New(steps...)
 	if err = cmp.Or(err, badSteps); err == nil {
-		about.Version, about.Steps = formatVersion, joined.String()
+		about.Steps = joined.String()
 	}
 	return err
 }

@@ -252,8 +252,13 @@ func (a *Archive) Matrices(name string, c *linalg.Collection, n, d int) {
 	var scalars, weights, bases []float64
 	var ranks []int
 	for _, m := range low {
-		scalar, s, basis := m.Parts()
+		scalar, s, _ := m.Parts()
 		scalars, ranks, weights = append(scalars, scalar), append(ranks, len(s)), append(weights, s...)
+	}
+	memory.Must("saving the matrices", len(weights), d)
+	bases = make([]float64, 0, len(weights)*d)
+	for _, m := range low {
+		_, s, basis := m.Parts()
 		for k := range s {
 			bases = append(bases, basis.RawRowView(k)...)
 		}

@@ -35,12 +35,12 @@ func (l *LEML) Declare(Kind) Declaration {
 			Number(&l.Tol, "tol", 1e-4, "the relative duality gap at which the exact solver stops", "between 0 and 1", func(v float64) bool { return v > 0 && v < 1 }),
 			Choice(&l.Solver, "solver", "the cyclic one is the paper's rule", leml.Exact, leml.Cyclic),
 			Count(&l.Sweeps, "sweeps", 10, "of the cyclic solver"),
-			Count(&l.Rank, "rank", 0, "the order of the mapped matrices; their own by default"),
+			Count(&l.Rank, "rank", 0, "the order of the mapped matrices; by default their own or, beyond 2048, that of the training span"),
 		},
 		New: func(s Setting) Learner { return &lemlMetric{Setting: s, LEML: l} },
 		// The map is saved, since Q has repeated eigenvalues and another machine may choose other eigenvectors.
 		mapping: &Declaration{Name: "map", To: SPD, Learns: FromItems, Traits: GivesLogs, New: func(s Setting) Learner {
-			return &metricMap{learnedMap{Setting: s, rank: cmp.Or(l.Rank, s.In.Dim)}}
+			return &metricMap{learnedMap{Setting: s, rank: s.In.space.(*lemlMetric).mappedOrder()}}
 		}},
 	}
 }
@@ -76,17 +76,38 @@ func (s *lemlMetric) Fit(ctx context.Context, x Items, t *Training) (err error) 
 	return nil
 }
 
+// Arrays moves Q in the form that the metric holds it in.
 func (s *lemlMetric) Arrays(a *Archive) {
-	var q *mat.SymDense
-	var err error
-	if !a.Loading() {
-		q = s.fitted.Q()
+	var q mat.Symmetric
+	if a.has("Q_scalars", !a.Loading() && s.fitted.Compact() != nil) {
+		var compact linalg.Collection
+		if !a.Loading() {
+			compact = linalg.LowRanks{s.fitted.Compact()}
+		}
+		a.Matrices("Q", &compact, 1, s.In.Dim)
+		q = compact.Matrix(0)
+	} else {
+		var dense *mat.SymDense
+		if !a.Loading() {
+			dense = s.fitted.Q()
+		}
+		a.Symmetric("Q", &dense, s.In.Dim)
+		q = dense
 	}
-	if a.Symmetric("Q", &q, s.In.Dim); a.Loading() {
+	if a.Loading() {
 		a.Require(s.Rank <= s.In.Dim, "it gives %d for rank, which can be at most %d", s.Rank, s.In.Dim)
+		var err error
 		s.fitted, err = leml.NewMetric(q, s.Engine)
 		a.check("Q", err)
 	}
+}
+
+// mappedOrder returns the order of the matrices that the step's map gives.
+func (s *lemlMetric) mappedOrder() int {
+	if compact := s.fitted.Compact(); compact != nil {
+		return cmp.Or(s.Rank, compact.Rank())
+	}
+	return cmp.Or(s.Rank, s.In.Dim)
 }
 
 func (s *lemlMetric) Transform(_ context.Context, x Items) (Items, error) { return x, nil }

@@ -132,8 +132,10 @@ func TestWorkThatCannotFitIsRefused(t *testing.T) {
 		t.Skip("this machine has room for it")
 	}
 	t.Chdir(t.TempDir())
-	save(t, "wide.npz", dataset.Numbers("X", testmat.Normal(testmat.Rand(1), 4*2*128*128), 4, 2, 128, 128), dataset.Strings("y", []string{"a", "a", "b", "b"}))
-	refused(t, "16385×16385 metric needs about", "fit wide.npz -o m.npz")
+	pixels := testmat.Normal(testmat.Rand(1), 120*2*128*128)
+	save(t, "wide.npz", dataset.Numbers("X", pixels, 120, 2, 128, 128), dataset.Strings("y", slices.Repeat([]string{"a", "b"}, 60)))
+	// Without a ridge there is no low-rank form.
+	refused(t, "16384×16384 matrices needs about", "fit wide.npz --pipeline cov(estimator=sample)|knn(metric=euclid) -o m.npz")
 }
 
 func TestNamesCannotCommandATerminal(t *testing.T) {

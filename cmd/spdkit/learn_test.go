@@ -13,7 +13,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/experiment"
+	"github.com/spdkit/spdkit/internal/testmat"
 	"github.com/spdkit/spdkit/model"
 )
 
@@ -169,5 +171,18 @@ func TestLearningHelpsInTheDemo(t *testing.T) {
 	r := decoded[scores](t, "demo").Results
 	if !(r[0].Accuracy <= 90) || !(r[1].Accuracy >= r[0].Accuracy+5) {
 		t.Errorf("%v without learning, %v with", r[0].Accuracy, r[1].Accuracy)
+	}
+}
+
+func TestLEMLAtFullResolution(t *testing.T) {
+	t.Chdir(t.TempDir())
+	pixels := testmat.Normal(testmat.Rand(1), 4*2*128*128)
+	save(t, "wide.npz", dataset.Numbers("X", pixels, 4, 2, 128, 128), dataset.Strings("y", []string{"a", "a", "b", "b"}))
+	// Each set spans its two images and the embedding's extra coordinate.
+	for method, order := range map[string]int{"leml": 12, "leml-map --rank 5": 5} {
+		decoded[map[string]any](t, "fit wide.npz -o m.npz --method "+method)
+		if got := decoded[written](t, "transform m.npz wide.npz").Shape; !slices.Equal(got, []int{4, order, order}) {
+			t.Errorf("%s transforms to the shape %v", method, got)
+		}
 	}
 }

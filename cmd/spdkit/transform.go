@@ -15,7 +15,7 @@ import (
 type transformCmd struct {
 	Model string `arg:"" help:"A model saved by fit."`
 	Data  string `arg:"" help:"Items like those that it was fitted to."`
-	Rank  *int   `placeholder:"K" help:"LEML: map to K×K matrices. The default is the rank of the fit, or else their own size."`
+	Rank  *int   `placeholder:"K" help:"LEML: map to K×K matrices. The default is the rank of the fit, or else their own size; beyond 2048, that of the training span."`
 	Log   bool   `help:"LEML: write the logarithms of the mapped matrices."`
 	outputFlag
 	groupsFlag
@@ -38,11 +38,6 @@ func (c *transformCmd) Run(a *app) error {
 	d, err := a.loadFor(m, c.Data, c.dataFlags, c.with(c.labelOptions(a)))
 	if err != nil {
 		return err
-	}
-	if side := min(cmp.Or(valueOf(c.Rank), d.Dim), d.Dim); d.Kind == dataset.Sets && m.Has(pipeline.GivesLogs) {
-		if err := fits(d.N, side, side); err != nil {
-			return err
-		}
 	}
 	if !m.Has(pipeline.GivesLogs) {
 		a.ignore("only LEML maps to matrices", "log")
@@ -69,7 +64,7 @@ func (c *transformCmd) Run(a *app) error {
 			results, n, shape = flat(mapped.Vectors), raw.Rows, []int{raw.Cols}
 		}
 		if first == 0 {
-			if err := memory.Check("holding the result", d.N, len(results)/n); err != nil {
+			if err := cmp.Or(fits(append([]int{d.N}, shape...)...), memory.Check("holding the result", d.N, len(results)/n)); err != nil {
 				return err
 			}
 			values = slices.Grow(results, len(results)/n*(d.N-n))

@@ -21,12 +21,13 @@ type Factors struct {
 	rows     kernels.Matrix // B
 	trace    float64
 	cholesky bool
+	dense    kernels.Matrix // Q itself, if B is its Cholesky factor
 }
 
-// CholeskyFactors returns those of Q = Rᵀ·R, given the Upper view R and tr Q.
-func CholeskyFactors(root kernels.Matrix, trace float64) *Factors {
+// CholeskyFactors returns those of Q = Rᵀ·R, given both triangles of Q and the Upper view R. It keeps them.
+func CholeskyFactors(q, root kernels.Matrix) *Factors {
 	d, _ := root.Dims()
-	return &Factors{weights: slices.Repeat([]float64{1}, d), rows: root, trace: trace, cholesky: true}
+	return &Factors{weights: slices.Repeat([]float64{1}, d), rows: root, trace: mats.Trace(q), cholesky: true, dense: q}
 }
 
 // LowRankFactors returns those of q.

@@ -12,7 +12,6 @@ import (
 
 // Gallery is items that are prepared for their distances to many probes. It is safe for concurrent use.
 type Gallery struct {
-	q      kernels.Matrix
 	root   *Factors
 	items  linalg.Collection
 	images []image // if the factors suit the items
@@ -21,10 +20,9 @@ type Gallery struct {
 	packed *packedGallery // otherwise, and from the first dense probe on
 }
 
-// NewGallery prepares items for the Q with the given factors. q is Q itself, and is read only if
-// they are Cholesky's. It keeps all three.
-func NewGallery(ctx context.Context, w *linalg.Workspace, q kernels.Matrix, root *Factors, items linalg.Collection) (g *Gallery, err error) {
-	g = &Gallery{q: q, root: root, items: items}
+// NewGallery prepares items for the Q with the given factors, and keeps both.
+func NewGallery(ctx context.Context, w *linalg.Workspace, root *Factors, items linalg.Collection) (g *Gallery, err error) {
+	g = &Gallery{root: root, items: items}
 	if root.Suit(items) {
 		g.images, err = root.imagesOf(ctx, w, items.(linalg.LowRanks))
 	} else {
@@ -39,7 +37,7 @@ func (g *Gallery) pack(ctx context.Context, w *linalg.Workspace) (*packedGallery
 	if g.packed != nil {
 		return g.packed, nil
 	}
-	q, root, d := g.q, g.root.rows, g.items.Dim()
+	q, root, d := g.root.dense, g.root.rows, g.items.Dim()
 	if err := memory.Check(fmt.Sprintf("a gallery for dense matrices of order %d", d), g.items.Len()/2+4, d, d); err != nil {
 		return nil, err
 	}

@@ -179,11 +179,11 @@ func TestGalleryMatchesNaiveDistances(t *testing.T) {
 	items, q := sampleItems(rng, n, d), testmat.SPD(rng, d)
 	var factor mat.Cholesky
 	factor.Factorize(q)
-	root := CholeskyFactors(kernels.ViewOf(mat.DenseCopyOf(factor.RawU())).Upper(), mat.Trace(q))
+	root := CholeskyFactors(kernels.ViewOf(mat.DenseCopyOf(q)), kernels.ViewOf(mat.DenseCopyOf(factor.RawU())).Upper())
 	everywhere(t, func(t *testing.T, w *linalg.Workspace) {
 		forms := []linalg.Collection{items, must(w.Dense(t.Context(), items))}
 		for _, gallery := range forms {
-			g := must(NewGallery(t.Context(), w, kernels.ViewOf(mat.DenseCopyOf(q)), root, gallery))
+			g := must(NewGallery(t.Context(), w, root, gallery))
 			for _, probes := range forms {
 				for _, picked := range [][]int{{1}, {0, 1, 2, 3, 4, 5}} {
 					got := mat.NewDense(len(picked), n, nil)
@@ -266,8 +266,8 @@ func TestBadItemsAndCancellation(t *testing.T) {
 	batch.At(2).SetSym(0, 1, math.NaN())
 	eye := kernels.View(2, 2, 2, []float64{1, 0, 0, 1})
 	_, listed := New(t.Context(), w, batch, list)
-	_, gallery := NewGallery(t.Context(), w, eye, CholeskyFactors(eye.Upper(), 2), batch)
-	probes := must(NewGallery(t.Context(), w, eye, CholeskyFactors(eye.Upper(), 2), batch.Slice(0, 2))).SqDistances(t.Context(), w, kernels.ViewOf(mat.NewDense(3, 2, nil)), batch)
+	_, gallery := NewGallery(t.Context(), w, CholeskyFactors(eye, eye.Upper()), batch)
+	probes := must(NewGallery(t.Context(), w, CholeskyFactors(eye, eye.Upper()), batch.Slice(0, 2))).SqDistances(t.Context(), w, kernels.ViewOf(mat.NewDense(3, 2, nil)), batch)
 	for _, err := range []error{listed, gallery, probes} {
 		if want := "matrix 2 has a NaN or infinite entry"; fmt.Sprint(err) != want {
 			t.Errorf("got %v, want %s", err, want)
