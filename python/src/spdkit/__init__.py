@@ -23,6 +23,7 @@ from ._geometry import (
 )
 from ._library import InputError, get_num_threads, set_num_threads
 from ._model import steps
+from ._patch import patch_pyriemann, unpatch_pyriemann
 
 if TYPE_CHECKING:
     from ._named import CSP, LEML, MDM, Covariances, ERPCovariances, FgMDM, TangentSpace, XdawnCovariances
@@ -34,6 +35,7 @@ __all__ = [
     "pairwise_distance", "powm", "set_num_threads", "sqrtm", "steps", "tangent_space", "untangent_space",
     "cholesky", "clamp_eigenvalues", "congruence", "correlate", "derivative", "distance_gradients", "frechet_distance", "logdet",
     "mahalanobis", "means", "pseudo_powm", "solve",
+    "patch_pyriemann", "unpatch_pyriemann",
 ]  # fmt: skip
 
 
