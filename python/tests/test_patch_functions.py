@@ -142,7 +142,7 @@ def test_means(metric, d):
         yield call(mean, "gmean", x, *power, metric=metric)
     w = np.arange(5.0)
     for x in (X, X.astype("f4"), spd(2, 5, d)):
-        for weights in (w, w.astype("f4"), [1, 2, 3, 4, 5], w > 1, w - 0.5, w * 0, w[:3], w[:, None]):
+        for weights in (w, w.astype("f4"), [1, 2, 3, 4, 5], w > 1, w - 0.5, w * 0, w[:3], w[:, None], np.stack([w, w])):
             yield call(mean, "gmean", x, *power, metric=metric, sample_weight=weights)
     for options in ({"init": X[0]}, {"init": X}, {"maxiter": 0}, {"maxiter": 2}, {"tol": 0.1}, {"unknown": 1}):
         yield call(mean, "gmean", X, *power, metric=metric, **options)

@@ -94,7 +94,7 @@ def _pairwise_distance(X: Any, Y: Any = None, metric: Any = "riemann", squared: 
 
 def _mean(X: Any, metric: str, weights: Any, weighs_always: bool) -> Any:
     """Where pyRiemann always weighs, its default weights are float64, and so is the mean."""
-    if not is_floats(X) or not (weights is None or type(weights) in (*_ARRAYS, list, tuple)):
+    if not is_floats(X) or not (weights is None or (type(weights) in (*_ARRAYS, list, tuple) and np.ndim(weights) == 1)):
         return None
     mean = _geometry.mean(X, metric, weights)
     if X.itemsize == 8 or (weights is None and weighs_always):
