@@ -15,6 +15,9 @@
 // Q₀, a same-class pair wants D ≤ ξ = ρ − ζ·τ and any other D ≥ ξ = ρ + ζ·τ.
 // h(r) is 0 where the pair has what it wants, and r − log r − 1 elsewhere.
 //
+// Logarithms in the low-rank form are multiples of I outside the span of their bases, and so is Q. A fit
+// works in that span where it is smaller, so that its cost follows the data and not their order.
+//
 // A destination or prior of the wrong shape panics, and bad data is an error. Inputs
 // are never modified.
 package leml

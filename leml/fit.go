@@ -172,10 +172,13 @@ func (f *fitting) setParameters(ctx context.Context, n int, labels []int) error 
 	if err := f.problem.set(r.Eta, r.Zeta); err != nil || r.Eta > 0 && r.Zeta > 0 {
 		return err
 	}
-	f.tuning = 0.9
 	t, err := newTuner(ctx, f.space, f.problem, n, labels, f.rng)
 	if err != nil {
 		return err
+	}
+	f.tuning = 0.65
+	if t.effort == quick {
+		f.tuning = 0.35
 	}
 	t.progress = func(fraction float64) { f.show(f.tuning * fraction) }
 	compared, err := t.choose(ctx, r.Eta, r.Zeta)
@@ -198,7 +201,8 @@ func (f *fitting) solve(ctx context.Context) (err error) {
 			r.Gap = now.gap / now.objective
 		}
 		r.History = append(r.History, Step{time.Since(start).Seconds(), r.Objective, r.Gap})
-		fraction := math.Log(r.Gap) / math.Log(f.opts.Tol)
+		// The gap may stay at 1 for many evaluations, so their count moves the bar too.
+		fraction := max(math.Log(r.Gap)/math.Log(f.opts.Tol), float64(len(r.History))/float64(len(r.History)+25))
 		if f.opts.Solver == Cyclic {
 			fraction = float64(len(r.History)-1) / float64(f.opts.Sweeps)
 		}
