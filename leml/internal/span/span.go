@@ -7,7 +7,7 @@ package span
 
 import (
 	"fmt"
-	"runtime"
+	"runtime/debug"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -127,10 +127,10 @@ func unstack(k *kernels.Workspace, items linalg.LowRanks, triangle kernels.Matri
 	return inside, nil
 }
 
-// Collect runs the garbage collector after a stage that has dropped arrays of so many numbers, if they
-// are large. Left to itself, Go would let the next stage double the heap before it reused them.
+// Collect gives back the memory of a stage that has dropped arrays of so many numbers, if they are large.
+// Left to itself, Go would keep it while the next stage took more, in pieces of other sizes.
 func Collect(numbers int) {
 	if numbers >= 1<<21 {
-		runtime.GC()
+		debug.FreeOSMemory()
 	}
 }
