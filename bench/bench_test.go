@@ -93,10 +93,10 @@ func BenchmarkAwkward(b *testing.B) {
 	}
 }
 
-// BenchmarkSweep runs every function and metric at orders from 2 to 2000.
+// BenchmarkSweep runs every function and metric at orders from 2 to 2000, and on every family of matrices.
 func BenchmarkSweep(b *testing.B) {
 	for _, n := range work.Orders {
-		for _, row := range work.Sweep(n) {
+		for _, row := range work.Sweep(n, *eth80) {
 			benchmark(b, row)
 		}
 	}

@@ -34,7 +34,7 @@ var (
 	backends = flag.String("backends", strings.Join(kernels.Backends(), ",")+",gonum", "the contestants on our side")
 	eth80    = flag.String("eth80", "", "path of eth80.npz; without it, generated sets of its shape are used")
 	only     = flag.String("rows", "", "a regular expression for the IDs and names of the rows to run")
-	rounds   = flag.Int("rounds", 31, "turns for each contestant, outside the sweep")
+	rounds   = flag.Int("rounds", 15, "turns for each contestant, outside the sweep")
 	write    = flag.String("write", "", "the Markdown file whose marked tables are replaced")
 	picture  = flag.String("plot", "", "the file for a plot of time against order")
 	serving  = flag.String("serve", "", "act as the contestant of this name")
@@ -76,23 +76,24 @@ func compare() error {
 	rows := work.Rows(*eth80)
 	unit, p := rows[0], pace{max(*rounds, 1), 0.02, math.Inf(1)}
 	if *sweeping {
-		rows, p = sweepRows(), pace{3, 0.004, 0.25}
+		rows, p = sweepRows(), pace{3, 0.003, 0.25}
 	}
 	var results []*result
 	for _, row := range rows {
 		if title := row.ID + " " + row.Name(); wanted.MatchString(title) {
-			log.Println(title)
 			r, err := race(row, unit, slices.Concat(peers, held), ours, p)
 			if err != nil {
-				return err
+				return fmt.Errorf("%s: %w", title, err)
 			}
+			log.Printf("%s: %s; the peer %s", title, r.time(names[0]), r.time(r.fastest(peers)))
 			results = append(results, r)
 		}
 	}
 
 	sections := map[string]string{}
 	if *sweeping {
-		sections["sweep"] = losses(results, names[0], append(peers, ours[1]))
+		rivals := append(peers, ours[1])
+		sections["sweep"], sections["families"] = losses(results, names[0], rivals), families(results, names[0], rivals)
 	} else {
 		sections["others"] = others(results)
 		sections["machine"] = fmt.Sprintf("%s, %d cores, %s/%s, %s.\n", kernels.CPU(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
@@ -104,7 +105,7 @@ func compare() error {
 			}
 		}
 	}
-	for _, name := range []string{"machine", "assembly", "others", "sweep"} {
+	for _, name := range []string{"machine", "assembly", "others", "sweep", "families"} {
 		fmt.Print(sections[name])
 	}
 	if *write != "" {

@@ -9,6 +9,7 @@ import multiprocessing
 import re
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -142,6 +143,54 @@ def one_geodesic(x: np.ndarray, metric: str) -> Work:
     return lambda: f(a, b, 0.3)
 
 
+def item_distances(x: np.ndarray, metric: str) -> Work:
+    f, (a, b) = distance_functions[METRICS.get(metric, metric)], np.split(x, 2)
+    return lambda: f(a, b)
+
+
+def item_geodesics(x: np.ndarray, metric: str) -> Work:
+    f, (a, b) = geodesic_functions[metric], np.split(x, 2)
+    return lambda: f(a, b, 0.3)
+
+
+def neighbour_means(x: np.ndarray, metric: str) -> Work:
+    lists, weights = np.arange(len(x) - 6)[:, None] + np.arange(7), np.array([2.0, 1, 1, 1, 1, 1, 1])
+    return lambda: mean_functions[metric](x[lists], sample_weight=weights)
+
+
+def solves(x: np.ndarray) -> Work:
+    vectors = np.roll(x[:, 0, :, None], -1, axis=0)
+    return lambda: np.linalg.solve(x, vectors)
+
+
+def mahalanobis(x: np.ndarray) -> Work:
+    vectors = np.roll(x[:, 0, :, None], -1, axis=0)
+    return lambda: np.einsum("nij,nij->n", vectors, np.linalg.solve(x, vectors))
+
+
+def log_derivatives(x: np.ndarray) -> Work:
+    a, h = np.split(x, 2)
+
+    def run() -> np.ndarray:
+        values, v = np.linalg.eigh(a)
+        gaps = values[:, :, None] - values[:, None] + np.eye(a.shape[1])
+        slopes = (np.log(values)[:, :, None] - np.log(values)[:, None] + np.eye(a.shape[1]) / values[:, None]) / gaps
+        return v @ (slopes * (v.mT @ h @ v)) @ v.mT
+
+    return run
+
+
+def first_run(run: Work) -> dict[str, Any]:
+    """On a hard family the peer may raise an error, or give NaN, for which JSON has no word."""
+    start = time.perf_counter()
+    try:
+        result = run()
+    except (ValueError, np.linalg.LinAlgError):
+        return {"Failed": True}
+    seconds = time.perf_counter() - start
+    return {"Seconds": seconds, "Norm": float(np.nan_to_num(np.linalg.norm(np.ravel(result, order="K"))))}
+
+
 def tangents(x: np.ndarray, metric: str) -> Work:
     return lambda: tangent_space(x, x[0], metric=metric)
 
@@ -192,6 +241,7 @@ def versions():
 
 
 def serve():
+    warnings.simplefilter("ignore")
     print(json.dumps({"Note": versions()}), flush=True)
     for line in sys.stdin:
         request = json.loads(line)
@@ -199,7 +249,7 @@ def serve():
             threadpoolctl.threadpool_limits(request["Threads"])
             options = [request["Option"]] if request["Option"] else []
             run = globals()[request["Peer"]](np.load(request["Input"]), *options)
-            reply = {"Norm": float(np.linalg.norm(np.ravel(run(), order="K")))}
+            reply = first_run(run)
         else:
             start = time.perf_counter()
             for _ in range(request["Runs"]):

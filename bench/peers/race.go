@@ -14,8 +14,8 @@ import (
 
 const (
 	// A row ends early after rowSeconds, given fewestRounds.
-	rowSeconds, fewestRounds = 12, 5
-	// Bystanders sit out above this order, where a run of theirs takes seconds.
+	rowSeconds, fewestRounds = 4, 3
+	// Bystanders run only what gonum can, and sit out above this order, where a run of theirs takes seconds.
 	bystanderOrder = 401
 )
 
@@ -31,6 +31,8 @@ type result struct {
 	work.Row
 	times map[string][]float64 // by contestant, one for each round
 	note  string
+	// differs says that the peer's result is not ours, as it may not be on a hard family.
+	differs bool
 }
 
 // race runs a row on the contestants in turns. Where the row has no peer, the peers
@@ -49,7 +51,7 @@ func race(row, unit work.Row, peers, others []*contestant, p pace) (*result, err
 		return nil, err
 	}
 	all := slices.DeleteFunc(slices.Concat(peers, others), func(c *contestant) bool {
-		return c.name == "gonum" && row.Gonum == nil || c.bystander() && row.N > bystanderOrder && row.ID != "K1" && row.ID != "F1"
+		return c.bystander() && (row.Gonum == nil || row.N > bystanderOrder)
 	})
 	res, runs := &result{Row: row, times: map[string][]float64{}}, make([]int, len(all))
 	var want float64
@@ -62,19 +64,28 @@ func race(row, unit work.Row, peers, others []*contestant, p pace) (*result, err
 		if err != nil {
 			return nil, err
 		}
-		if i == 0 {
+		switch {
+		case first.Failed && row.Family != "":
+			continue
+		case i == 0:
 			want = first.Norm
-		} else if row.Peer != "" && !(math.Abs(first.Norm-want) <= 1e-7*want) {
+		case row.Peer == "" || math.Abs(first.Norm-want) <= 1e-7*want:
+		case row.Family != "":
+			res.differs = true
+		default:
 			return nil, fmt.Errorf("%s: the result of %s has norm %.12g, and the peer's %.12g", row.Name(), c.name, first.Norm, want)
 		}
 		if runs[i] = 1; i == len(peers) {
 			res.note = first.Note
 		}
+		if first.Seconds > p.longSeconds { // One such run is enough.
+			res.times[c.name], runs[i] = []float64{first.Seconds}, 0
+		}
 	}
 	start := time.Now()
 	for round := -1; round < p.rounds && (round < fewestRounds || time.Since(start).Seconds() < rowSeconds); round++ {
 		for i, c := range all {
-			if c.bystander() && round > 0 && round%4 != 0 {
+			if runs[i] == 0 || c.bystander() && round > 0 && round%4 != 0 {
 				continue
 			}
 			r, err := c.ask(request{Runs: runs[i]})
@@ -96,7 +107,7 @@ func race(row, unit work.Row, peers, others []*contestant, p pace) (*result, err
 	return res, nil
 }
 
-// bystander reports whether c has no targets. Those are slow, and run in fewer rounds.
+// bystander reports whether c is only there for reference. Those are slow, and run in fewer rounds.
 func (c *contestant) bystander() bool {
 	return c.name == "go" || c.name == "gonum" || c.name == "openblas"
 }

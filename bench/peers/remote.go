@@ -25,6 +25,7 @@ type request struct {
 type reply struct {
 	Seconds, Norm float64
 	Note          string
+	Failed        bool // the peer raised an error
 }
 
 // contestant is a process that runs rows. Each has its own, so that none is slowed by

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,17 +17,68 @@ import (
 
 func sweepRows() (rows []work.Row) {
 	for _, n := range work.Orders {
-		rows = append(rows, work.Sweep(n)...)
+		rows = append(rows, work.Sweep(n, *eth80)...)
 	}
 	return rows
 }
 
-// losses lists the rows of the sweep in which a rival is faster than ours.
+// speedUp returns the time of the fastest rival over ours, or NaN if none could do the row.
+func (r *result) speedUp(ours string, rivals []*contestant) float64 {
+	if rival := r.fastest(rivals); rival != "" {
+		return r.seconds(rival) / r.seconds(ours)
+	}
+	return math.NaN()
+}
+
+// families is the table of each operation on even matrices and on its worst family, at each order that has them.
+func families(results []*result, ours string, rivals []*contestant) string {
+	var works []string
+	var even *result // A family follows the even row.
+	cells, worst := map[string][]string{}, 0.0
+	for _, r := range results {
+		ratio := r.speedUp(ours, rivals)
+		if r.Family == "" {
+			even, worst = r, math.Inf(1)
+			continue
+		}
+		if !(ratio < worst) {
+			continue
+		}
+		// One large pair stands in the row of many small ones.
+		name := strings.NewReplacer("one ", "", "distances of pairs", "distance", "geodesics of pairs", "geodesic").Replace(r.Work)
+		if cells[name] == nil {
+			works, cells[name] = append(works, name), make([]string, len(work.FamilyOrders))
+		}
+		mark := map[bool]string{true: " †"}[r.differs]
+		worst, cells[name][slices.Index(work.FamilyOrders, r.N)] = ratio, fmt.Sprintf("%s / %s, %s%s", twoDigits(even.speedUp(ours, rivals)), twoDigits(ratio), r.Family, mark)
+	}
+	text := "| Work |"
+	for _, n := range work.FamilyOrders {
+		text += fmt.Sprintf(" n = %d |", n)
+	}
+	text += "\n|---|" + strings.Repeat("---|", len(work.FamilyOrders)) + "\n"
+	for _, name := range works {
+		text += "| " + name + " | " + strings.Join(cells[name], " | ") + " |\n"
+	}
+	return text
+}
+
+func twoDigits(x float64) string {
+	if x >= 10 {
+		return fmt.Sprintf("%.0f", x)
+	}
+	return fmt.Sprintf("%.2g", x)
+}
+
+// losses lists the rows of the sweep on even matrices in which a rival is faster than ours.
 func losses(results []*result, ours string, rivals []*contestant) string {
 	var works []string
 	lost, count, ratios := map[string][]string{}, 0, []float64{}
 	for _, r := range results {
-		ratio := r.seconds(r.fastest(rivals)) / r.seconds(ours)
+		if r.Family != "" {
+			continue
+		}
+		ratio := r.speedUp(ours, rivals)
 		if ratios = append(ratios, ratio); ratio >= 1 {
 			continue
 		}
@@ -40,7 +92,7 @@ func losses(results []*result, ours string, rivals []*contestant) string {
 		lost[work] = append(lost[work], fmt.Sprintf("%d (%.2g×)", r.N, ratio))
 	}
 	text := fmt.Sprintf("Over %d cases, `%s` is a median of %.1f× as fast as the fastest rival. It is slower in %d:\n\n| Work | Orders, with our speed |\n|---|---|\n",
-		len(results), ours, quantile(ratios, 0.5), count)
+		len(ratios), ours, quantile(ratios, 0.5), count)
 	for _, work := range slices.Sorted(slices.Values(works)) {
 		text += "| " + work + " | " + strings.Join(lost[work], ", ") + " |\n"
 	}
@@ -58,7 +110,7 @@ func plotOrders(path string, results []*result, all []*contestant) error {
 	for i, c := range all {
 		var points plotter.XYs
 		for _, r := range results {
-			if r.Work == "logarithm" {
+			if r.Work == "logarithm" && r.Family == "" {
 				points = slices.DeleteFunc(points, func(at plotter.XY) bool { return at.X == float64(r.N) })
 				points = append(points, plotter.XY{X: float64(r.N), Y: 1e6 * r.seconds(c.name) / float64(r.Items)})
 			}

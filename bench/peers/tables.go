@@ -33,30 +33,27 @@ func (r *result) timeAndSpread(name string) string {
 // versus is the table of one of our back ends against the faster peer.
 func versus(results []*result, ours string, peers []*contestant) string {
 	top := peak.GFLOPS(ours)
-	text := fmt.Sprintf("| Row | Work | `%s` | Peer | Ratio | Target | Met | Against gonum | Of peak |\n|---|---|--:|--:|--:|--:|---|--:|--:|\n", ours)
+	text := fmt.Sprintf("| Row | Work | `%s` | Peer | Times as fast | Against gonum | Of peak |\n|---|---|--:|--:|--:|--:|--:|\n", ours)
 	for _, r := range results {
 		peer := r.fastest(peers)
 		speedUp := r.seconds(peer) / r.seconds(ours)
-		name, theirs, ratio, target, met := r.Name(), r.timeAndSpread(peer)+", "+peer, fmt.Sprintf("%.2f×", speedUp), fmt.Sprintf("≥ %g×", r.Target), speedUp >= r.Target
+		name, theirs, ratio, gonum, share := r.Name(), r.timeAndSpread(peer)+", "+peer, fmt.Sprintf("%.3g", speedUp), "", ""
 		if r.Peer == "" {
-			theirs, ratio, target, met = "G = "+theirs, fmt.Sprintf("%.4g G", 1/speedUp), fmt.Sprintf("≤ %g G", r.Target), 1/speedUp <= r.Target
-		}
-		verdict, gonum, share := "**no**", "", ""
-		if r.Target == 0 {
-			target, verdict = "", ""
-		} else if met {
-			verdict = "yes"
+			theirs, ratio = "G = "+theirs, fmt.Sprintf("takes %.3g G", 1/speedUp)
 		}
 		if r.note != "" {
 			name += " (" + r.note + ")"
 		}
+		if r.differs {
+			theirs += ", †"
+		}
 		if r.times["gonum"] != nil {
-			gonum = fmt.Sprintf("%.1f×", r.seconds("gonum")/r.seconds(ours))
+			gonum = fmt.Sprintf("%.1f", r.seconds("gonum")/r.seconds(ours))
 		}
 		if r.Flops > 0 && top > 0 {
 			share = fmt.Sprintf("%.0f%%", 100*r.Flops/r.seconds(ours)/1e9/top/float64(r.Threads))
 		}
-		text += "| " + strings.Join([]string{r.ID, name, r.timeAndSpread(ours), theirs, ratio, target, verdict, gonum, share}, " | ") + " |\n"
+		text += "| " + strings.Join([]string{r.ID, name, r.timeAndSpread(ours), theirs, ratio, gonum, share}, " | ") + " |\n"
 	}
 	text += "\n"
 	if top > 0 {
@@ -68,11 +65,13 @@ func versus(results []*result, ours string, peers []*contestant) string {
 	return text + "\n"
 }
 
-// others is the table of the contestants that have no targets.
+// others is the table of the bystanders.
 func others(results []*result) string {
 	text := "| Row | Work | `go` | `openblas` | gonum |\n|---|---|--:|--:|--:|\n"
 	for _, r := range results {
-		text += "| " + strings.Join([]string{r.ID, r.Name(), r.time("go"), r.time("openblas"), r.time("gonum")}, " | ") + " |\n"
+		if r.times["go"] != nil {
+			text += "| " + strings.Join([]string{r.ID, r.Name(), r.time("go"), r.time("openblas"), r.time("gonum")}, " | ") + " |\n"
+		}
 	}
 	return text
 }

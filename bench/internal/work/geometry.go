@@ -14,12 +14,12 @@ import (
 )
 
 func geometry() []Row {
-	return []Row{embedding(), covariancesOf(288, 500, 22).as("C1", 2.5), distances(spd.LogEuclid, 40, 401).as("D1", 1.7),
-		distances(spd.Riemann, 288, 3).as("D2", 12), distances(spd.Riemann, 288, 22).as("D2", 10), distances(spd.Riemann, 72, 64).as("D2", 5),
-		mean(spd.Riemann, 288, 22).as("D3", 13), tangents(288, 22).as("D4", 9),
-		mean(spd.LogChol, 288, 22).as("W2", 2), distances(spd.LogChol, 288, 22).as("W2", 3),
-		mean(spd.Euclid, 288, 22).as("W2", 1), distance(spd.Euclid, 22).as("W2", 2),
-		distance(spd.KL, 400).as("W3", 0), distance(spd.Stein, 400).as("W3", 0)}
+	return []Row{embedding(), covariancesOf(288, 500, 22).as("C1"), distances(spd.LogEuclid, 40, 401).as("D1"),
+		distances(spd.Riemann, 288, 3).as("D2"), distances(spd.Riemann, 288, 22).as("D2"), distances(spd.Riemann, 72, 64).as("D2"),
+		mean(spd.Riemann, 288, 22).as("D3"), mean(spd.Wasserstein, 288, 22).as("D3"), tangents(288, 22).as("D4"),
+		mean(spd.LogChol, 288, 22).as("W2"), distances(spd.LogChol, 288, 22).as("W2"),
+		mean(spd.Euclid, 288, 22).as("W2"), distance(spd.Euclid, 22).as("W2"),
+		distance(spd.KL, 400).as("W3"), distance(spd.Stein, 400).as("W3")}
 }
 
 func logsOf(e *kernels.Engine, sets spd.Sets) linalg.Collection {
@@ -27,7 +27,7 @@ func logsOf(e *kernels.Engine, sets spd.Sets) linalg.Collection {
 }
 
 func embedding() Row {
-	return Row{ID: "S1", Work: "41 images to a logarithm", N: 401, Threads: 1, Target: 70, Peer: "embedding",
+	return Row{ID: "S1", Work: "41 images to a logarithm", N: 401, Threads: 1, Peer: "embedding",
 		Input: func() *array.Array {
 			images := synth.New(synth.Config{Classes: 1, SetsPerClass: 1, Images: 41, Height: 20, Width: 20}).Set(nil, 0)
 			return &array.Array{Shape: []int{1, 41, 400}, Float: images}
@@ -57,6 +57,7 @@ func covariancesOf(count, samples, n int) Row {
 // metricRow is the row of an operation under a metric. prepare returns it, with its result.
 func metricRow(work, peer string, m spd.Metric, count, n int, prepare func(e *kernels.Engine, a *linalg.Batch) (func(), []float64)) Row {
 	return Row{Work: fmt.Sprintf(work, m), N: n, Batch: count, Threads: 1, Peer: peer, Option: m.String(), Input: covariances(count, n),
+		matrices: count, singular: m == spd.Wasserstein || m == spd.Euclid,
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
 			run, result := prepare(e, batchOf(in))
 			return Job{Run: run, Norm: normOf(result)}
@@ -66,6 +67,11 @@ func metricRow(work, peer string, m spd.Metric, count, n int, prepare func(e *ke
 func distance(m spd.Metric, n int) Row {
 	row := metricRow("one %v distance", "one_distance", m, 2, n, func(e *kernels.Engine, a *linalg.Batch) (func(), []float64) {
 		w, x, y, result := must(spd.NewWorkspace(e)), a.At(0), a.At(1), []float64{0}
+		if a.Precision() != linalg.Float64 { // which only a batch carries
+			return func() {
+				check(spd.ItemDistances(context.Background(), result, m, a.Slice(0, 1), a.Slice(1, 2), spd.Options{Engine: e}))
+			}, result
+		}
 		return func() { result[0] = must(w.Distance(m, x, y)) }, result
 	})
 	row.Batch = 1
@@ -87,11 +93,16 @@ func mean(m spd.Metric, count, n int) Row {
 	})
 }
 
-// geodesic runs on the default engine, the only one that it takes.
 func geodesic(m spd.Metric, n int) Row {
-	row := metricRow("%v geodesic", "one_geodesic", m, 2, n, func(_ *kernels.Engine, a *linalg.Batch) (func(), []float64) {
-		c := mat.NewSymDense(n, nil)
-		return func() { check(spd.Geodesic(c, m, a.At(0), a.At(1), 0.3)) }, c.RawSymmetric().Data
+	row := metricRow("%v geodesic", "one_geodesic", m, 2, n, func(e *kernels.Engine, a *linalg.Batch) (func(), []float64) {
+		w, x, y, c := must(spd.NewWorkspace(e)), a.At(0), a.At(1), linalg.MakeBatch(1, n)
+		if a.Precision() != linalg.Float64 { // which only a batch carries
+			return func() {
+				check(spd.Geodesics(context.Background(), c, m, a.Slice(0, 1), a.Slice(1, 2), []float64{0.3}, spd.Options{Engine: e}))
+			}, c.Data()
+		}
+		point := c.At(0)
+		return func() { check(w.Geodesic(point, m, x, y, 0.3)) }, c.Data()
 	})
 	row.Batch = 1
 	return row

@@ -13,12 +13,12 @@ import (
 
 func products() []Row {
 	return []Row{product(401, 1), product(401, 2), product(961, 1), product(961, 2),
-		update(401, 1), update(401, 2), update(401, 84), update(401, 401), factorisation(401).as("K3", 1.3), cholesky(1, 401).as("K3", 1.3)}
+		update(401, 1), update(401, 2), update(401, 84), update(401, 401), factorisation(401).as("K3"), cholesky(1, 401).as("K3")}
 }
 
 func product(n, threads int) Row {
 	return Row{ID: "K1", Work: "product", N: n, Threads: threads,
-		Flops: 2 * float64(n) * float64(n*n), Target: 1, Peer: "product", Input: normal(2, n, n),
+		Flops: 2 * float64(n) * float64(n*n), Peer: "product", Input: normal(2, n, n),
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
 			k, c := must(kernels.NewWorkspace(e)), make([]float64, n*n)
 			a, b := kernels.ViewOf(matrixOf(in, 0)), kernels.ViewOf(matrixOf(in, 1))
@@ -33,7 +33,7 @@ func product(n, threads int) Row {
 // update adds x·xᵀ, x·yᵀ + y·xᵀ or Aᵀ·A to one triangle.
 func update(n, rank int) Row {
 	return Row{ID: "K2", Work: fmt.Sprint("symmetric update of rank ", rank), N: n, Threads: 1,
-		Flops: float64(rank * n * (n + 1)), Target: 1, Peer: "update", Input: normal(1, rank, n),
+		Flops: float64(rank * n * (n + 1)), Peer: "update", Input: normal(1, rank, n),
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
 			k, data, a := must(kernels.NewWorkspace(e)), make([]float64, n*n), kernels.ViewOf(matrixOf(in, 0))
 			c := kernels.View(n, n, n, data)

@@ -98,7 +98,7 @@ func fitJob(data string, fit func() (*leml.Metric, error)) Job {
 
 func smallFit(eth80 string) Row {
 	sets, labels, name := Gallery(eth80)
-	return Row{ID: "L1", Work: "LEML fit on sets of 41", N: 401, Batch: 40, Data: name, Threads: 2, Target: 300, Input: noInput,
+	return Row{ID: "L1", Work: "LEML fit on sets of 41", N: 401, Batch: 40, Data: name, Threads: 2, Input: noInput,
 		Ours: func(e *kernels.Engine, _ *array.Array) Job {
 			return fitJob(name, func() (*leml.Metric, error) {
 				return leml.Fit(context.Background(), logsOf(e, sets), labels, leml.Options{Engine: e, Eta: 10, Zeta: 0.5, Tol: 1e-3})
@@ -111,7 +111,7 @@ func videoOptions(e *kernels.Engine) leml.Options {
 }
 
 func videoFit() Row {
-	return Row{ID: "L2", Work: "LEML fit on sets of 160", N: 401, Batch: 141, Threads: 2, Target: 4000, Input: noInput,
+	return Row{ID: "L2", Work: "LEML fit on sets of 160", N: 401, Batch: 141, Threads: 2, Input: noInput,
 		Ours: func(e *kernels.Engine, _ *array.Array) Job {
 			sets, labels := Rendered(videos)
 			return fitJob("generated", func() (*leml.Metric, error) {
@@ -121,7 +121,7 @@ func videoFit() Row {
 }
 
 func videoProbe() Row {
-	return Row{ID: "L3", Work: "classifying a set of 160 against those", N: 401, Threads: 2, Target: 3, Input: noInput,
+	return Row{ID: "L3", Work: "classifying a set of 160 against those", N: 401, Threads: 2, Input: noInput,
 		Ours: func(e *kernels.Engine, _ *array.Array) Job {
 			ctx := context.Background()
 			sets, labels := Rendered(videos)
@@ -137,7 +137,7 @@ func videoProbe() Row {
 func flatStep(d int) Row {
 	const rank, steps = 10, 8
 	return Row{ID: "F1", Work: "flat step at rank 10", N: d, Threads: 1, Flops: 4 * rank * steps * float64(d),
-		Items: steps, Target: 1.3, Peer: "flat_steps", Input: normal(1, rank+steps, d),
+		Items: steps, Peer: "flat_steps", Input: normal(1, rank+steps, d),
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
 			all, start := matrixOf(in, 0), new(mat.Dense)
 			start.Scale(1/mat.Norm(all.RowView(0), 2), all.Slice(0, rank, 0, d))

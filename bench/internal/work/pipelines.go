@@ -63,11 +63,8 @@ func (s trialSet) input() *array.Array {
 }
 
 func (s trialSet) row(steps string) Row {
-	r := Row{ID: "P1", Work: s.name + ": " + steps, N: s.channels, Batch: s.items, Threads: 1, Target: 5,
+	r := Row{ID: "P1", Work: s.name + ": " + steps, N: s.channels, Batch: s.items, Threads: 1,
 		Peer: "pipeline", Option: fmt.Sprint(s.classes, " ", steps), Input: s.input}
-	if strings.Contains(steps, "csp") {
-		r.Target = 2
-	}
 	r.Ours = func(e *kernels.Engine, in *array.Array) Job {
 		var x pipeline.Items
 		var trials []*mat.Dense

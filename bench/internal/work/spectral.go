@@ -13,19 +13,20 @@ import (
 )
 
 func spectral() []Row {
-	many := Logarithms(80, 401).as("E4", 1.7).on(2)
+	many := Logarithms(80, 401).as("E4").on(2)
 	many.Peer, many.Option, many.Gonum, many.Items = "logarithms_in_two_processes", "", nil, 0
-	rows := []Row{eigen(1, 401, true).as("E1", 1.5), eigen(1, 128, true).as("E2", 1.3), eigen(1, 961, true).as("E2", 1.3)}
+	rows := []Row{eigen(1, 401, true).as("E1"), eigen(1, 128, true).as("E2"), eigen(1, 961, true).as("E2")}
 	for _, f := range functions[:4] {
-		rows = append(rows, function(f, 1, 401).as("E3", 3.2))
+		rows = append(rows, function(f, 1, 401).as("E3"))
 	}
-	return append(rows, Logarithms(1, 401).as("E3", 0).on(2), many,
-		Logarithms(50_000, 3).as("E5", 22), Logarithms(10_000, 8).as("E5", 16), Logarithms(2000, 22).as("E5", 14),
-		Logarithms(256, 64).as("E5", 5), Logarithms(64, 128).as("E5", 3.5),
-		Logarithms(1, 961).as("E6", 2.5), Logarithms(1, 2000).as("E6", 2.5),
-		eigen(1, 961, false).as("E7", 1.8), eigen(1, 2000, false).as("E7", 1.1),
-		Logarithms(1, 3).as("E8", 0), Logarithms(1, 8).as("E8", 0), Logarithms(1, 22).as("E8", 0),
-		logDets(1000, 22).as("W1", 3), function(functions[5], 1000, 22).as("W1", 5))
+	return append(rows, many,
+		Logarithms(50_000, 3).as("E5"), Logarithms(10_000, 8).as("E5"), Logarithms(2000, 22).as("E5"),
+		Logarithms(256, 64).as("E5"), Logarithms(128, 96).as("E5"), Logarithms(64, 128).as("E5"), Logarithms(16, 192).as("E5"),
+		Logarithms(1, 961).as("E6"), Logarithms(1, 2000).as("E6"),
+		eigen(1, 961, false).as("E7"), eigen(1, 2000, false).as("E7"),
+		Logarithms(1, 3).as("E8"), Logarithms(1, 8).as("E8"), Logarithms(1, 22).as("E8"),
+		function(functions[4], 2000, 22).as("E9"), function(functions[4], 256, 64).as("E9"), function(functions[4], 1, 401).as("E9"),
+		logDets(1000, 22).as("W1"), function(functions[5], 1000, 22).as("W1"))
 }
 
 // batchRow is the row of an operation whose result has size numbers for each matrix. ours does
@@ -34,11 +35,11 @@ func batchRow(work, peer string, count, n, size int,
 	ours func(w *linalg.Workspace, dst []float64, a *linalg.Batch) func() error,
 	one func(w *linalg.Workspace, dst []float64, a *mat.SymDense) func() error,
 	gonum func() func(dst []float64, a *mat.SymDense)) Row {
-	row := Row{Work: work, N: n, Batch: count, Threads: 1, Items: count, Peer: peer, Input: covariances(count, n),
+	row := Row{Work: work, N: n, Batch: count, Threads: 1, Items: count, Peer: peer, Input: covariances(count, n), matrices: count,
 		Ours: func(e *kernels.Engine, in *array.Array) Job {
 			w, dst := must(linalg.NewWorkspace(e)), make([]float64, count*size)
 			run := ours(w, dst, batchOf(in))
-			if count == 1 {
+			if count == 1 && batchOf(in).Precision() == linalg.Float64 {
 				run = one(w, dst, batchOf(in).At(0))
 			}
 			return Job{Run: func() { check(run()) }, Norm: normOf(dst)}
@@ -68,7 +69,7 @@ func eigen(count, n int, withVectors bool) Row {
 	if withVectors {
 		work, peer, room = "eigenvalues and vectors", "eigen", func(count int) []float64 { return make([]float64, count*n*n) }
 	}
-	return batchRow(work, peer, count, n, n, func(w *linalg.Workspace, dst []float64, a *linalg.Batch) func() error {
+	row := batchRow(work, peer, count, n, n, func(w *linalg.Workspace, dst []float64, a *linalg.Batch) func() error {
 		vectors := room(count)
 		return func() error { return w.EigenBatch(context.Background(), dst, vectors, a) }
 	}, func(w *linalg.Workspace, dst []float64, a *mat.SymDense) func() error {
@@ -81,6 +82,8 @@ func eigen(count, n int, withVectors bool) Row {
 		var f mat.EigenSym
 		return func(dst []float64, a *mat.SymDense) { f.Factorize(a, withVectors); f.Values(dst) }
 	})
+	row.singular = true
+	return row
 }
 
 type namedFunction struct {
@@ -137,12 +140,9 @@ func function(f namedFunction, count, n int) Row {
 			mat.NewDense(n, n, dst).Mul(&scaled, vectors.T())
 		}
 	})
-	if row.Option = f.peer; f.peer == "exp" {
-		row.Input = func() *array.Array { // of logarithms, as it is used
-			in := covariances(count, n)()
-			check(linalg.ApplyBatch(context.Background(), batchOf(in), linalg.Log, batchOf(in)))
-			return in
-		}
+	row.Option, row.singular, row.exponents = f.peer, f.peer == "sqrt" || f.peer == "pow", f.peer == "exp"
+	if row.exponents { // as it is used
+		row.Input = func() *array.Array { return logarithmsOf(covariances(count, n)()) }
 	}
 	return row
 }

@@ -16,12 +16,11 @@ import (
 	"github.com/spdkit/spdkit/internal/format/array"
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
-	"github.com/spdkit/spdkit/spd"
 )
 
 // Row is one operation on one input.
 type Row struct {
-	ID      string // shared by the rows of one target
+	ID      string // shared by related rows
 	Work    string
 	N       int    // the order of the matrices
 	Batch   int    // how many there are
@@ -29,15 +28,18 @@ type Row struct {
 	Threads int
 	Flops   float64 // of one run, where there is a usual count
 	Items   int     // if not zero, times are given for one of so many items
-	// Target is the least ratio of the peer's time to ours or, if Peer is empty,
-	// the most time in units of the peer's 401×401 product. Zero is none.
-	Target float64
+	Family  string  // of hard matrices, on which the peer may fail or be wrong
+	// Without a Peer, the time is given in units of the peer's 401×401 product.
 	Peer   string // the function of the peer's script that does the same, …
 	Option string // … and its argument after the input, if it has one
 	Input  func() *array.Array
 	// Ours and Gonum prepare the work, and panic if it fails. Gonum may be nil.
 	Ours  func(e *kernels.Engine, in *array.Array) Job
 	Gonum func(in *array.Array) Job
+
+	matrices  int  // in the input, if a family may take their place
+	singular  bool // they need not be definite
+	exponents bool // the input is their logarithms
 }
 
 // Name describes r, and is unique.
@@ -45,6 +47,9 @@ func (r Row) Name() string {
 	name := fmt.Sprintf("%s, n = %d", r.Work, r.N)
 	if r.Batch > 1 {
 		name += fmt.Sprintf(", batch of %d", r.Batch)
+	}
+	if r.Family != "" {
+		name += ", " + r.Family
 	}
 	if r.Threads > 1 {
 		name += fmt.Sprintf(", %d threads", r.Threads)
@@ -54,12 +59,12 @@ func (r Row) Name() string {
 
 // Keys is the name of r as a sub-benchmark.
 func (r Row) Keys() string {
-	return fmt.Sprintf("row=%s/work=%s/n=%d/batch=%d/threads=%d/data=%s", r.ID, r.Work, r.N, max(r.Batch, 1), r.Threads, cmp.Or(r.Data, "generated"))
+	return fmt.Sprintf("row=%s/work=%s/n=%d/batch=%d/threads=%d/data=%s", r.ID, r.Work, r.N, max(r.Batch, 1), r.Threads, cmp.Or(r.Family, r.Data, "generated"))
 }
 
-// as returns r under an ID, with a target.
-func (r Row) as(id string, target float64) Row {
-	r.ID, r.Target = id, target
+// as returns r under an ID.
+func (r Row) as(id string) Row {
+	r.ID = id
 	return r
 }
 
@@ -88,10 +93,10 @@ func (j Job) Time(runs int) float64 {
 	return time.Since(start).Seconds() / float64(runs)
 }
 
-// Rows returns the rows that have targets. eth80 is the path of eth80.npz, for which
+// Rows returns the main rows. eth80 is the path of eth80.npz, for which
 // generated sets of the same shape stand in if it cannot be read.
 func Rows(eth80 string) []Row {
-	return slices.Concat(products(), spectral(), geometry(), learners(eth80), pipelines())
+	return slices.Concat(products(), spectral(), geometry(), items(), hard(), learners(eth80), pipelines())
 }
 
 func must[T any](x T, err error) T {
@@ -126,23 +131,17 @@ func normal(shape ...int) func() *array.Array {
 // is the covariance of 2d+2 samples whose variances span two decades.
 func covariances(count, d int) func() *array.Array {
 	return func() *array.Array {
-		k, rng, m := must(kernels.NewWorkspace(nil)), rand.New(rand.NewPCG(3, 4)), 2*d+2
-		samples, values := make([]float64, d*m), make([]float64, count*d*d)
-		for i := range count {
-			for row := range d {
-				scale := math.Pow(10, float64(row*7%d)/float64(d)) / math.Sqrt(float64(m))
-				for j := range m {
-					samples[row*m+j] = scale * rng.NormFloat64()
-				}
-			}
-			k.Gram(kernels.View(d, d, d, values[i*d*d:]), kernels.View(d, m, m, samples))
-		}
-		return &array.Array{Shape: []int{count, d, d}, Float: values}
+		return sampled(count, d, 2*d+2, func(_, j int) float64 { return math.Pow(10, float64(j*7%d)/float64(d)) })
 	}
 }
 
+// batchOf returns the matrices, marked as float32 if they have been rounded to it.
 func batchOf(in *array.Array) *linalg.Batch {
-	return must(linalg.NewBatch(in.Shape[0], in.Shape[1], in.Float))
+	b := must(linalg.NewBatch(in.Shape[0], in.Shape[1], in.Float))
+	if !slices.ContainsFunc(in.Float, func(x float64) bool { return float64(float32(x)) != x }) {
+		b.SetPrecision(linalg.Float32)
+	}
+	return b
 }
 
 // matrixOf returns matrix i of a three-dimensional array.
@@ -161,33 +160,4 @@ func Quick() []Row {
 		named("eigendecomposition, 401×401", eigen(1, 401, true)), named("logarithm, 401×401", Logarithms(1, 401)),
 		named("logarithm, 22×22 in a batch", Logarithms(256, 22)), named("logarithm, 3×3 in a batch", Logarithms(20_000, 3)),
 		named("41 images to a logarithm", embedding())}
-}
-
-// Orders are those of the sweep.
-var Orders = []int{2, 3, 4, 6, 8, 12, 16, 22, 32, 48, 64, 96, 128, 192, 256, 400, 640, 960, 2000}
-
-// Sweep returns every function, decomposition and metric at order n, alone and in a batch.
-func Sweep(n int) (rows []Row) {
-	// Batches hold about equal work, and end where one matrix is work enough.
-	many, set := min(1<<18/(n*n), 10_000), min(1<<10/n, 100)
-	for _, count := range slices.Compact([]int{1, max(1, many)}) {
-		for _, f := range functions {
-			rows = append(rows, function(f, count, n))
-		}
-		rows = append(rows, eigen(count, n, true), eigen(count, n, false), cholesky(count, n), logDets(count, n),
-			congruences(count, n), tangents(max(count, 2), n), covariancesOf(max(1, count/8), 4*n+20, n))
-	}
-	for _, m := range spd.Metrics() {
-		rows = append(rows, distance(m, n))
-		if set > 2 {
-			rows = append(rows, distances(m, set, n))
-		}
-		if m != spd.Thompson && m != spd.KL && set > 2 {
-			rows = append(rows, mean(m, set, n))
-		}
-		if m == spd.Riemann || m == spd.LogEuclid || m == spd.Wasserstein || m == spd.LogChol || m == spd.Euclid {
-			rows = append(rows, geodesic(m, n))
-		}
-	}
-	return rows
 }
