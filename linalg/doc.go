@@ -18,6 +18,6 @@
 //
 // Definiteness is judged on the matrix scaled to a unit diagonal, so the units of
 // its rows do not matter. With ε = 2⁻⁵², that n×n matrix is positive definite if
-// λ_min > n·ε·λ_max, and semidefinite if λ_min ≥ −16·n·ε·λ_max. A batch that came
-// from a coarser [Precision] has wider thresholds.
+// λ_min > n·ε·λ_max. It is semidefinite if λ_min ≥ −16·n·ε·λ_max, scaled or as it
+// stands. A batch that came from a coarser [Precision] has wider thresholds.
 package linalg

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from benchmark import matrices, race, timer
 from torch import Tensor
 
 import spdkit.torch
+from benchmark import matrices, race, timer
 
 OfValues = Callable[[Tensor], Tensor]
 

@@ -216,7 +216,8 @@ def geodesic(A: ArrayLike, B: ArrayLike, alpha: ArrayLike, metric: str = "rieman
     a, b, axes = _paired(A, B, t.shape)
     out, operands = np.empty((*axes, a.d, a.d)), [a.operand, b.operand]
     if out.size:
-        name, at = "geodesics_at", [t.item(0)]
+        name = "geodesics_at"
+        at: list[float | Floats] = [t.item(0)]
         if t.size > 1:
             name, at = "geodesics", [doubles(np.broadcast_to(t, axes), "alpha"), math.prod(axes)]
         call(name, out, metric_name(metric), a, b, *at, work=4 * out.size * a.d, operands=operands, flags=flags_of(on_error))
