@@ -43,6 +43,7 @@ func generatedAVX2(s *micro.Set) {
 	s.LaneReflect = laneReflectAVX2
 	s.LaneQL = laneQLAVX2
 	s.LaneEigen3 = laneEigen3AVX2
+	s.LaneCompose3 = laneCompose3AVX2
 	s.LaneRow = laneRowAVX2
 	s.LaneProduct = laneProductAVX2
 	s.LaneSolve = laneSolveAVX2
@@ -162,6 +163,9 @@ func laneQLAVX2(n int, d, e, z []float64)
 
 //go:noescape
 func laneEigen3AVX2(a, d, z []float64)
+
+//go:noescape
+func laneCompose3AVX2(a, d, z []float64)
 
 //go:noescape
 func laneRowAVX2(n, k int, c, f, a []float64, as int, b []float64, bs int)

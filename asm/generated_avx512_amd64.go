@@ -43,6 +43,7 @@ func generatedAVX512(s *micro.Set) {
 	s.LaneReflect = laneReflectAVX512
 	s.LaneQL = laneQLAVX512
 	s.LaneEigen3 = laneEigen3AVX512
+	s.LaneCompose3 = laneCompose3AVX512
 	s.LaneRow = laneRowAVX512
 	s.LaneProduct = laneProductAVX512
 	s.LaneSolve = laneSolveAVX512
@@ -162,6 +163,9 @@ func laneQLAVX512(n int, d, e, z []float64)
 
 //go:noescape
 func laneEigen3AVX512(a, d, z []float64)
+
+//go:noescape
+func laneCompose3AVX512(a, d, z []float64)
 
 //go:noescape
 func laneRowAVX512(n, k int, c, f, a []float64, as int, b []float64, bs int)

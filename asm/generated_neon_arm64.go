@@ -43,6 +43,7 @@ func generatedNEON(s *micro.Set) {
 	s.LaneReflect = laneReflectNEON
 	s.LaneQL = laneQLNEON
 	s.LaneEigen3 = laneEigen3NEON
+	s.LaneCompose3 = laneCompose3NEON
 	s.LaneRow = laneRowNEON
 	s.LaneProduct = laneProductNEON
 	s.LaneSolve = laneSolveNEON
@@ -162,6 +163,9 @@ func laneQLNEON(n int, d, e, z []float64)
 
 //go:noescape
 func laneEigen3NEON(a, d, z []float64)
+
+//go:noescape
+func laneCompose3NEON(a, d, z []float64)
 
 //go:noescape
 func laneRowNEON(n, k int, c, f, a []float64, as int, b []float64, bs int)

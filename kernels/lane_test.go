@@ -163,6 +163,11 @@ func TestLaneEigen3(t *testing.T) {
 			for lane, x := range given {
 				s.expectEigen("LaneEigen3", fromLower(3, x), s.lane(d, lane), s.lane(z, lane))
 			}
+			back := s.elements(9)
+			s.w.set.LaneCompose3(back, d, z)
+			for lane, x := range given {
+				s.expectMatrix("LaneCompose3", mat.NewDense(3, 3, s.lane(back, lane)), fromLower(3, x), 1e-14)
+			}
 		}
 	})
 }

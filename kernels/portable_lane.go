@@ -123,6 +123,15 @@ func laneEigen3Go(a, d, z []float64) {
 	copy(z, v[:])
 }
 
+func laneCompose3Go(a, d, z []float64) {
+	for i := range 3 {
+		for j := range i + 1 {
+			a[3*i+j] = d[0]*z[i]*z[j] + d[1]*z[3+i]*z[3+j] + d[2]*z[6+i]*z[6+j]
+			a[3*j+i] = a[3*i+j]
+		}
+	}
+}
+
 // laneQLGo steps the topmost unreduced block until none is left.
 func laneQLGo(n int, d, e, z []float64) {
 	for top, sweeps := 0, micro.SweepsPerValue*n; top < n-1; {

@@ -29,7 +29,8 @@ func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 		}
 		return err
 	}
-	args := lanes.Args{In: arrays{lanes.Shared(w.symmetric(a))}, Out: arrays{lanes.Shared(result)}, Func: f.function()}
+	var args lanes.Args
+	args.In[0], args.Out[0], args.Func = lanes.Shared(w.symmetric(a)), lanes.Shared(result), f.function()
 	if w.withoutEigenvectors(&args.Func, order(result)) {
 		args.Reach = w.core().Limits().SingleMax * 3 / 2
 	}

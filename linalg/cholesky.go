@@ -14,7 +14,7 @@ import (
 var factoring = lanes.Op{
 	Fast: func(g *lanes.Group) {
 		if g.Out[0].Data == nil {
-			g.StoreVector(1, g.LogDet(g.Admit(single.Definite, g.Load(0))))
+			g.StoreVector(1, g.LogDetOfFactor(g.Cholesky(g.Load(0))))
 		} else {
 			g.Store(0, g.Cholesky(g.Load(0)))
 		}

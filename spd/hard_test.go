@@ -212,3 +212,31 @@ func (c *endsAfter) Err() error {
 	}
 	return nil
 }
+
+// From order 256 the largest singular values are taken off by iteration, if the spectrum is steep enough.
+func TestWassersteinOfLargeSteepSpectra(t *testing.T) {
+	rng := testmat.Rand(5)
+	if testing.Short() {
+		t.Skip("gonum's SVD is slow at these orders")
+	}
+	for _, d := range []int{255, 300} {
+		for _, decay := range []float64{1, 2, 3, 4} {
+			// Two samples of one distribution are close, so their distance needs many digits of the sum.
+			scales, turn := make([]float64, d), testmat.Orthonormal(rng, d, d)
+			for k := range scales {
+				scales[k] = math.Pow(float64(k+1), -decay/2)
+			}
+			var f, g, cross mat.Dense
+			var a, b mat.SymDense
+			var svd mat.SVD
+			f.Product(turn, mat.NewDiagDense(d, scales), testmat.Dense(rng, d, d+20))
+			g.Product(turn, mat.NewDiagDense(d, scales), testmat.Dense(rng, d, d+20))
+			a.SymOuterK(1, &f)
+			b.SymOuterK(1, &g)
+			cross.Mul(f.T(), &g)
+			svd.Factorize(&cross, mat.SVDNone)
+			want := math.Sqrt(a.Trace() + b.Trace() - 2*mat.Sum(mat.NewVecDense(d, svd.Values(nil)[:d])))
+			nearValue(t, fmt.Sprint("order ", d, ", decay ", decay), must(Distance(Wasserstein, &a, &b)), want, 1e-9)
+		}
+	}
+}

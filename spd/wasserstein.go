@@ -183,40 +183,32 @@ func bures(w *single.Workspace, u, v view) (float64, *single.Flaw) {
 	}
 	// The eigenvalues of M·Mᵀ err by ε times the largest, and a root magnifies that in the small ones. If it
 	// would show, the largest singular values are taken off, and the rest are found from what is left.
-	unit, found := math.Sqrt(a)*math.Sqrt(b), 0.0
+	unit, found, gone := math.Sqrt(a)*math.Sqrt(b), 0.0, 0
 	m := w.Temp(rowsOf(v), rowsOf(u))
 	w.Kernels().Mul(m, 1/math.Sqrt(a)/math.Sqrt(b), v, u.T(), 0)
 	for raw := a + b; raw > 1e-5*(a+b); {
 		gram := w.Temp(rowsOf(m), rowsOf(m))
 		w.Kernels().SymRankK(gram, 1, m, 0)
 		// The diagonal is less spread than the eigenvalues, so it often shows that they will not do.
-		if _, noise := sumOfRoots(w.Diagonal(gram)); raw > 1e9*unit*noise {
+		if _, noise := sumOfRoots(w.Diagonal(gram), gone); raw > 1e9*unit*noise {
 			values, _, f := w.Decompose(gram, false)
 			if f != nil {
 				return 0, f
 			}
-			roots, noise := sumOfRoots(values)
+			roots, noise := sumOfRoots(values, gone)
 			if raw = buresOf(a+b, unit*(found+roots), 0); raw > 1e9*unit*noise {
 				return raw, nil
 			} else if math.IsNaN(raw) {
 				break
 			}
 		}
-		values, f := w.TurnRows(m, rowsOf(u))
-		if f != nil {
+		sum, f := takeLargest(w, &m, gram, &gone)
+		if found += sum; f != nil {
 			return 0, f
 		}
-		count := 1
-		for count < len(values) && values[count] > 1e-6*values[0] {
-			count++
-		}
-		for i := range count {
-			found += norm(w.Kernels(), m.Row(i))
-		}
-		m = m.Slice(count, rowsOf(m), 0, rowsOf(u))
-		if last := buresOf(a+b, unit*found, 0); rowsOf(m) == 0 && !math.IsNaN(last) {
+		if last := buresOf(a+b, unit*found, 0); rowsOf(m) <= gone && !math.IsNaN(last) {
 			return last, nil
-		} else if rowsOf(m) == 0 {
+		} else if rowsOf(m) <= gone {
 			break
 		}
 	}
@@ -228,10 +220,35 @@ func bures(w *single.Workspace, u, v view) (float64, *single.Flaw) {
 	return raw, f
 }
 
-// sumOfRoots returns that of some eigenvalues, and about how much it errs.
-func sumOfRoots(values []float64) (sum, noise float64) {
-	blur := epsilon * slices.Max(values)
-	for _, value := range values {
+// takeLargest removes from m some singular values, all over a thousandth of the largest, and returns their sum.
+// It either drops rows of m, or leaves zeros in place of those values and counts them in gone.
+func takeLargest(w *single.Workspace, m *view, gram view, gone *int) (sum float64, f *single.Flaw) {
+	const share = 1e-6
+	k := w.Kernels()
+	rows, cols := m.Dims()
+	if z, ok := w.Leading(gram, share); ok {
+		largest := w.Temp(rowsOf(z), cols)
+		k.Mul(largest, 1, z, *m, 0)
+		k.Mul(*m, -1, z.T(), largest, 1)
+		for i := range rowsOf(z) {
+			sum += norm(k, largest.Row(i))
+		}
+		*gone += rowsOf(z)
+		return sum, nil
+	}
+	values, count := w.Floats(rows), 0
+	for f = w.TurnRows(values, *m, gram); count == 0 || count < rows-*gone && values[count] > share*values[0]; count++ {
+		sum += norm(k, m.Row(count))
+	}
+	*m = m.Slice(count, rows, 0, cols)
+	return sum, f
+}
+
+// sumOfRoots returns that of some eigenvalues but for the few least, and about how much it errs. It sorts them.
+func sumOfRoots(values []float64, few int) (sum, noise float64) {
+	slices.Sort(values)
+	blur := epsilon * values[len(values)-1]
+	for _, value := range values[few:] {
 		sum += math.Sqrt(max(0, value))
 		noise += blur / max(value, blur, math.SmallestNonzeroFloat64)
 	}

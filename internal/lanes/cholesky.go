@@ -20,7 +20,7 @@ func (g *Group) factor(u, a, inverse []float64, stretch float64) (failed laneSet
 }
 
 // ceiling returns the eigenvalue, on a unit diagonal, above which a is clearly definite.
-func (g *Group) ceiling(a *Matrix) float64 { return max(a.narrow, a.precision.Ceiling(g.n)) }
+func (g *Group) ceiling(a *Matrix) float64 { return max(float64(a.narrow), a.precision.Ceiling(g.n)) }
 
 // outside returns the lanes that are not clearly in a domain. On a unit diagonal, C − τ·I has a
 // factor just if every eigenvalue of C is above τ.
@@ -44,7 +44,7 @@ func (g *Group) Admit(dom single.Domain, a Matrix) Matrix {
 	return a
 }
 
-// Cholesky replaces a by the upper triangular U with A = Uᵀ·U. It closes the lanes in which A is
+// Cholesky returns the upper triangular U with A = Uᵀ·U, and overwrites a. It closes the lanes in which A is
 // not clearly definite.
 func (g *Group) Cholesky(a Matrix) Matrix {
 	u, failed := g.cholesky(a)
@@ -53,12 +53,29 @@ func (g *Group) Cholesky(a Matrix) Matrix {
 }
 
 func (g *Group) cholesky(a Matrix) (u Matrix, failed laneSet) {
-	inverse := g.NewVector(g.n)
-	failed = g.outside(single.Definite, &a) | g.factor(a.x, a.x, inverse, 1)
-	u = g.upper(a.x)
-	u.inverse = inverse
-	return u, failed
+	n, lanes := g.n, g.lanes
+	u = Matrix{x: g.NewVector(n*n + n)[:n*n*lanes]}
+	inverse, ceiling := g.reciprocals(u), g.ceiling(&a)
+	failed = g.factor(u.x, a.x, inverse, 1)
+	// On a unit diagonal λ_min is over det/e, which often spares a second factorisation, as in outside.
+	var unsure laneSet
+	for lane := range lanes {
+		bound := 8 * ceiling
+		for i, at := lane, lane; i < len(inverse); i, at = i+lanes, at+(n+1)*lanes {
+			bound *= a.x[at] * inverse[i] * inverse[i]
+		}
+		if !(bound < 1) {
+			unsure |= 1 << lane
+		}
+	}
+	if unsure &^= failed; unsure != 0 {
+		failed |= unsure & g.factor(a.x, a.x, g.work, 1-2*ceiling)
+	}
+	return g.upper(u.x), failed
 }
+
+// reciprocals returns those of the diagonal of a factor from Cholesky, which lie just after it.
+func (g *Group) reciprocals(u Matrix) Vector { return u.x[len(u.x):][:g.n*g.lanes] }
 
 // LoadFactor returns a G with Gᵀ·G = A for the semidefinite matrices of In[k], as single.Workspace.Factor
 // finds it but with rows of zeros at the end. It closes the lanes that have none.
@@ -78,7 +95,7 @@ func (g *Group) LoadFactor(k int) Matrix {
 		for rank, _ := rows.Dims(); flaw == nil && rank > 0; rank-- {
 			g.set.Transpose(u.x[(rank-1)*g.n*g.lanes+lane:], g.lanes, rows.Row(rank-1), 0, 1, g.n)
 		}
-		u.form, u.inverse = whole, nil
+		u.form = whole
 		g.w.Release(mark)
 	}
 	return u
@@ -88,12 +105,16 @@ func (g *Group) LoadFactor(k int) Matrix {
 // which a has no Cholesky factor, which is less care than Admit takes.
 func (g *Group) LogDet(a Matrix) Vector {
 	g.open &^= g.factor(a.x, a.x, g.r, 1)
-	return g.LogDetOfFactor(Matrix{inverse: g.r})
+	return g.logDetOfReciprocals()
 }
 
 // LogDetOfFactor returns the logarithm of the determinant of Uᵀ·U.
 func (g *Group) LogDetOfFactor(u Matrix) Vector {
-	copy(g.r, u.inverse)
+	copy(g.r, g.reciprocals(u))
+	return g.logDetOfReciprocals()
+}
+
+func (g *Group) logDetOfReciprocals() Vector {
 	g.set.Log(g.r)
 	sum := g.Sum(g.r)
 	g.set.Scale(sum, -2, sum)
@@ -103,8 +124,8 @@ func (g *Group) LogDetOfFactor(u Matrix) Vector {
 // Divide replaces X by X·U⁻¹, or by X·U⁻ᵀ if u is transposed, for a u from Cholesky.
 func (g *Group) Divide(x, u Matrix) Matrix {
 	x = g.Filled(x)
-	if x.form == triangle && !u.turned {
-		g.set.LaneSolve(g.n, g.n, micro.Upper, x.x, u.x, u.inverse)
+	if x.form == triangle && u.form&turned == 0 {
+		g.set.LaneSolve(g.n, g.n, micro.Upper, x.x, u.x, g.reciprocals(u))
 		return Matrix{x: x.x, form: triangle}
 	}
 	return Matrix{x: g.DivideRows(x.x, u), form: whole}
@@ -113,10 +134,10 @@ func (g *Group) Divide(x, u Matrix) Matrix {
 // DivideRows is Divide for the rows, of n elements each, that make up x.
 func (g *Group) DivideRows(x Vector, u Matrix) Vector {
 	side := micro.Whole
-	if u.turned {
+	if u.form&turned != 0 {
 		side = micro.Lower
 	}
-	g.set.LaneSolve(g.n, len(x)/(g.n*g.lanes), side, x, u.x, u.inverse)
+	g.set.LaneSolve(g.n, len(x)/(g.n*g.lanes), side, x, u.x, g.reciprocals(u))
 	return x
 }
 

@@ -100,7 +100,7 @@ func (g *Group) trusted(dom single.Domain, a *Matrix, lanes laneSet, least func(
 		case d.Graded(dom), dom.Restricted() && d.Floor() > 0 && least <= d.Floor():
 			lanes &^= 1 << lane
 		case dom != single.Definite:
-		case !(least > max(a.narrow, single.Resolved(g.n))*g.scale[lane]):
+		case !(least > max(float64(a.narrow), single.Resolved(g.n))*g.scale[lane]):
 			lanes &^= 1 << lane
 		case !(least > g.ceiling(a)*d.Most):
 			doubtful |= 1 << lane
@@ -159,7 +159,7 @@ func (g *Group) spectrum(dom single.Domain, a *Matrix, vectors bool, plain, want
 		done = g.accepted(dom, a, plain&^failed)
 	}
 	var graded laneSet
-	for rest := wanted &^ done; rest != 0; rest &= rest - 1 {
+	for rest := wanted &^ done; rest != 0 && g.n <= g.w.Limits().RotateMax; rest &= rest - 1 {
 		lane := rest.first()
 		if d := g.scales(lane); dom != single.Exponents && d.Low > 0 && d.Floor() > 0 {
 			graded |= 1 << lane

@@ -37,14 +37,14 @@ type Group struct {
 type Vector = []float64
 
 // Matrix is a square matrix in lanes: element (i, j) of lane l is at [(i·n+j)·lanes+l].
+//
+// It must stay within four fields and four words. The compiler then keeps it in registers, without
+// which operations at order 3 take half as long again.
 type Matrix struct {
-	x       []float64
-	form    form
-	turned  bool
-	inverse Vector // of the diagonal, in a Cholesky factor
-
+	x         []float64
+	form      form
 	precision single.Precision
-	narrow    float64
+	narrow    float32
 }
 
 type form int8
@@ -53,18 +53,22 @@ const (
 	half     form = iota // symmetric, and held in the upper triangle
 	whole                // any matrix, with every element held
 	triangle             // upper triangular, with its zeros held
+
+	turned form = 4 // is added to whole or triangle, for the transpose
 )
 
 // T returns the transpose of m, as an operand of Product or Gram.
 func (m Matrix) T() Matrix {
-	m.turned = !m.turned
+	if m.form != half {
+		m.form ^= turned
+	}
 	return m
 }
 
 // Narrow marks a matrix that has been computed, and whose small eigenvalues therefore have few digits.
 // Apply closes the lanes in which they span more than wide, unless the units of the rows explain that.
 func (m Matrix) Narrow(wide float64) Matrix {
-	m.narrow = 1 / wide
+	m.narrow = float32(1 / wide)
 	return m
 }
 

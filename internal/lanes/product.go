@@ -157,21 +157,19 @@ func (g *Group) product(c, a, b Matrix) Matrix {
 	if c.form == half {
 		skip = micro.ResultUpper
 	}
-	operand := func(m *Matrix, upper, lower int) (row, column int) {
-		if m.form == half {
-			g.Filled(*m)
-		}
+	operand := func(m Matrix, upper, lower int) (row, column int) {
+		g.Filled(m)
 		row, column = g.n, 1
-		if m.turned {
+		if m.form&turned != 0 {
 			row, column, upper = 1, g.n, lower
 		}
-		if m.form == triangle {
+		if m.form&^turned == triangle {
 			skip |= upper
 		}
 		return row, column
 	}
-	ars, acs := operand(&a, micro.LeftUpper, micro.LeftLower)
-	brs, bcs := operand(&b, micro.RightUpper, micro.RightLower)
+	ars, acs := operand(a, micro.LeftUpper, micro.LeftLower)
+	brs, bcs := operand(b, micro.RightUpper, micro.RightLower)
 	if g.open != 0 {
 		g.set.LaneProduct(g.n, skip, c.x, a.x, ars, acs, b.x, brs, bcs)
 	}
@@ -195,6 +193,10 @@ func (g *Group) CongruenceBy(m []float64, k, side int, a Matrix) Matrix {
 // compose sets both triangles of dst to Xᵀ·diag(weights)·X. With side Lower, X is lower triangular.
 func (g *Group) compose(dst, weights, x []float64, side int) Matrix {
 	n, lanes := g.n, g.lanes
+	if n == 3 {
+		g.set.LaneCompose3(dst, weights, x)
+		return Matrix{x: dst, form: whole}
+	}
 	for i := range n {
 		first := 0
 		if side == micro.Lower {

@@ -59,6 +59,7 @@ const (
 type Limits struct {
 	LaneMax    int // largest order at which a full group of lanes beats one matrix at a time
 	SingleMax  int // the same for one matrix among idle lanes, if LaneMax allows
+	RotateMax  int // largest order at which rotations in lanes beat peeling, for a matrix in unlike units
 	PolesFrom  int // least order for a function without eigenvectors
 	BandFrom   int // least order that is reduced to a band, where no eigenvectors are wanted
 	PanelsFrom int // rows left at which a reduction stops putting off whole panels
@@ -212,6 +213,8 @@ type Set struct {
 	// LaneEigen3 stores in d, in no order, the eigenvalues of the 3×3 matrix in the lower
 	// triangle of a, with entries up to about 1, and its eigenvectors in the rows of z.
 	LaneEigen3 func(a, d, z []float64)
+	// LaneCompose3 undoes it: it sets both triangles of a to Zᵀ·diag(d)·Z.
+	LaneCompose3 func(a, d, z []float64)
 	// LaneRow sets cⱼ = Σₚ fₚ·a[p·as]·b[p·bs+j] over p < k, for j < n. k ≥ 1.
 	LaneRow func(n, k int, c, f, a []float64, as int, b []float64, bs int)
 	// LaneProduct sets the n×n matrix c = A·B, where A(i, p) is a[i·ars+p·acs], and B likewise.

@@ -1,6 +1,12 @@
 package single
 
-import "math"
+import (
+	"math"
+	"slices"
+)
+
+// finished is the share of the largest eigenvalue above which a turn leaves a row with all its digits.
+const finished = 1e-4
 
 // Peel makes the rows of g orthogonal in their first cols columns, by an orthogonal matrix from the
 // left. Further columns are carried along. It stores the lengths of the rows, which are the singular
@@ -11,7 +17,6 @@ import "math"
 // its smallest singular values. The eigenvectors of G·Gᵀ are good only for the longest rows, so
 // those are finished first, and the rest are turned again among themselves.
 func (w *Workspace) Peel(lengths []float64, g view, cols int) (rank int, f *Flaw) {
-	const finished = 1e-4 // of the largest eigenvalue
 	defer w.Release(w.Mark())
 	m := order(g)
 	measured, squares, noise := g.Slice(0, m, 0, cols), lengths[:m], w.floats.Zeros(cols)
@@ -32,7 +37,7 @@ func (w *Workspace) Peel(lengths []float64, g view, cols int) (rank int, f *Flaw
 	}
 	for rank < m && !isNoise(measured, rank, noise) {
 		_, width := g.Dims()
-		values, f := w.TurnRows(g.Slice(rank, m, 0, width), cols)
+		values, f := w.turnLongRows(g.Slice(rank, m, 0, width), cols)
 		if f != nil {
 			return 0, f
 		}
@@ -70,25 +75,41 @@ func isNoise(g view, first int, noise []float64) bool {
 	return true
 }
 
-// TurnRows sets G ← Vᵀ·G for the eigenvectors V of the inner products of the rows in their first
-// cols columns. It borrows the eigenvalues, which like the new rows have the largest first.
-func (w *Workspace) TurnRows(g view, cols int) ([]float64, *Flaw) {
-	m := order(g)
-	sorted := w.floats.Take(m)
+// turnLongRows is TurnRows for the rows of g, in their first cols columns. It leaves out any at the end
+// that are in a much smaller unit, if their angles with the others are small enough for separate.
+func (w *Workspace) turnLongRows(g view, cols int) ([]float64, *Flaw) {
+	m, width := g.Dims()
+	values := w.floats.Take(m)
 	defer w.Release(w.Mark())
-	gram, old := w.Temp(m, m), w.Temp(g.Dims())
+	gram := w.Temp(m, m)
 	w.k.SymRankK(gram, 1, g.Slice(0, m, 0, cols), 0)
+	squares := w.Diagonal(gram)
+	least, long := finished*slices.Max(squares), m
+	for short := 0.0; long > 1 && short+squares[long-1] < least/1000; long-- {
+		short += squares[long-1]
+	}
+	if long < m && !(w.Largest(gram.Slice(0, long, long, m), false)*float64(m) < 0x1p-27*least) {
+		long = m
+	}
+	return values[:long], w.TurnRows(values[:long], g.Slice(0, long, 0, width), gram.Slice(0, long, 0, long))
+}
+
+// TurnRows sets G ← Vᵀ·G for the eigenvectors V of gram, which it overwrites. It stores the
+// eigenvalues, which like the new rows have the largest first.
+func (w *Workspace) TurnRows(sorted []float64, g, gram view) *Flaw {
+	defer w.Release(w.Mark())
 	values, z, f := w.Decompose(gram, true)
 	if f != nil {
-		return nil, f
+		return f
 	}
 	for i, k := range w.falling(values) {
 		sorted[i] = values[k]
 		copy(gram.Row(i), z.Row(k))
 	}
+	old := w.Temp(g.Dims())
 	w.k.Copy(old, g)
 	w.k.Mul(g, 1, gram, old, 0)
-	return sorted, nil
+	return nil
 }
 
 // separate removes from each row s of g, from first on, its trace of each earlier row b among those
@@ -104,8 +125,13 @@ func (w *Workspace) separate(g view, cols int, squares []float64, first, end int
 		row := g.Row(i)[:cols]
 		squares[i] = w.set.Dot(row, row)
 	}
-	angles, largest := w.Temp(m-first, end), 0.0
-	w.k.Mul(angles, 1, g.Slice(first, m, 0, cols), g.Slice(0, end, 0, cols).T(), 0)
+	// The angles lie below a diagonal, so the products go by blocks.
+	const block = 96
+	angles := w.Temp(m-first, end)
+	for lo := first; lo < m; lo += block {
+		hi := min(lo+block, m)
+		w.k.Mul(angles.Slice(lo-first, hi-first, 0, min(hi, end)), 1, g.Slice(lo, hi, 0, cols), g.Slice(0, min(hi, end), 0, cols).T(), 0)
+	}
 	for i := first; i < m; i++ {
 		row, s := angles.Row(i-first), squares[i]
 		clear(row[min(i, end):])
@@ -116,19 +142,24 @@ func (w *Workspace) separate(g view, cols int, squares []float64, first, end int
 				t, size = 0, 0
 			}
 			row[j] = t
-			if size > largest {
-				largest = size
-			}
 			again = again || size*b > 16*s
 		}
 	}
-	long, short, old := g.Slice(0, end, 0, width), g.Slice(first, m, 0, width), w.Temp(end, width)
-	w.k.Copy(old, long)
-	w.k.Mul(short, -1, angles, old, 1)
-	if largest > 4*epsilon {
-		moved := w.Temp(m-first, width)
-		w.k.Copy(moved, short)
-		w.k.Mul(long, 1, angles.T(), moved, 1)
+	old := w.Temp(m, width)
+	w.k.Copy(old.Slice(0, end, 0, width), g.Slice(0, end, 0, width))
+	for lo := first; lo < m; lo += block {
+		hi := min(lo+block, m)
+		w.k.Mul(g.Slice(lo, hi, 0, width), -1, angles.Slice(lo-first, hi-first, 0, min(hi, end)), old.Slice(0, min(hi, end), 0, width), 1)
+	}
+	w.k.Copy(old.Slice(first, m, 0, width), g.Slice(first, m, 0, width))
+	for left := 0; left < end; left += block {
+		right, top, bottom := min(left+block, end), max(first, left), m
+		for bottom > top && w.set.MaxAbs(angles.Row(bottom - 1 - first)[left:right]) <= 4*epsilon {
+			bottom--
+		}
+		if bottom > top {
+			w.k.Mul(g.Slice(left, right, 0, width), 1, angles.Slice(top-first, bottom-first, left, right).T(), old.Slice(top, bottom, 0, width), 1)
+		}
 	}
 	return again
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Precision is linalg.Precision.
-type Precision int
+type Precision int8
 
 // The precisions, finest first.
 const (

@@ -156,6 +156,20 @@ func laneEigen3(f *Func) {
 	}
 }
 
+func laneCompose3(f *Func) {
+	B, a, d, z := f.B, f.Base("a"), f.Base("d"), f.Base("z")
+	for i := range 3 {
+		weighted := each(3, func(k int) Vec { return d.At(k * B).Mul(z.At((3*k + i) * B)) })
+		for j := range i + 1 {
+			x := weighted[0].Mul(z.At(j*B)).AddMul(weighted[1], z.At((3+j)*B)).AddMul(weighted[2], z.At((6+j)*B))
+			a.At((3*i + j) * B).Set(x)
+			if j < i {
+				a.At((3*j + i) * B).Set(x)
+			}
+		}
+	}
+}
+
 // laneJacobi takes the pairs (p, q) by rising p + q. Those of one sum share no row, so all their
 // angles are found before any is turned, and the roots and divisions overlap.
 func laneJacobi(f *Func) {

@@ -30,7 +30,7 @@ var kernels = map[string]func(f *Func){
 	"Pivots": pivots, "Chain": chain, "Climb": climb,
 
 	"LaneScale": laneScale, "LaneMirror": laneMirror, "LaneReduce": laneReduce, "LaneRestore": laneRestore,
-	"LaneReflect": laneReflect, "LaneQL": laneQL, "LaneEigen3": laneEigen3,
+	"LaneReflect": laneReflect, "LaneQL": laneQL, "LaneEigen3": laneEigen3, "LaneCompose3": laneCompose3,
 	"LaneRow": laneRow, "LaneCongruence": laneCongruence, "LaneCholesky": laneCholesky,
 	"LaneProduct": laneProduct, "LaneSolve": laneSolve, "LaneJacobi": laneJacobi,
 	"LaneBounds": laneBounds, "LanePoles": lanePoles, "LaneResolve": laneResolve, "LaneLogSquares": laneLogSquares,
