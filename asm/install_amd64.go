@@ -10,15 +10,15 @@ func Install(s *micro.Set, name string) bool {
 	switch name {
 	case "avx512":
 		generatedAVX512(s)
-		s.MR, s.NR, s.Tile, s.LaneMax = 8, 24, tileAVX512, 64
+		s.MR, s.NR, s.Tile = 8, 24, tileAVX512
 	case "avx2":
 		generatedAVX2(s)
-		s.MR, s.NR, s.Tile, s.LaneMax = 4, 12, tileAVX2, 100
+		s.MR, s.NR, s.Tile, s.ReduceMax = 4, 12, tileAVX2, 128
 	default:
 		return false
 	}
 	// Deep panels spare passes over C, as long as about a hundred columns fit.
-	s.MC, s.KC, s.RotateMax, s.Transpose = 24, s.Packed/96, 32, transposeAVX2
+	s.MC, s.KC, s.LaneMax, s.RotateMax, s.Transpose = 24, s.Packed/96, 64, 32, transposeAVX2
 	return true
 }
 

@@ -10,7 +10,7 @@ func portable(name string) *micro.Set {
 		MR:   goMR, NR: goNR, MC: 32, KC: 256, Packed: packedElements(),
 		Block: 1, Band: goBand, Lanes: 1,
 		Limits: micro.Limits{
-			LaneMax: 40, SingleMax: 16, RotateMax: 16, PolesFrom: 4, BandFrom: 700, PanelsFrom: 1000, StripFrom: 128,
+			LaneMax: 40, SingleMax: 16, RotateMax: 20, PolesFrom: 4, BandFrom: 700, PanelsFrom: 1000, StripFrom: 128,
 			Leaf: 32, Reflectors: 24, Roots: 48,
 		},
 

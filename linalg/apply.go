@@ -45,7 +45,7 @@ func (w *Workspace) ApplyBatch(ctx context.Context, dst *Batch, f Func, a *Batch
 	args := lanes.Args{In: arrays{a.array()}, Out: arrays{dst.array()}, Func: f.function()}
 	defer dst.overwrite(a).reset(args.Func.Kind == single.Log)
 	if w.withoutEigenvectors(&args.Func, a.d) {
-		args.Reach = a.d // however few, so that no bit of a result depends on the others
+		args.Reach, args.Reduces = a.d, true // up to LaneMax however few, so that no bit of a result depends on the others
 	}
 	return lanes.Map(ctx, w.core(), &applying, a.n, &args)
 }

@@ -64,5 +64,6 @@ func (w *Workspace) EigenBatch(ctx context.Context, values, vectors []float64, a
 	argument.Apart(values, vectors)
 	argument.SameOrApart(vectors, a.data)
 	args := lanes.Args{In: arrays{a.array()}, Out: arrays{lanes.Of(1, a.d, values), lanes.Of(a.d, a.d, vectors)}, With: single.Symmetric}
+	args.Reduces = vectors == nil
 	return lanes.Map(ctx, w.core(), &decomposing, a.n, &args)
 }

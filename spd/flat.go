@@ -60,7 +60,7 @@ var mapEach = lanes.Op{
 
 func flatGeometry(name string, m flatMap, tangent *tangentMaps) geometry {
 	g := geometry{
-		name: name, flat: &m, pair: &flatPair, geodesic: &flatGeodesic, prepare: flatten, table: (*operands).flatTable,
+		name: name, flat: &m, reduces: m.logarithmic && m.f != nil, pair: &flatPair, geodesic: &flatGeodesic, prepare: flatten, table: (*operands).flatTable,
 		bound: &bound{least: func(gap, _ float64) float64 { return gap }, cheapTable: true},
 		mean:  flatMean, median: flatMedian, tangent: tangent,
 		listed: func(g *lanes.Group, s *slots) { m.store(g, s.sum(g, func(k int) lanes.Matrix { return s.load(g, k) })) },

@@ -240,3 +240,41 @@ func TestWassersteinOfLargeSteepSpectra(t *testing.T) {
 		}
 	}
 }
+
+// A quarter of the way along, the quiet channels must be right in their own units.
+func TestWassersteinGeodesicsKeepQuietChannels(t *testing.T) {
+	rng := testmat.Rand(6)
+	for _, d := range []int{3, 7, 18} {
+		for _, quiet := range []float64{0.1, 1e-3, 1e-5, 1e-8} {
+			units := make([]float64, d)
+			for i := range units {
+				units[i] = math.Pow(quiet, float64((i+1)%2))
+			}
+			// X = T·A·T has the geodesic (I + t·(T − I))·A·(I + t·(T − I)). T mixes the units as little as a real one.
+			a, carry := testmat.InUnits(testmat.SPD(rng, d), units), testmat.SPD(rng, d)
+			step := mat.NewSymDense(d, nil)
+			for i := range d {
+				for j := i; j < d; j++ {
+					carry.SetSym(i, j, carry.At(i, j)*min(units[i], units[j])/max(units[i], units[j]))
+					step.SetSym(i, j, carry.At(i, j)/4)
+				}
+				step.SetSym(i, i, step.At(i, i)+0.75)
+			}
+			var b, want mat.Dense
+			b.Product(carry, a, carry)
+			want.Product(step, a, step)
+			got := linalg.MakeBatch(9, d)
+			ends := must(linalg.BatchOf(testmat.Sym(&b)))
+			check(t, Geodesics(t.Context(), got, Wasserstein, must(linalg.BatchOf(a)), ends, slices.Repeat([]float64{0.25}, 9), Options{}))
+			for _, point := range []*mat.SymDense{got.At(8), geodesicAt(Wasserstein, a, ends.At(0), 0.25)} {
+				for i := range d {
+					for j := range i + 1 {
+						if gap := math.Abs(point.At(i, j)-want.At(i, j)) / math.Sqrt(want.At(i, i)*want.At(j, j)); !(gap < 1e-9) {
+							t.Fatalf("order %d, units %g apart: entry (%d, %d) is off by %g", d, quiet, i, j, gap)
+						}
+					}
+				}
+			}
+		}
+	}
+}

@@ -103,7 +103,7 @@ func (g *geometry) overPairs(ctx context.Context, op *lanes.Op, n int, a, b *lin
 
 // ready completes the arguments of one of g's operations on pairs.
 func (g *geometry) ready(args *lanes.Args) *lanes.Args {
-	args.With = g
+	args.With, args.Reduces = g, g.reduces && args.In[0].Cols <= lanes.MostForSums
 	if g.domain == single.Symmetric && args.In[0].Cols > 6 { // Moving into lanes would be most of the work.
 		args.Reach = -1
 	}

@@ -205,3 +205,30 @@ func TestNothingAllocatesForEachItem(t *testing.T) {
 		}
 	}
 }
+
+// From order 65, eight items or more may take lanes where one alone does not.
+func TestItemsOnBothSidesOfTheLanesLimit(t *testing.T) {
+	rng, orders := testmat.Rand(21), []int{65, 100, 101, 128, 129}
+	if testing.Short() {
+		orders = orders[:1]
+	}
+	for _, d := range orders {
+		a, b := testmat.SPD(rng, d), testmat.SPD(rng, d)
+		many, one := must(linalg.BatchOf(slices.Repeat([]mat.Matrix{a}, 9)...)), must(linalg.BatchOf(b))
+		got, points := make([]float64, 9), linalg.MakeBatch(9, d)
+		for _, m := range []Metric{Riemann, LogEuclid, Wasserstein, Thompson} {
+			check(t, ItemDistances(t.Context(), got, m, many, one, Options{}))
+			nearValue(t, fmt.Sprint(m, " at order ", d), got[8], must(Distance(m, a, b)), 1e-11)
+			if m != Thompson {
+				check(t, Geodesics(t.Context(), points, m, many, one, []float64{0.25}, Options{}))
+				nearValue(t, fmt.Sprint(m, " geodesic at order ", d), must(Distance(m, a, points.At(8))), got[8]/4, 1e-9)
+			}
+		}
+		for f, scalar := range map[linalg.Func]func(float64) float64{linalg.Log: math.Log, linalg.Exp: math.Exp, linalg.Sqrt: math.Sqrt} {
+			check(t, linalg.ApplyBatch(t.Context(), points, f, many))
+			if gap := testmat.RelativeError(points.At(8), testmat.Apply(scalar, a)); !(gap < 1e-12) {
+				t.Errorf("%v at order %d is off by %g", f, d, gap)
+			}
+		}
+	}
+}

@@ -55,6 +55,7 @@ type geometry struct {
 	name       string
 	domain     single.Domain
 	divergence bool
+	reduces    bool // as in lanes.Args, for its operations on pairs
 
 	flat   *flatMap // if it is the Frobenius distance between images of the matrices
 	ratios *ratios  // if it is a function of the eigenvalues of B⁻¹·A

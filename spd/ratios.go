@@ -64,7 +64,7 @@ var ratioPair = lanes.Op{
 		if g.Retry() {
 			storeDistances(g, r.ofLanes(g, closeLogRatios(g)))
 		}
-		if g.Retry() {
+		if g.Order() <= 2*g.Workspace().Limits().RotateMax && g.Retry() { // Wide ratios take several rounds of peeling.
 			storeDistances(g, r.ofLanes(g, wideLogRatios(g)))
 		}
 	},

@@ -13,7 +13,7 @@ import (
 )
 
 var riemann = geometry{
-	name: "riemann", domain: single.Definite,
+	name: "riemann", domain: single.Definite, reduces: true,
 	ratios: &ratios{
 		term:  squared,
 		fast:  func(g *lanes.Group, a, b lanes.Matrix) lanes.Vector { return g.SumLogSquares(ratioMatrix(g, a, b)) },

@@ -9,7 +9,7 @@ import (
 )
 
 var thompson = geometry{
-	name: "thompson", domain: single.Definite, pair: &ratioPair,
+	name: "thompson", domain: single.Definite, reduces: true, pair: &ratioPair,
 	ratios: &ratios{term: squared, largest: true, fast: func(g *lanes.Group, a, b lanes.Matrix) lanes.Vector {
 		r := g.With.(*geometry).ratios
 		return r.ofLanes(g, g.LogRatios(ratioMatrix(g, a, b), r.wide()))

@@ -17,7 +17,7 @@ import (
 // distance is also ‖U‖² + ‖V‖², less twice the sum of the singular values of U·Vᵀ.
 
 var wasserstein = geometry{
-	name: "wasserstein", domain: single.Semidefinite,
+	name: "wasserstein", domain: single.Semidefinite, reduces: true,
 	pair: buresPair((*lanes.Group).LoadFactor, (*single.Workspace).Factor), geodesic: &wassersteinGeodesic, gradient: &wassersteinGradient,
 	prepare: withTraces, table: wassersteinCells.table,
 	prepared: buresPair((*lanes.Group).LoadGeneral, func(w *single.Workspace, _ single.Precision, u view) (view, *single.Flaw) {
@@ -139,7 +139,7 @@ func buresPair(load func(*lanes.Group, int) lanes.Matrix, factor func(*single.Wo
 	return &lanes.Op{
 		Fast: func(g *lanes.Group) {
 			attempt(g, false)
-			if g.Retry() {
+			if g.Order() <= g.Workspace().Limits().RotateMax && g.Retry() {
 				attempt(g, true)
 			}
 		},

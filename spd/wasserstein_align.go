@@ -91,9 +91,17 @@ var aligning = lanes.Op{
 
 var wassersteinGeodesic = lanes.Op{
 	Fast: func(g *lanes.Group) {
-		u := g.Cholesky(g.Load(0))
-		z := alignedInLanes(g, u, g.Cholesky(g.Load(1)))
-		g.StoreFinite(0, g.Gram(g.Between(u, z, g.LoadVector(2))))
+		point := func(a, b lanes.Matrix) lanes.Matrix {
+			u := g.Cholesky(a)
+			return g.Gram(g.Between(u, alignedInLanes(g, u, g.Cholesky(b)), g.LoadVector(2)))
+		}
+		g.StoreFinite(0, point(g.Load(0), g.Load(1)))
+		// With the quiet channels last, U·X·Uᵀ has small rows for them, and its root keeps their digits.
+		if g.RetryClosed() {
+			a := g.Load(0)
+			order := g.Falling(g.Diagonal(a))
+			g.StoreFinite(0, g.Restored(point(g.Permuted(a, order), g.Permuted(g.Load(1), order)), order))
+		}
 	},
 	Careful: func(w *single.Workspace, it lanes.Item) *single.Flaw {
 		u, v, f := ofBoth(w, it, (*single.Workspace).Factor)

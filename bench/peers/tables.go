@@ -36,6 +36,10 @@ func versus(results []*result, ours string, peers []*contestant) string {
 	text := fmt.Sprintf("| Row | Work | `%s` | Peer | Times as fast | Against gonum | Of peak |\n|---|---|--:|--:|--:|--:|--:|\n", ours)
 	for _, r := range results {
 		peer := r.fastest(peers)
+		if peer == "" {
+			text += fmt.Sprintf("| %s | %s | %s | fails | | | |\n", r.ID, r.Name(), r.timeAndSpread(ours))
+			continue
+		}
 		speedUp := r.seconds(peer) / r.seconds(ours)
 		name, theirs, ratio, gonum, share := r.Name(), r.timeAndSpread(peer)+", "+peer, fmt.Sprintf("%.3g", speedUp), "", ""
 		if r.Peer == "" {

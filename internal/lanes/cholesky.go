@@ -77,13 +77,17 @@ func (g *Group) cholesky(a Matrix) (u Matrix, failed laneSet) {
 // reciprocals returns those of the diagonal of a factor from Cholesky, which lie just after it.
 func (g *Group) reciprocals(u Matrix) Vector { return u.x[len(u.x):][:g.n*g.lanes] }
 
-// LoadFactor returns a G with Gᵀ·G = A for the semidefinite matrices of In[k], as single.Workspace.Factor
-// finds it but with rows of zeros at the end. It closes the lanes that have none.
+// LoadFactor returns a G with Gᵀ·G = A for the semidefinite matrices of In[k], with a row of zeros at the
+// end for each eigenvalue that is noise. It closes the lanes that have none.
 func (g *Group) LoadFactor(k int) Matrix {
 	a := g.Load(k)
 	a.precision = single.Float64
 	u, singular := g.cholesky(a)
-	for singular &= g.open; singular != 0; singular &= singular - 1 {
+	if singular &= g.open; singular == 0 {
+		return u
+	}
+	u.form = whole
+	for singular &^= g.spectralFactor(u.x, k, singular); singular != 0; singular &= singular - 1 {
 		lane, mark := singular.first(), g.w.Mark()
 		rows, flaw := g.w.Factor(g.In[k].Precision, g.In[k].At(g.first+lane))
 		if flaw != nil {
@@ -95,10 +99,33 @@ func (g *Group) LoadFactor(k int) Matrix {
 		for rank, _ := rows.Dims(); flaw == nil && rank > 0; rank-- {
 			g.set.Transpose(u.x[(rank-1)*g.n*g.lanes+lane:], g.lanes, rows.Row(rank-1), 0, 1, g.n)
 		}
-		u.form = whole
 		g.w.Release(mark)
 	}
 	return u
+}
+
+// spectralFactor sets some lanes of u to √λ times the eigenvectors of In[k], the largest first. It returns
+// those in which it has, which leaves out matrices in unlike units.
+func (g *Group) spectralFactor(u []float64, k int, lanes laneSet) (done laneSet) {
+	defer g.w.Release(g.w.Mark())
+	n, size, a := g.n, g.lanes, g.Load(k)
+	trace := g.Trace(a)
+	g.reduce(&a)
+	z, done := g.spectrum(single.Semidefinite, &a, true, lanes, 0)
+	order := g.Falling(g.d)
+	for rest := done; rest != 0; rest &= rest - 1 {
+		lane := rest.first()
+		for i, from := range order[lane*n:][:n] {
+			root := 0.0
+			if value := g.d[from*size+lane]; value > single.PivotNoise(n)*trace[lane]/float64(n) {
+				root = math.Sqrt(value)
+			}
+			for j := range n {
+				u[(i*n+j)*size+lane] = root * z[(from*n+j)*size+lane]
+			}
+		}
+	}
+	return done
 }
 
 // LogDet returns the logarithm of the determinant of a, and overwrites a. It closes the lanes in

@@ -165,6 +165,12 @@ func (g *Group) Retry() bool {
 	return g.Reopen()
 }
 
+// RetryClosed is Retry for all the lanes that are not done, whether they were passed or refused.
+func (g *Group) RetryClosed() bool {
+	g.passed = g.held() &^ (g.done | g.open)
+	return g.Retry()
+}
+
 // NewVector returns n elements of arbitrary content.
 func (g *Group) NewVector(n int) Vector { return g.w.Floats(n * g.lanes) }
 

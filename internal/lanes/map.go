@@ -26,6 +26,9 @@ type Args struct {
 	// Reach is an order up to which lanes are used however few the items, if that is beyond the
 	// back end's SingleMax. A negative one rules them out.
 	Reach int
+	// Reduces says that most of the work is a reduction to tridiagonal form, which gains less than
+	// products do from taking one matrix at a time. So lanes serve it up to the back end's ReduceMax.
+	Reduces bool
 	// Weight is about how many matrices' worth of work an item is, if more than one.
 	Weight int
 }
@@ -75,8 +78,10 @@ func One(w *single.Workspace, op *Op, args *Args) *single.Flaw {
 // same however many of its lanes are filled.
 func suitsLanes(w *single.Workspace, op *Op, count int, args *Args) bool {
 	d, limits, lanes := args.In[0].Cols, w.Limits(), w.Set().Lanes
-	if op.Fast == nil || args.Reach < 0 || d > limits.LaneMax {
+	if op.Fast == nil || args.Reach < 0 {
 		return false
+	} else if d > limits.LaneMax {
+		return args.Reduces && d <= limits.ReduceMax && count >= 2*lanes
 	}
 	return d <= max(limits.SingleMax, args.Reach) || min(count, lanes)*limits.LaneMax >= lanes*d
 }

@@ -167,3 +167,12 @@ func (g *Group) Permuted(a Matrix, order []int) Matrix {
 	}
 	return result
 }
+
+// Restored undoes Permuted.
+func (g *Group) Restored(a Matrix, order []int) Matrix {
+	back := g.w.Ints(len(order))
+	for at, p := range order {
+		back[at-at%g.n+p] = at % g.n
+	}
+	return g.Permuted(a, back)
+}

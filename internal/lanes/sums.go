@@ -7,6 +7,9 @@ import (
 	"github.com/spdkit/spdkit/internal/single"
 )
 
+// MostForSums is the largest order that SumLogSquares and SumRoots take, since a determinant must stay in range.
+const MostForSums = 100
+
 // LogRatios returns the logarithms of the eigenvalues of y, which it overwrites. It passes the lanes in
 // which they span more than wide, or are all so close to 1 that their rounding shows.
 func (g *Group) LogRatios(y Matrix, wide float64) Vector {

@@ -58,7 +58,8 @@ const (
 // them, so that small inputs reach every route.
 type Limits struct {
 	LaneMax    int // largest order at which a full group of lanes beats one matrix at a time
-	SingleMax  int // the same for one matrix among idle lanes, if LaneMax allows
+	ReduceMax  int // the same, if it is larger, for work that is mostly a reduction
+	SingleMax  int // LaneMax for one matrix among idle lanes, if LaneMax allows
 	RotateMax  int // largest order at which rotations in lanes beat peeling, for a matrix in unlike units
 	PolesFrom  int // least order for a function without eigenvectors
 	BandFrom   int // least order that is reduced to a band, where no eigenvectors are wanted

@@ -64,6 +64,9 @@ func (w *Workspace) sortedCholesky(a view, keys []float64, p Precision) (g view,
 	return g, clearly
 }
 
+// PivotNoise is the share of the diagonal under which what is left of an n×n matrix is rounding.
+func PivotNoise(n int) float64 { return 4 * float64(n+4) * epsilon }
+
 // exactFactor borrows the factor of a matrix that is semidefinite to float64's rounding, and reports
 // whether it is. It is Cholesky's method on a unit diagonal, where each step takes the variable of
 // which most is left, until only noise is. The columns stay where they are.
@@ -78,7 +81,7 @@ func (w *Workspace) exactFactor(a view) (g view, ok bool) {
 	}
 	left, open, weights := w.Diagonal(c), w.floats.Take(n), w.floats.Take(block)
 	fill(open, 1)
-	noise := 4 * float64(n+4) * epsilon
+	noise := PivotNoise(n)
 	data, ld := g.Storage()
 	for first := 0; rank == first && rank < n && !w.Stopped(); first += block {
 		for ; rank < min(first+block, n); rank++ {
