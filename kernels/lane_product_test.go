@@ -141,7 +141,9 @@ func TestLaneDerive(t *testing.T) {
 		const count = 2 * micro.PoleStep
 		for n := 1; n <= 9; n++ {
 			d, ds := s.interleaved(func(int) []float64 { return tabulate(n, func(int) float64 { return 2 + s.rng.Float64() }) })
-			e, es := s.interleaved(func(int) []float64 { return append(tabulate(n-1, func(int) float64 { return 2*s.rng.Float64() - 1 }), 0) })
+			e, es := s.interleaved(func(int) []float64 {
+				return append(tabulate(n-1, func(int) float64 { return 2*s.rng.Float64() - 1 }), 0)
+			})
 			poles, shifts := s.interleaved(func(int) []float64 { return tabulate(count, func(int) float64 { return s.rng.Float64() }) })
 			w, h, z := s.elements(count), s.elements(n*n), s.elements(n*n)
 			s.w.set.LaneDerive(n, count, z, h, d, e, poles, w, s.elements(2*(n+3)*(n+3)))

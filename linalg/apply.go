@@ -31,9 +31,7 @@ func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 	}
 	var args lanes.Args
 	args.In[0], args.Out[0], args.Func = lanes.Shared(w.symmetric(a)), lanes.Shared(result), f.function()
-	if w.withoutEigenvectors(&args.Func, order(result)) {
-		args.Reach = w.core().Limits().SingleMax * 3 / 2
-	}
+	args.Reduces = w.withoutEigenvectors(&args.Func, order(result))
 	return lanes.One(w.core(), &applying, &args).Err()
 }
 

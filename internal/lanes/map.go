@@ -27,7 +27,8 @@ type Args struct {
 	// back end's SingleMax. A negative one rules them out.
 	Reach int
 	// Reduces says that most of the work is a reduction to tridiagonal form, which gains less than
-	// products do from taking one matrix at a time. So lanes serve it up to the back end's ReduceMax.
+	// products do from taking one matrix at a time. So lanes serve it up to the back end's ReduceMax,
+	// and one item up to one and a half times its SingleMax.
 	Reduces bool
 	// Weight is about how many matrices' worth of work an item is, if more than one.
 	Weight int
@@ -82,6 +83,9 @@ func suitsLanes(w *single.Workspace, op *Op, count int, args *Args) bool {
 		return false
 	} else if d > limits.LaneMax {
 		return args.Reduces && d <= limits.ReduceMax && count >= 2*lanes
+	}
+	if args.Reduces && 2*d <= 3*limits.SingleMax {
+		return true
 	}
 	return d <= max(limits.SingleMax, args.Reach) || min(count, lanes)*limits.LaneMax >= lanes*d
 }

@@ -12,7 +12,9 @@ func laneDerive(f *Func) {
 	const poles = micro.PoleStep
 	B, size := f.B, f.Int("n").Times(f.B)
 	entry, record := poles*B, 2*poles*B
-	all := func(at Int, offset int) []Vec { return each(poles, func(p int) Vec { return at.At(offset + p*B).Copy() }) }
+	all := func(at Int, offset int) []Vec {
+		return each(poles, func(p int) Vec { return at.At(offset + p*B).Copy() })
+	}
 	last := func() Int { return f.Int("n").Times(record).Plus(f.Base("work")) }
 	z := f.Base("z")
 	f.For(0, size, B, func(i Int) {
