@@ -67,6 +67,8 @@ func flatGeometry(name string, m flatMap, tangent *tangentMaps) geometry {
 	}
 	if m.forth != nil {
 		g.domain = single.Definite
+	} else {
+		g.pair, g.geodesic = &euclidPair, &euclidGeodesic
 	}
 	if m.forth == nil || m.forth.f != nil {
 		g.gradient = &flatGradient
@@ -228,8 +230,8 @@ var flatGradient = lanes.Op{
 }
 
 func flatMean(ctx context.Context, w *linalg.Workspace, g *geometry, dst *mat.SymDense, a linalg.Collection, it *iteration) error {
-	if g.flat.forth == nil && storeFinite(w, dst, weightedSum(w, a, it.weights).At(0)) == nil {
-		return ctx.Err() // The sum shows that every matrix is finite.
+	if b, ok := a.(*linalg.Batch); ok && g.flat.forth == nil && plainMean(core(w), dst, b, it.weights) {
+		return ctx.Err()
 	}
 	images, _, err := flatten(ctx, w, g, a)
 	if err != nil {

@@ -104,9 +104,6 @@ func (g *geometry) overPairs(ctx context.Context, op *lanes.Op, n int, a, b *lin
 // ready completes the arguments of one of g's operations on pairs.
 func (g *geometry) ready(args *lanes.Args) *lanes.Args {
 	args.With, args.Reduces = g, g.reduces && args.In[0].Cols <= lanes.MostForSums
-	if g.domain == single.Symmetric && args.In[0].Cols > 6 { // Moving into lanes would be most of the work.
-		args.Reach = -1
-	}
 	return args
 }
 
@@ -145,7 +142,9 @@ func setResult(w *single.Workspace, it lanes.Item, dom single.Domain, x view) *s
 		f = single.Overflow
 	}
 	if f == nil {
-		w.Kernels().Copy(it.Output(0), x)
+		for i, out := 0, it.Output(0); i < rowsOf(x); i++ {
+			copy(out.Row(i)[i:], x.Row(i)[i:])
+		}
 		w.Kernels().Mirror(it.Output(0))
 	}
 	return f

@@ -56,5 +56,14 @@ func (a *Array) At(i int) kernels.Matrix {
 	return kernels.View(a.Rows, a.Cols, a.Stride, a.from(i))
 }
 
+// Run returns the numbers of count items from first on, if they lie in one piece, and otherwise nil.
+func (a *Array) Run(first, count int) []float64 {
+	size := a.Rows * a.Cols
+	if !a.packed() || count > 1 && (a.Index != nil || a.Step != size) {
+		return nil
+	}
+	return a.from(first)[:count*size]
+}
+
 // packed reports whether each item lies in one piece.
 func (a *Array) packed() bool { return a.Stride == a.Cols || a.Rows == 1 }

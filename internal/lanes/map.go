@@ -12,6 +12,9 @@ import (
 type Op struct {
 	// Fast, unless it is nil, does a group of items. The lanes that are open when it returns are done.
 	Fast func(g *Group)
+	// Bulk takes the place of Fast for work so light that moving into lanes would be most of it. It does
+	// count items, at most 32, where they lie. It returns a bit for each that it has left.
+	Bulk func(w *single.Workspace, first Item, count int) (left uint)
 	// Careful does any item, or finds what is wrong with it. If it fails, it must not have written
 	// an output, which may be an input.
 	Careful func(w *single.Workspace, it Item) *single.Flaw
@@ -69,6 +72,9 @@ func One(w *single.Workspace, op *Op, args *Args) *single.Flaw {
 	defer f.leave()
 	defer w.Release(w.Mark())
 	f.args = *args
+	if op.Bulk != nil && op.Bulk(w, Item{&f.args, 0}, 1) == 0 {
+		return nil
+	}
 	if suitsLanes(w, op, 1, args) && f.group.run(w, op, &f.args, 0, 1) == 0 {
 		return nil
 	}
@@ -136,6 +142,10 @@ func (f *frame) Span(w *single.Workspace, l *single.Loop, lo, hi int) {
 		if f.inLanes {
 			count = min(w.Set().Lanes, hi-lo)
 			left = own.group.run(w, f.op, &f.args, lo, count)
+		} else if f.op.Bulk != nil {
+			count = min(32, hi-lo)
+			left = laneSet(f.op.Bulk(w, Item{&f.args, lo}, count))
+			w.Release(mark)
 		}
 		for ; left != 0; left &= left - 1 {
 			it := Item{&f.args, lo + left.first()}
