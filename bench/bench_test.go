@@ -93,7 +93,7 @@ func BenchmarkAwkward(b *testing.B) {
 	}
 }
 
-// BenchmarkSweep runs every function and metric at orders from 2 to 2000, and on every family of matrices.
+// BenchmarkSweep runs every function and metric at orders from 2 to 960, and on every family of matrices.
 func BenchmarkSweep(b *testing.B) {
 	for _, n := range work.Orders {
 		for _, row := range work.Sweep(n, *eth80) {

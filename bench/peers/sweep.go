@@ -104,7 +104,7 @@ func plotOrders(path string, results []*result, all []*contestant) error {
 	p := plot.New()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = "Matrix logarithms on one thread", "Order of the matrices", "Microseconds for one"
 	p.X.Scale, p.Y.Scale, p.Legend.Top, p.Legend.Left = plot.LogScale{}, plot.LogScale{}, true, true
-	p.X.Tick.Marker, p.Y.Tick.Marker = ticks(2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2000), ticks(0.1, 1, 10, 100, 1e3, 1e4, 1e5, 1e6)
+	p.X.Tick.Marker, p.Y.Tick.Marker = ticks(2, 4, 8, 16, 32, 64, 128, 256, 512, 960), ticks(0.1, 1, 10, 100, 1e3, 1e4, 1e5, 1e6)
 	p.Add(plotter.NewGrid())
 	var lines []any
 	for i, c := range all {

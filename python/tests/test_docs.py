@@ -4,6 +4,7 @@ import h5py
 import nibabel
 import numpy as np
 import pytest
+import torch
 from conftest import ROOT, spd
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.covariance import EmpiricalCovariance
@@ -28,6 +29,7 @@ def test_the_page_runs(trials, tmp_path, monkeypatch):
 
     scripts = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.S)
     ours, theirs = ({"X": X, "y": y, "today": X, "sessions": np.arange(90) // 30} for _ in range(2))
+    ours |= {"before": tensors, "after": 2 * tensors, "W": torch.eye(2, 3).double(), "C": torch.tensor(tensors[1, 0])}
     for script in scripts:
         exec(script, ours)
     exec(re.sub(r"from spdkit import .*", PYRIEMANN, scripts[0]), theirs)

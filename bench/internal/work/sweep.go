@@ -8,7 +8,7 @@ import (
 
 // Orders are those of the sweep, and FamilyOrders those at which it has every family too.
 var (
-	Orders       = []int{2, 3, 4, 8, 16, 22, 32, 64, 96, 128, 192, 401, 960, 2000}
+	Orders       = []int{2, 3, 4, 8, 16, 22, 32, 64, 96, 128, 192, 401, 960}
 	FamilyOrders = []int{3, 22, 64, 401}
 )
 
