@@ -136,10 +136,7 @@ func (g *Group) Index(lane int) int {
 	return g.first + lane
 }
 
-// IsOpen reports whether a lane is still being computed.
-func (g *Group) IsOpen(lane int) bool { return g.open.has(lane) }
-
-// Idle reports whether no lane is.
+// Idle reports whether no lane is still being computed.
 func (g *Group) Idle() bool { return g.open == 0 }
 
 // Refuse closes a lane, and leaves it to the careful side.
