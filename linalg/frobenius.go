@@ -3,6 +3,7 @@ package linalg
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -139,7 +140,7 @@ func (p *pairing) factoredRow(w *Workspace, i int) error {
 		gap := x.scalar - y.scalar
 		size := d*gap*gap + xx + w.set().Dot(y.weights, y.weights)
 		if row[j] = size + 2*gap*(trX-trY) - 2*xy; row[j] < 1e-4*size {
-			row[j] = w.expandedSqDist(x, y) // too many digits cancelled
+			row[j] = w.jointSqDist(x, y) // too many digits cancelled
 		}
 	}
 	return nil
@@ -159,15 +160,31 @@ func (w *Workspace) crossTrace(x, y *LowRank) (trace float64) {
 	return trace
 }
 
-func (w *Workspace) expandedSqDist(x, y *LowRank) (square float64) {
-	if x == y {
-		return 0
+// jointSqDist subtracts y from x before squaring. With the rows of both bases written as Rᵀ·Qᵀ, the
+// low-rank parts differ by Q·R·diag(s, −t)·Rᵀ·Qᵀ, so outside the span of Q only the scalars differ.
+func (w *Workspace) jointSqDist(x, y *LowRank) float64 {
+	d, gap := x.SymmetricDim(), x.scalar-y.scalar
+	if slices.Equal(x.weights, y.weights) && mat.Equal(x.basis, y.basis) {
+		return float64(d) * gap * gap
 	}
 	defer w.release(w.mark())
-	a, b := w.symmetric(x), w.symmetric(y)
-	for i := range order(a) {
-		ai, bi := a.Row(i)[i:], b.Row(i)[i:]
-		square += w.set().SqDist(ai[:1], bi) + 2*w.set().SqDist(ai[1:], bi[1:])
+	rx, both := x.Rank(), x.Rank()+y.Rank()
+	k := min(both, d)
+	bases, weights, r, difference := w.temp(both, d), w.floats(both), w.temp(k, both), w.temp(k, k)
+	w.Kernels().Copy(bases.Slice(0, rx, 0, d), kernels.ViewOf(x.basis))
+	w.Kernels().Copy(bases.Slice(rx, both, 0, d), kernels.ViewOf(y.basis))
+	copy(weights, x.weights)
+	w.set().Scale(weights[rx:], -1, y.weights)
+	if w.core().QR(view{}, r, bases.T()) != nil {
+		return math.NaN()
+	}
+	coordinates := w.temp(both, k)
+	w.Kernels().Copy(coordinates, r.T())
+	w.core().Compose(difference, weights, coordinates)
+	square := float64(d-k) * gap * gap
+	for i := range k {
+		row := difference.Row(i)[i:]
+		square += (row[0]+gap)*(row[0]+gap) + 2*w.set().Dot(row[1:], row[1:])
 	}
 	return square
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -137,4 +139,62 @@ func TestGramAndSqDistances(t *testing.T) {
 			expectClose(t, "Unpack", stored(back.At(5)), dense.At(5), 1e-14)
 		}
 	})
+}
+
+// nearby returns a random matrix of rank r, and one of rank r + extra whose every part differs from it by about step.
+func nearby(t *testing.T, w *Workspace, rng *rand.Rand, r, extra, d int, step float64) (x, y *LowRank) {
+	vectors, noise := testmat.Dense(rng, r+extra, d), testmat.Dense(rng, r+extra, d)
+	weights := make([]float64, r+extra)
+	for k := range r {
+		weights[k] = rng.NormFloat64()
+	}
+	x, err := w.Compress(-3, weights[:r], vectors.Slice(0, r, 0, d))
+	must(t, err)
+	noise.Scale(step, noise)
+	vectors.Add(vectors, noise)
+	fill(weights[r:], step)
+	y, err = w.Compress(-3+step, weights, vectors)
+	must(t, err)
+	return x, y
+}
+
+func TestNearlyEqualLowRanksMatchTheDenseForm(t *testing.T) {
+	eachBackend(t, func(t *testing.T, w *Workspace) {
+		rng := testmat.Rand(5)
+		for _, c := range [][3]int{{1, 0, 40}, {5, 0, 150}, {5, 3, 150}, {41, 1, 200}, {4, 1, 6}} {
+			for _, step := range []float64{0.1, 1e-2, 3e-3, 1e-3, 1e-6, 1e-9, 1e-12} { // on both sides of the switch
+				x, y := nearby(t, w, rng, c[0], c[1], c[2], step)
+				var difference, got mat.Dense
+				difference.Sub(x, y)
+				want, size := mat.Norm(&difference, 2), mat.Norm(x, 2)
+				must(t, w.SqDistances(t.Context(), &got, LowRanks{x}, LowRanks{y}))
+				for _, square := range []float64{got.At(0, 0), w.jointSqDist(y, x)} {
+					if !(math.Abs(math.Sqrt(square)-want) <= 1e-15*size+1e-11*want) {
+						t.Errorf("%v, step %g: the distance is %v, want %v", c, step, math.Sqrt(square), want)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestNearlyEqualLowRanksAreNotExpanded(t *testing.T) {
+	const d = 128*128 + 1
+	w := new(Workspace)
+	x, y := nearby(t, w, testmat.Rand(6), 4, 0, d, 1e-8)
+	same, heavier := *x, *x
+	same.weights, same.basis = slices.Clone(x.weights), mat.DenseCopyOf(x.basis)
+	heavier.weights = slices.Clone(x.weights)
+	heavier.weights[0] += 0x1p-10
+	var got mat.Dense
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	must(t, w.SqDistances(t.Context(), &got, LowRanks{x}, LowRanks{&same, &heavier, y}))
+	runtime.ReadMemStats(&after)
+	if got.At(0, 0) != 0 || !(math.Abs(got.At(0, 1)/0x1p-20-1) <= 1e-6) || !(got.At(0, 2) > 0) {
+		t.Errorf("the squared distances are %v", got.RawRowView(0))
+	}
+	if took := after.TotalAlloc - before.TotalAlloc; took > d*d/4 {
+		t.Errorf("it took %d bytes", took)
+	}
 }
