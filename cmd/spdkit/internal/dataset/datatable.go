@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +24,9 @@ func (l *loader) readGrid(in *input) (*grid, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if s.mayLackFirstCell() {
+		return nil, fmt.Errorf("line %d may name the rows and columns, or start a matrix whose first cell, %.40q, is not a number; correct that cell, or write \"name\" in it", s.body[0].Line-1, s.header[0])
 	}
 	g := &grid{layout: s}
 	measures := make([]bool, max(len(s.header), widthOf(s.body[:1])))
@@ -70,20 +72,15 @@ func (l *loader) settleFirstRow(s *layout) error {
 	if len(below) == 0 || mirrored(s.body) && len(below) >= min(2, len(first.Cells)-1) || len(first.Cells) < 3 && !hasFraction(below[0].Cells) {
 		return nil
 	}
-	isAxis := func(row table.Row) bool {
-		v := numbersIn(row.Cells)
-		even := func(step float64) bool { return math.Abs(step-(v[1]-v[0])) < 1e-6*step }
-		return len(v) > 2 && ascend(row.Cells) && (!hasFraction(row.Cells) || len(v) > 3 && steps(v, even) || len(v) > 8)
-	}
 	unlike := func(row table.Row) bool {
-		return !isAxis(row) && (hasFraction(row.Cells) || len(row.Cells) > 8 && s.header == nil)
+		return !isAxis(row.Cells) && (hasFraction(row.Cells) || len(row.Cells) > 8 && s.header == nil)
 	}
 	switch {
 	case s.numbered():
 		l.say("line %d numbers the columns", first.Line)
 	case l.Columns != nil && slices.Equal(first.Cells, l.Columns):
 		s.header, s.body = first.Cells, below
-	case len(below) > 1 && (isAxis(first) || s.header != nil && !hasFraction(first.Cells)) && every(below, unlike):
+	case len(below) > 1 && (isAxis(first.Cells) || s.header != nil && !hasFraction(first.Cells)) && every(below, unlike):
 		return fmt.Errorf("line %d may be headings, such as frequencies, or the first item; start it with \"# \" if it is headings, or put a row of distinct names above it", first.Line)
 	}
 	return nil

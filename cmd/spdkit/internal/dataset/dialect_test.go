@@ -249,3 +249,23 @@ func TestAnIndexDoesNotReorderLabels(t *testing.T) {
 		}
 	}
 }
+
+func TestAMatrixWithABadFirstCellKeepsItsFirstRow(t *testing.T) {
+	const refused = "line 1 may name the rows and columns"
+	for text, want := range map[string]string{
+		",0.5,0.7\n0.5,3,1\n0.7,1,4\n":                                           refused,
+		"n/a,0.7,-0.5\n0.7,3,1\n-0.5,1,4\n":                                      refused,
+		"#DIV/0!,0,0\n0,3,1\n0,1,4\n":                                            refused,
+		"about 2,0.7,0.5\n0.7,3,1\n0.5,1,4\n":                                    refused,
+		"name,0.5,0.7\n0.5,3,1\n0.7,1,4\n":                                       "[3 1 1 4]",
+		",12,8\n12,3,1\n8,1,4\n":                                                 "[3 1 1 4]",
+		",u,0.5\nu,3,1\n0.5,1,4\n":                                               "[3 1 1 4]",
+		",0.5,1,1.5,2\n0.5,3,0,0,0\n1,0,4,0,0\n1.5,0,0,5,0\n2,0,0,0,6\n":         "[3 0 0 0 0 4",
+		",2,1.5,1,0.5\n2,3,0,0,0\n1.5,0,4,0,0\n1,0,0,5,0\n0.5,0,0,0,6\n":         "[3 0 0 0 0 4",
+		",0.8,0.4,0.2,0.1\n0.8,3,0,0,0\n0.4,0,4,0,0\n0.2,0,0,5,0\n0.1,0,0,0,6\n": refused,
+	} {
+		if got := describeLoad(written(t, "a.csv", text), Options{Prefer: SPD}); !strings.Contains(got, want) {
+			t.Errorf("%q gives %s, want %s", text, got, want)
+		}
+	}
+}

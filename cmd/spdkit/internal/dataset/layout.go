@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spdkit/spdkit/internal/format/table"
 )
@@ -170,6 +171,30 @@ func numbersColumns(row []string) bool {
 // mirrored reports whether the first column repeats the first row, as in a symmetric matrix.
 func mirrored(rows []table.Row) bool {
 	return len(rows) <= len(rows[0].Cells) && slices.Equal(columnOf(rows, 0), rows[0].Cells[:len(rows)])
+}
+
+// mayLackFirstCell reports whether the header may be the first row of a symmetric matrix with a bad
+// first cell: it is repeated in the first column, and its numbers are unlike names.
+func (s *layout) mayLackFirstCell() bool {
+	if len(s.header) <= len(s.body) || !slices.Equal(columnOf(s.body, 0), s.header[1:1+len(s.body)]) {
+		return false
+	}
+	names, reversed := s.header[1:], slices.Clone(s.header[1:])
+	slices.Reverse(reversed)
+	// Covariances often fall away from the diagonal, so a falling axis needs even steps.
+	axis := isAxis(names) || isAxis(reversed) && evenlySpaced(numbersIn(reversed))
+	word := !isMissing(s.header[0]) && !strings.ContainsFunc(s.header[0], unicode.IsDigit)
+	return !word && every(names, table.IsNumber) && (!distinct(names) || hasFraction(names) && !axis)
+}
+
+// isAxis reports whether cells rise as frequencies or times do, in a way that data seldom does by chance.
+func isAxis(cells []string) bool {
+	v := numbersIn(cells)
+	return len(v) > 2 && ascend(cells) && (!hasFraction(cells) || len(v) > 3 && evenlySpaced(v) || len(v) > 8)
+}
+
+func evenlySpaced(rising []float64) bool {
+	return steps(rising, func(step float64) bool { return math.Abs(step-(rising[1]-rising[0])) < 1e-6*step })
 }
 
 // namesRows reports whether cells could be an index: all different, and in order if they are fractions.
