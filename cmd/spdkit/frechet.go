@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/cmd/spdkit/internal/dataset"
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/spd"
 )
 
@@ -32,6 +33,12 @@ func (c *frechetCmd) Run(a *app) error {
 			return err
 		} else if d.Kind != dataset.Vectors {
 			return fmt.Errorf("%s: holds %s, not samples; for covariances, use dist --metric wasserstein", path, describe(d))
+		}
+		if c.Kind == "" && d.N == d.Dim && d.N > 1 {
+			if _, _, asymmetric := argument.Asymmetry(d.Values, d.Dim, 32); !asymmetric {
+				return fmt.Errorf("%s: holds a symmetric matrix, not samples; for covariances, use dist --metric wasserstein --squared and add "+
+					"the squared distance of the means, or add --kind vectors if its rows are samples", path)
+			}
 		}
 		sets[i], opts.Columns = mat.NewDense(d.N, d.Dim, d.Values), d.Columns
 		if c.VarB != nil {

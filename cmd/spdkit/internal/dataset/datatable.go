@@ -124,6 +124,9 @@ func (l *loader) readTable(in *input) (*Data, error) {
 	if names := headings(features); distinct(names) && !numbersColumns(names) && l.Triangle == "" && !(d.Single && d.Kind == SPD) {
 		d.Columns = names
 	}
+	if err := l.checkPlaces(d.Columns); err != nil {
+		return nil, err
+	}
 	// The best names are distinct, and are neither dates nor row numbers.
 	for _, c := range slices.Backward(l.ids) {
 		if !d.Single && (d.Names == nil || distinct(c.text) && (!distinct(d.Names) || counts(d.Names) || c.role != "dates" && !counts(c.text))) {
@@ -176,7 +179,24 @@ func (l *loader) namedMatrix(g *grid) (*Data, error) {
 		order := mapped(l.Columns, func(name string) int { return slices.Index(names, name) })
 		d.Values, d.Columns = mats.Sub(mat.NewDense(d.Dim, d.Dim, d.Values), order, order).RawMatrix().Data, l.Columns
 	}
+	if err := l.checkPlaces(d.Columns); err != nil {
+		return nil, err
+	}
 	return d, nil
+}
+
+// checkPlaces refuses headings that would be paired by place with those of another file, although
+// one of them has another place there.
+func (l *loader) checkPlaces(names []string) error {
+	if len(names) != len(l.Columns) {
+		return nil
+	}
+	for i, name := range names {
+		if !strings.EqualFold(name, l.Columns[i]) && slices.Contains(l.Columns, name) {
+			return fmt.Errorf("has %.40q in another place than the other file, whose headings are [%s]; give both the same headings", name, some(l.Columns))
+		}
+	}
+	return nil
 }
 
 // tensorEntries returns the columns of an upper triangle, row by row, if headings such as Dxx and Dxy
