@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/kernels"
@@ -46,27 +48,11 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, pairs
 	}
 	n, _ := gram.Dims()
 	kw := w.Kernels()
-	g, err := centre(kw, gram, n)
+	g, err := decompose(ctx, w, gram, n)
 	if err != nil {
 		return Map{}, err
 	}
-
-	// With K̃ = VΛVᵀ, the items have the coordinates VΛ^½, and a new one Λ^-½Vᵀk̃.
-	s, err := g.spectrum(w)
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return Map{}, err
-	}
-	values, axes, r := s.values, s.axes, len(s.values)
-	for j, v := range values {
-		kw.Scale(axes.Row(j), math.Sqrt(v), axes.Row(j))
-	}
-	points := mats.Zeros(n, r)
-	kw.Copy(points, axes.T())
-	for j, v := range values {
-		kw.Scale(axes.Row(j), 1/v, axes.Row(j))
-	}
-
-	within, between := scatter(kw, points, same), scatter(kw, points, different)
+	within, between, r := scatter(kw, g.points, same), scatter(kw, g.points, different), len(g.values)
 	trace := mats.Trace(between)
 	if trace <= g.noise {
 		return Map{}, ErrInseparable
@@ -75,7 +61,7 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, pairs
 	mats.AddDiagonal(within, shift)
 	mats.AddDiagonal(between, shift)
 	if !kw.Cholesky(within, within) {
-		return Map{}, errSmallRidge(ridge)
+		return Map{}, fmt.Errorf("%w: the ridge %g is too small for these items", argument.ErrOption, ridge)
 	}
 
 	// With W = UᵀU, v = U⁻¹q for the eigenvectors q of U⁻ᵀBU⁻¹.
@@ -93,11 +79,9 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, pairs
 	}
 	for j, ratio := range ratios {
 		kw.Scale(q.Row(j), math.Sqrt(1-1/ratio), q.Row(j))
+		kw.SolveVec(q.Row(j), within.Upper())
 	}
-	kw.Solve(axes, lower)
-	rows := mats.Zeros(len(ratios), n)
-	kw.Mul(rows, 1, q, axes, 0)
-	return g.mapOf(kw, rows), ctx.Err()
+	return g.mapOf(kw, q), ctx.Err()
 }
 
 // scatter returns the mean of (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ over the pairs, as XᵀLX for
