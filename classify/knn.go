@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
-	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/neighbors"
 	"github.com/spdkit/spdkit/internal/partition"
 	"github.com/spdkit/spdkit/kernels"
@@ -32,21 +31,20 @@ type KNN struct{ base }
 
 // FitKNN checks the training matrices and keeps a copy of them, in an [spd.Index].
 func FitKNN(ctx context.Context, x linalg.Collection, labels []int, opts KNNOptions) (*KNN, error) {
-	return newKNN(ctx, x, labels, opts, false, false)
+	return newKNN(ctx, x, labels, opts, false)
 }
 
 // NewKNN is FitKNN for a gallery that it keeps, and which must not change. With one neighbour, a
 // class's score is minus the distance to its nearest matrix, which ranks the probes as a single vote
-// cannot. With logs, the matrices here and in predictions are logarithms, or any symmetric matrices,
-// and the distance is ‖A − B‖ whatever opts.Metric is.
-func NewKNN(ctx context.Context, x linalg.Collection, labels []int, logs bool, opts KNNOptions) (*KNN, error) {
-	return newKNN(ctx, x, labels, opts, logs, true)
+// cannot.
+func NewKNN(ctx context.Context, x linalg.Collection, labels []int, opts KNNOptions) (*KNN, error) {
+	return newKNN(ctx, x, labels, opts, true)
 }
 
 // leastIndexed is the mean size of a class from which an index of each beats tables of distances.
 const leastIndexed = 1024
 
-func newKNN(ctx context.Context, x linalg.Collection, labels []int, opts KNNOptions, logs, kept bool) (*KNN, error) {
+func newKNN(ctx context.Context, x linalg.Collection, labels []int, opts KNNOptions, kept bool) (*KNN, error) {
 	if err := checkLabels(argument.Len(x), labels); err != nil {
 		return nil, err
 	}
@@ -57,18 +55,12 @@ func newKNN(ctx context.Context, x linalg.Collection, labels []int, opts KNNOpti
 	rule.Shares = rule.Shares || !kept
 	c, on := &KNN{base{engine: opts.Engine, classes: rule.Classes, dim: x.Dim()}}, spd.Options{Engine: opts.Engine}
 	if kept && len(labels) < leastIndexed*len(c.classes) {
-		c.evaluate = func(ctx context.Context, w *linalg.Workspace, scores *mat.Dense, probes linalg.Collection) ([]int, error) {
+		c.evaluate = func(ctx context.Context, _ *linalg.Workspace, scores *mat.Dense, probes linalg.Collection) ([]int, error) {
 			return rule.Predict(ctx, scores, probes.Len(), func(dst *mat.Dense, lo, hi int) error {
-				if logs {
-					return cmp.Or(w.SqDistances(ctx, dst, probes.Range(lo, hi), x), mats.Roots(dst))
-				}
 				return linalg.Renumber(spd.Distances(ctx, dst, opts.Metric, probes.Range(lo, hi), x, on), func(i int) int { return lo + i })
 			})
 		}
-		if !logs {
-			err = opts.Metric.Check(ctx, x, opts.Engine)
-		}
-		return c, err
+		return c, opts.Metric.Check(ctx, x, opts.Engine)
 	}
 
 	// Votes need one index. Distances need the nearest matrix of every class, so each has its own.
@@ -82,12 +74,7 @@ func newKNN(ctx context.Context, x linalg.Collection, labels []int, opts KNNOpti
 		if !rule.Shares {
 			some = linalg.Select(x, items)
 		}
-		if logs {
-			indexes[l], err = spd.NewLogIndex(ctx, some, on)
-		} else {
-			indexes[l], err = spd.NewIndex(ctx, opts.Metric, some, on)
-		}
-		if err != nil {
+		if indexes[l], err = spd.NewIndex(ctx, opts.Metric, some, on); err != nil {
 			return nil, linalg.Renumber(err, func(i int) int { return items[i] })
 		}
 	}

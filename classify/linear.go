@@ -17,13 +17,11 @@ import (
 	"github.com/spdkit/spdkit/linalg"
 )
 
-// Linear is a classifier of vectors whose scores are an affine map. It is safe for concurrent use.
+// Linear is a classifier of vectors whose scores are probabilities: the softmax of an affine map. It is safe for concurrent use.
 type Linear struct {
 	Engine  *kernels.Engine // nil means the default
 	Classes []int           // the label of each output
 	kernel.Map
-	// Softmax turns the outputs into probabilities.
-	Softmax bool
 }
 
 // Scores sets dst, which is resized if it is empty, to a row for each row of x and a column for
@@ -46,7 +44,7 @@ func (c *Linear) Scores(ctx context.Context, dst, x *mat.Dense) (labels []int, e
 		return nil, err
 	}
 	labels = mats.Best(dst, c.Classes) // Close outputs may round to equal probabilities.
-	for i := 0; i < len(labels) && c.Softmax; i++ {
+	for i := range labels {
 		softmax(dst.RawRowView(i))
 	}
 	return labels, nil
@@ -89,7 +87,7 @@ func (t labelled) linear(w *linalg.Workspace, e *kernels.Engine, weights *mat.De
 	for class := range b {
 		b[class] -= w.Kernels().Dot(weights.RawRowView(class), t.mean)
 	}
-	return &Linear{e, t.classes, kernel.Map{Coef: mat.DenseCopyOf(weights.T()), Offset: b}, true}
+	return &Linear{e, t.classes, kernel.Map{Coef: mat.DenseCopyOf(weights.T()), Offset: b}}
 }
 
 func checkCost(c float64) error {

@@ -130,6 +130,14 @@ func (a *Archive) check(name string, err error) {
 	a.Require(err == nil, "%s: %v", name, err)
 }
 
+// held returns what get reads from a fitted value, for saving. When loading there is none yet, so it returns the zero T.
+func held[T any](a *Archive, get func() T) (part T) {
+	if a.Loading() {
+		return part
+	}
+	return get()
+}
+
 // place returns the name that the next array called name has.
 func (a *Archive) place(name string) string {
 	if n := a.uses[name]; n > 0 {
@@ -186,10 +194,7 @@ func (a *Archive) Matrix(name string, m **mat.Dense, rows, cols int) {
 
 // Symmetric moves one symmetric matrix of order d.
 func (a *Archive) Symmetric(name string, m **mat.SymDense, d int) {
-	var dense *mat.Dense
-	if !a.Loading() {
-		dense = mat.DenseCopyOf(*m)
-	}
+	dense := held(a, func() *mat.Dense { return mat.DenseCopyOf(*m) })
 	if a.Matrix(name, &dense, d, d); a.Loading() {
 		one, err := linalg.BatchOf(dense)
 		a.check(name, err)
@@ -228,45 +233,41 @@ func (a *Archive) affine(m *kernel.Map, inputs, outputs int) {
 
 // Matrices moves n symmetric matrices of order d: a batch as one array, and the low-rank form as four.
 func (a *Archive) Matrices(name string, c *linalg.Collection, n, d int) {
-	low, compact := (*c).(linalg.LowRanks)
-	if !a.has(name+"_scalars", compact) {
-		a.move(name, func() Array {
-			memory.Must("saving the matrices", (*c).Len(), d, d)
-			// Only the upper triangles count, but a file holds both.
-			values := slices.Clone((*c).(*linalg.Batch).Data())
-			for m := range slices.Chunk(values, d*d) {
-				for i := range d {
-					for j := range i {
-						m[i*d+j] = m[j*d+i]
-					}
-				}
-			}
-			return Array{Shape: []int{(*c).Len(), d, d}, Values: values}
-		}, func(got Array) {
-			b, err := linalg.NewBatch(got.Shape[0], d, got.Values)
-			a.check(name, err)
-			*c = b
-		}, n, d, d)
+	if _, compact := (*c).(linalg.LowRanks); a.has(name+"_scalars", compact && !a.Loading()) {
+		a.lowRanks(name, c, n, d)
 		return
 	}
-	var scalars, weights, bases []float64
+	a.move(name, func() Array {
+		memory.Must("saving the matrices", (*c).Len(), d, d)
+		values := make([]float64, (*c).Len()*d*d)
+		for i := range (*c).Len() { // Only the upper triangles count, but a file holds both.
+			mat.NewDense(d, d, values[i*d*d:][:d*d]).Copy((*c).Matrix(i))
+		}
+		return Array{Shape: []int{(*c).Len(), d, d}, Values: values}
+	}, func(got Array) {
+		b, err := linalg.NewBatch(got.Shape[0], d, got.Values)
+		a.check(name, err)
+		*c = b
+	}, n, d, d)
+}
+
+func (a *Archive) lowRanks(name string, c *linalg.Collection, n, d int) {
+	var scalars, weights []float64
 	var ranks []int
-	for _, m := range low {
-		scalar, s, _ := m.Parts()
+	var rows [][]float64
+	for _, m := range held(a, func() linalg.LowRanks { return (*c).(linalg.LowRanks) }) {
+		scalar, s, basis := m.Parts()
 		scalars, ranks, weights = append(scalars, scalar), append(ranks, len(s)), append(weights, s...)
-	}
-	memory.Must("saving the matrices", len(weights), d)
-	bases = make([]float64, 0, len(weights)*d)
-	for _, m := range low {
-		_, s, basis := m.Parts()
 		for k := range s {
-			bases = append(bases, basis.RawRowView(k)...)
+			rows = append(rows, basis.RawRowView(k))
 		}
 	}
+	memory.Must("saving the matrices", len(weights), d)
 	a.Vector(name+"_scalars", &scalars, n)
 	a.ints(name+"_ranks", &ranks, len(scalars), d)
 	a.Vector(name+"_weights", &weights, AnySize)
-	a.move(name+"_bases", func() Array { return Array{Shape: []int{len(weights), d}, Values: bases} }, func(got Array) {
+	a.move(name+"_bases", func() Array { return Array{Shape: []int{len(weights), d}, Values: slices.Concat(rows...)} }, func(got Array) {
+		var low linalg.LowRanks
 		for i, rank := range ranks {
 			a.Require(rank >= 1 && rank <= len(weights), "matrix %d of %q cannot have rank %d", i, name, rank)
 			m, err := linalg.NewLowRank(scalars[i], weights[:rank], mat.NewDense(rank, d, got.Values[:rank*d]))
@@ -296,12 +297,9 @@ func (a *Archive) projection(p *kernel.Projection, in Shape, outputs int) {
 
 // tangentSpace moves the base point of a step's tangent space.
 func (a *Archive) tangentSpace(s Setting, m spd.Metric, space **spd.TangentSpace) {
-	var base *mat.SymDense
-	var err error
-	if !a.Loading() {
-		base = (*space).Base()
-	}
+	base := held(a, (*space).Base)
 	if a.Symmetric("base", &base, s.In.Dim); a.Loading() {
+		var err error
 		*space, err = spd.NewTangentSpace(m, base, s.Engine)
 		a.check("base", err)
 	}

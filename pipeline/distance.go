@@ -21,18 +21,17 @@ type space interface {
 	pairs(ctx context.Context, dst []float64, x Items, pairs []Pair) error
 }
 
-// measurer is a learner that has a distance of its own among its inputs.
-type measurer interface{ measure() space }
-
 // spaceOf returns the distance among items of a shape. That of SPD matrices themselves is m.
 func spaceOf(s Shape, m spd.Metric, e *kernels.Engine) space {
 	switch {
 	case s.space != nil:
 		return s.space
-	case s.Kind == SPD && !s.logged:
-		return manifold{m, e}
+	case s.Kind == Vectors:
+		return flat{e}
+	case s.Kind == Symmetric || s.logged:
+		return manifold{spd.Euclid, e}
 	}
-	return flat{e}
+	return manifold{m, e}
 }
 
 // metricTraits returns those of a step that measures by m.
@@ -40,7 +39,7 @@ func metricTraits(m spd.Metric) Trait {
 	return TakesSingular.when(m == spd.Euclid || m == spd.Wasserstein) | Asymmetric.when(m == spd.KL)
 }
 
-// manifold is SPD matrices under a metric.
+// manifold is matrices under a metric.
 type manifold struct {
 	metric spd.Metric
 	engine *kernels.Engine
@@ -54,31 +53,22 @@ func (m manifold) pairs(ctx context.Context, dst []float64, x Items, pairs []Pai
 	return spd.PairDistances(ctx, dst, m.metric, x.SPD, pairing.Ends(pairs), spd.Options{Engine: m.engine})
 }
 
-// flat is vectors or symmetric matrices under the Euclidean distance.
+// flat is vectors under the Euclidean distance.
 type flat struct{ engine *kernels.Engine }
 
 func (f flat) table(ctx context.Context, dst *mat.Dense, a, b Items) error {
-	return linalg.With(f.engine, func(w *linalg.Workspace) (err error) {
-		if a.Vectors == nil {
-			err = w.SqDistances(ctx, dst, a.SPD, b.SPD)
-		} else {
-			w.Kernels().SqDistances(kernels.ViewOf(dst), kernels.ViewOf(a.Vectors), kernels.ViewOf(cmp.Or(b.Vectors, a.Vectors)))
-		}
-		return cmp.Or(err, mats.Roots(dst), ctx.Err())
+	return linalg.With(f.engine, func(w *linalg.Workspace) error {
+		w.Kernels().SqDistances(kernels.ViewOf(dst), kernels.ViewOf(a.Vectors), kernels.ViewOf(cmp.Or(b.Vectors, a.Vectors)))
+		return cmp.Or(mats.Roots(dst), ctx.Err())
 	})
 }
 
 func (f flat) pairs(ctx context.Context, dst []float64, x Items, pairs []Pair) error {
 	return linalg.With(f.engine, func(w *linalg.Workspace) error {
-		err := w.Each(ctx, len(pairs), func(w *linalg.Workspace, k int) error {
-			p := pairs[k]
-			if x.Vectors == nil {
-				return w.SqDistances(ctx, mat.NewDense(1, 1, dst[k:k+1]), x.SPD.Range(p.I, p.I+1), x.SPD.Range(p.J, p.J+1))
-			}
+		for k, p := range pairs {
 			dst[k] = w.Kernels().SqDistance(x.Vectors.RawRowView(p.I), x.Vectors.RawRowView(p.J))
-			return nil
-		})
-		return cmp.Or(err, mats.Roots(mat.NewDense(1, len(dst), dst)))
+		}
+		return cmp.Or(mats.Roots(mat.NewDense(1, len(dst), dst)), ctx.Err())
 	})
 }
 
@@ -86,8 +76,8 @@ func (f flat) pairs(ctx context.Context, dst []float64, x Items, pairs []Pair) e
 // classifier or of the step before that, if either has one, and otherwise that of the items between them.
 func (f *Fitted) measure() (space, []stage, error) {
 	for i := len(f.stages) - 1; i >= max(0, len(f.transformers())-1); i-- {
-		if m, ok := f.stages[i].Learner.(measurer); ok && (i < len(f.stages)-1 || f.stages[i].To == Scores) {
-			return m.measure(), f.stages[:i], nil
+		if s := f.stages[i]; s.metric != nil && (i < len(f.stages)-1 || s.To == Scores) {
+			return spaceOf(s.in, *s.metric, f.engine), f.stages[:i], nil
 		}
 	}
 	if f.out().Kind == Sets {

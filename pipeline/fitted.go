@@ -158,7 +158,7 @@ func (f *Fitted) Predict(ctx context.Context, x Items) (labels []int, scores *ma
 
 func checkResult(result *mat.Dense) error {
 	if i, _ := mats.NotFinite(result); i >= 0 {
-		return fmt.Errorf("the model %w on this data", linalg.ErrOverflow)
+		return &linalg.MatrixError{Noun: "item", Index: i, Indices: []int{i}, Err: linalg.ErrOverflow}
 	}
 	return nil
 }

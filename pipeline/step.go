@@ -7,6 +7,7 @@ import (
 
 	"github.com/spdkit/spdkit/kernels"
 	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
 )
 
 // Step is a pointer to a struct whose fields are the options of a step.
@@ -30,6 +31,7 @@ type Declaration struct {
 
 	onPairs []Step       // what stands for it in learning from pairs
 	mapping *Declaration // the hidden step that follows it, unless the next one keeps its distance
+	metric  *spd.Metric  // that which it measures its SPD input by, if it does
 	units   unitRule
 }
 

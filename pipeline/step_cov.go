@@ -45,7 +45,7 @@ func (c *Cov) declare(name, help string, mean Trait, ridgeRule unitRule) Declara
 			Choice(&c.Units, "units", "auto standardises channels in unlike units for the estimator; one never does", "auto", "one"),
 		},
 		New: func(s Setting) Learner {
-			return &embedding{s, spd.EmbedOptions{Engine: s.Engine, Estimator: c.Estimator, Amount: c.Amount, Plain: mean == DropsMean, Log: s.fused}}
+			return embedder(s, spd.EmbedOptions{Engine: s.Engine, Estimator: c.Estimator, Amount: c.Amount, Plain: mean == DropsMean, Log: s.fused})
 		},
 	}
 	switch {
@@ -64,22 +64,13 @@ func (c *Cov) declare(name, help string, mean Trait, ridgeRule unitRule) Declara
 	return d
 }
 
-type embedding struct {
-	Setting
-	opts spd.EmbedOptions
-}
-
-func (s *embedding) Transform(ctx context.Context, x Items) (out Items, err error) {
-	opts := s.opts
+func embedder(s Setting, opts spd.EmbedOptions) Learner {
 	if opts.Units = s.In.Units; opts.Units == nil {
 		opts.Units = []float64{1}
 	}
-	out.SPD, err = spd.Embed(ctx, x.Sets, opts)
-	return out, err
-}
-
-func (s *embedding) Reshape(out *Shape) {
-	if !s.opts.Plain {
-		out.Dim++
+	w := &wrapper{transform: func(ctx context.Context, x Items) (Items, error) { return asMatrices(spd.Embed(ctx, x.Sets, opts)) }}
+	if !opts.Plain {
+		w.reshape = func(out *Shape) { out.Dim++ }
 	}
+	return w
 }

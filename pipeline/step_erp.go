@@ -90,9 +90,8 @@ func (s *evoked) Arrays(a *Archive) {
 	a.Matrix("class_means", &s.fitted.Means, AnySize, columns)
 }
 
-func (s *evoked) Transform(_ context.Context, x Items) (out Items, err error) {
-	out.Sets, err = s.fitted.Transform(x.Sets)
-	return out, err
+func (s *evoked) Transform(_ context.Context, x Items) (Items, error) {
+	return asSets(s.fitted.Transform(x.Sets))
 }
 
 func (s *evoked) Reshape(out *Shape) {

@@ -72,40 +72,32 @@ type fitFactor func(ctx context.Context, e *kernels.Engine, x *mat.Dense, t *Tra
 // factorStep declares a step that learns factor·(x − centre).
 func factorStep(name, help string, learns Learning, fit fitFactor, options ...Option) Declaration {
 	return Declaration{Name: name, Help: help, From: []Kind{Vectors}, To: Vectors, Learns: learns, Options: options,
-		New: func(s Setting) Learner { return &factorMap{Setting: s, learn: fit} }}
+		New: fit.learner}
 }
 
-type factorMap struct {
-	Setting
-	learn  fitFactor
-	fitted *fixedrank.Metric
-}
-
-func (s *factorMap) Fit(ctx context.Context, x Items, t *Training) (err error) {
-	if s.fitted, err = s.learn(ctx, s.Engine, x.Vectors, t); err == nil {
-		rank, _ := s.fitted.Dims()
-		t.Parameters["rank"] = float64(rank)
+func (fit fitFactor) learner(s Setting) Learner {
+	var metric *fixedrank.Metric
+	return &wrapper{
+		fit: func(ctx context.Context, x Items, t *Training) (err error) {
+			if metric, err = fit(ctx, s.Engine, x.Vectors, t); err == nil {
+				rank, _ := metric.Dims()
+				t.Parameters["rank"] = float64(rank)
+			}
+			return err
+		},
+		arrays: func(a *Archive) {
+			centre, factor := held(a, metric.Center), held(a, metric.Factor)
+			a.Vector("centre", &centre, s.In.Dim)
+			if a.Matrix("factor", &factor, AnySize, s.In.Dim); a.Loading() {
+				var err error
+				metric, err = fixedrank.NewMetric(centre, factor, s.Engine)
+				a.check("factor", err)
+			}
+		},
+		transform: func(ctx context.Context, x Items) (Items, error) {
+			vectors := &mat.Dense{}
+			return Items{Vectors: vectors}, metric.Transform(ctx, vectors, x.Vectors)
+		},
+		reshape: func(out *Shape) { out.Dim, _ = metric.Dims() },
 	}
-	return err
 }
-
-func (s *factorMap) Arrays(a *Archive) {
-	var centre []float64
-	var factor *mat.Dense
-	var err error
-	if !a.Loading() {
-		centre, factor = s.fitted.Center(), s.fitted.Factor()
-	}
-	a.Vector("centre", &centre, s.In.Dim)
-	if a.Matrix("factor", &factor, AnySize, s.In.Dim); a.Loading() {
-		s.fitted, err = fixedrank.NewMetric(centre, factor, s.Engine)
-		a.check("factor", err)
-	}
-}
-
-func (s *factorMap) Transform(ctx context.Context, x Items) (Items, error) {
-	vectors := &mat.Dense{}
-	return Items{Vectors: vectors}, s.fitted.Transform(ctx, vectors, x.Vectors)
-}
-
-func (s *factorMap) Reshape(out *Shape) { out.Dim, _ = s.fitted.Dims() }

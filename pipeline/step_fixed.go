@@ -6,31 +6,7 @@ import (
 
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/spatial"
-	"github.com/spdkit/spdkit/spd"
 )
-
-// fixed is the transformer of a step that learns nothing. A nil function changes nothing.
-type fixed struct {
-	Setting
-	sets     func(x spd.Sets) (spd.Sets, error)
-	matrices linalg.Func
-	reshape  func(out *Shape)
-}
-
-func (s *fixed) Transform(ctx context.Context, x Items) (_ Items, err error) {
-	if s.sets != nil {
-		x.Sets, err = s.sets(x.Sets)
-	} else if s.matrices != nil {
-		x.SPD, err = with(s.Setting, func(w *linalg.Workspace) (linalg.Collection, error) { return w.ApplyAll(ctx, s.matrices, x.SPD) })
-	}
-	return x, err
-}
-
-func (s *fixed) Reshape(out *Shape) {
-	if s.reshape != nil {
-		s.reshape(out)
-	}
-}
 
 // Delay is [spatial.Delay].
 type Delay struct{ Lags int }
@@ -41,9 +17,9 @@ func (d *Delay) Declare(Kind) Declaration {
 		Name: "delay", From: []Kind{Sets}, To: Sets, Help: "Adds the channels shifted circularly in time.",
 		Options: []Option{countUpTo(1000, &d.Lags, "lags", 3, "the shifts are 1 to this many samples")},
 		New: func(s Setting) Learner {
-			return &fixed{Setting: s,
-				sets:    func(x spd.Sets) (spd.Sets, error) { return spatial.Delay(x, d.Lags) },
-				reshape: func(out *Shape) { repeatChannels(out, s.In, d.Lags+1) }}
+			return &wrapper{
+				transform: func(_ context.Context, x Items) (Items, error) { return asSets(spatial.Delay(x.Sets, d.Lags)) },
+				reshape:   func(out *Shape) { repeatChannels(out, s.In, d.Lags+1) }}
 		},
 	}
 }
@@ -61,14 +37,14 @@ func (o *Orientations) Declare(Kind) Declaration {
 		Name: "orientations", From: []Kind{Sets}, To: Sets, Help: "Turns each image into histograms of the orientations of its gradients.",
 		Options: []Option{countUpTo(360, &o.Bins, "bins", 4, "of orientation"), Count(&o.Cell, "cell", 2, "the side of a histogram's square of pixels")},
 		New: func(s Setting) Learner {
-			histograms := func(x spd.Sets) (spd.Sets, error) {
+			histograms := func(_ context.Context, x Items) (Items, error) {
 				if s.In.Width == 0 {
-					return nil, fmt.Errorf("%w: orientations needs images of a known height and width, as --size gives them", ErrData)
+					return x, fmt.Errorf("%w: orientations needs images of a known height and width, as --size gives them", ErrData)
 				}
-				return spatial.Orientations(x, s.In.Width, o.Bins, o.Cell)
+				return asSets(spatial.Orientations(x.Sets, s.In.Width, o.Bins, o.Cell))
 			}
 			width := max(1, s.In.Width)
-			return &fixed{Setting: s, sets: histograms, reshape: func(out *Shape) { out.Dim = max(1, s.In.Dim/width/o.Cell*(width/o.Cell)*o.Bins) }}
+			return &wrapper{transform: histograms, reshape: func(out *Shape) { out.Dim = max(1, s.In.Dim/width/o.Cell*(width/o.Cell)*o.Bins) }}
 		},
 	}
 }
@@ -95,7 +71,14 @@ var (
 	fromLogs = call{Declaration: function("exp", "", SPD, 0, linalg.Exp)}
 )
 
+// function declares a step that applies f to each matrix. A nil f changes nothing.
 func function(name, help string, to Kind, traits Trait, f linalg.Func) Declaration {
-	return Declaration{Name: name, Help: help, From: []Kind{SPD}, To: to, Traits: traits,
-		New: func(s Setting) Learner { return &fixed{Setting: s, matrices: f} }}
+	return Declaration{Name: name, Help: help, From: []Kind{SPD}, To: to, Traits: traits, New: func(s Setting) Learner {
+		return &wrapper{transform: func(ctx context.Context, x Items) (Items, error) {
+			if f == nil {
+				return x, nil
+			}
+			return with(s, func(w *linalg.Workspace) (Items, error) { return asMatrices(w.ApplyAll(ctx, f, x.SPD)) })
+		}}
+	}}
 }

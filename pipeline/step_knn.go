@@ -22,21 +22,17 @@ type KNN struct {
 	Metric    *spd.Metric // Nil means the distance that the step before has learned, or else spd.Riemann.
 }
 
-func (k *KNN) metric() spd.Metric { return *cmp.Or(k.Metric, new(spd.Riemann)) }
-
 // Declare implements [Step].
 func (k *KNN) Declare(in Kind) Declaration {
-	m := k.metric()
+	m := *cmp.Or(k.Metric, new(spd.Riemann))
 	d := Declaration{
 		Name: "knn", From: anyFlat, To: Scores, Learns: FromLabelsOrPairs, Help: "A vote among the nearest training items.",
-		Traits: keepsDistance.when(k.Metric == nil) | TakesLogs.when(m == spd.LogEuclid) | metricTraits(m),
+		Traits: keepsDistance.when(k.Metric == nil) | TakesLogs.when(m == spd.LogEuclid) | metricTraits(m), metric: &m,
 		Options: []Option{
 			Count(&k.Neighbors, "neighbors", 1, "how many vote"),
 			optional(&k.Metric, Choice(&m, "metric", "for SPD matrices; by default the distance that the step before has learned, or else riemann", spd.Metrics()...)),
 		},
-		New: func(s Setting) Learner {
-			return &knn{Setting: s, opts: classify.KNNOptions{Engine: s.Engine, Metric: m, Neighbors: k.Neighbors}}
-		},
+		New: func(s Setting) Learner { return &knn{Setting: s, space: spaceOf(s.In, m, s.Engine), k: k.Neighbors} },
 	}
 	if in != SPD && k.Metric != nil && m != spd.Euclid {
 		d.Err = fmt.Errorf("the metric %s needs SPD matrices, not %s", m, in.Noun())
@@ -46,7 +42,8 @@ func (k *KNN) Declare(in Kind) Declaration {
 
 type knn struct {
 	Setting
-	opts    classify.KNNOptions
+	space   space
+	k       int
 	gallery Items
 	labels  []int
 	rule    *neighbors.Rule
@@ -57,21 +54,19 @@ type knn struct {
 
 type searchFunc func(ctx context.Context, dst *mat.Dense, x linalg.Collection) (labels []int, err error)
 
-func (s *knn) measure() space { return spaceOf(s.In, s.opts.Metric, s.Engine) }
-
 func (s *knn) Fit(ctx context.Context, x Items, t *Training) (err error) {
 	if t.Labels == nil {
 		return nil
 	}
 	s.gallery, s.labels = x.Select(partition.Range(0, x.Len())), slices.Clone(t.Labels)
-	t.Parameters["neighbors"] = float64(s.opts.Neighbors)
+	t.Parameters["neighbors"] = float64(s.k)
 	return s.settle(ctx)
 }
 
 // settle checks the gallery, and makes its rule.
 func (s *knn) settle(ctx context.Context) (err error) {
-	s.rule, err = neighbors.New(s.labels, s.opts.Neighbors)
-	if m, ok := s.measure().(manifold); ok && err == nil {
+	s.rule, err = neighbors.New(s.labels, s.k)
+	if m, ok := s.space.(manifold); ok && err == nil {
 		return m.metric.Check(ctx, s.gallery.SPD, s.Engine)
 	}
 	return err
@@ -117,11 +112,11 @@ func (s *knn) prepare(ctx context.Context) (_ searchFunc, err error) {
 	if s.search != nil {
 		return s.search, nil
 	}
-	if learned, ok := s.In.space.(*lemlMetric); ok {
+	if learned, ok := s.space.(*lemlMetric); ok {
 		s.search, err = learned.search(ctx, s.gallery.SPD, s.rule)
 		return s.search, err
 	}
-	c, err := classify.NewKNN(ctx, s.gallery.SPD, s.labels, s.In.logged || s.In.Kind == Symmetric, s.opts)
+	c, err := classify.NewKNN(ctx, s.gallery.SPD, s.labels, classify.KNNOptions{Engine: s.Engine, Metric: s.space.(manifold).metric, Neighbors: s.k})
 	if err == nil {
 		s.search = c.Scores
 	}

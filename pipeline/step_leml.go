@@ -79,18 +79,12 @@ func (s *lemlMetric) Fit(ctx context.Context, x Items, t *Training) (err error) 
 // Arrays moves Q in the form that the metric holds it in.
 func (s *lemlMetric) Arrays(a *Archive) {
 	var q mat.Symmetric
-	if a.has("Q_scalars", !a.Loading() && s.fitted.Compact() != nil) {
-		var compact linalg.Collection
-		if !a.Loading() {
-			compact = linalg.LowRanks{s.fitted.Compact()}
-		}
-		a.Matrices("Q", &compact, 1, s.In.Dim)
-		q = compact.Matrix(0)
+	if compact := held(a, s.fitted.Compact); a.has("Q_scalars", compact != nil) {
+		var list linalg.Collection = linalg.LowRanks{compact}
+		a.Matrices("Q", &list, 1, s.In.Dim)
+		q = list.Matrix(0)
 	} else {
-		var dense *mat.SymDense
-		if !a.Loading() {
-			dense = s.fitted.Q()
-		}
+		dense := held(a, s.fitted.Q)
 		a.Symmetric("Q", &dense, s.In.Dim)
 		q = dense
 	}

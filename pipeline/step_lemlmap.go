@@ -3,8 +3,6 @@ package pipeline
 import (
 	"context"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/spdkit/spdkit/leml"
 )
 
@@ -39,18 +37,14 @@ func (s *learnedMap) Fit(ctx context.Context, x Items, t *Training) (err error) 
 }
 
 func (s *learnedMap) Arrays(a *Archive) {
-	var w *mat.Dense
-	if !a.Loading() {
-		w = s.fitted.W()
-	}
+	w := held(a, s.fitted.W)
 	if a.Matrix("W", &w, s.In.Dim, s.rank); a.Loading() {
 		s.fitted = leml.NewMap(w, s.Engine)
 	}
 }
 
-func (s *learnedMap) Transform(ctx context.Context, x Items) (out Items, err error) {
-	out.SPD, err = s.fitted.Transform(ctx, x.SPD)
-	return out, err
+func (s *learnedMap) Transform(ctx context.Context, x Items) (Items, error) {
+	return asMatrices(s.fitted.Transform(ctx, x.SPD))
 }
 
 func (s *learnedMap) Reshape(out *Shape) { out.Dim = s.rank }

@@ -132,7 +132,7 @@ func TestStepsScoreAsTheirFunctions(t *testing.T) {
 	x := must(spd.Embed(ctx, spd.SetsOf(sets...), spd.EmbedOptions{Plain: true}))
 	train, test, labels := x.Range(0, 30), x.Range(30, 40), labels[:30]
 	for text, twin := range map[string]classify.Classifier{
-		"knn":                must(classify.NewKNN(ctx, train, labels, false, classify.KNNOptions{})),
+		"knn":                must(classify.NewKNN(ctx, train, labels, classify.KNNOptions{})),
 		"knn(neighbors=3)":   must(classify.FitKNN(ctx, train, labels, classify.KNNOptions{Neighbors: 3})),
 		"tangent | logistic": must(classify.FitTangentLR(ctx, train, labels, classify.TangentLROptions{})),
 		"lda":                must(classify.FitCDLLDA(ctx, train, labels, classify.CDLLDAOptions{})),
