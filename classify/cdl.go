@@ -95,7 +95,7 @@ type CDLPLSOptions struct {
 }
 
 // FitCDLPLS fits a kernel PLS regression from Kᵢⱼ = tr(log Xᵢ·log Xⱼ) to the
-// one-hot labels. Given K, it takes O(n²) memory, and O(n²) steps a component.
+// one-hot labels. It takes the memory and steps of FitCDLLDA, and O(n·m) more steps a component.
 // A class's score estimates its indicator, so a row of scores sums to 1, though they may fall outside 0 to 1.
 func FitCDLPLS(ctx context.Context, x linalg.Collection, labels []int, opts CDLPLSOptions) (*CDL, error) {
 	return fitCDL(ctx, x, labels, opts.Engine, opts.Logs, func(w *linalg.Workspace, gram mat.Matrix, c *CDL) (m kernel.Map, err error) {

@@ -74,9 +74,6 @@ func (m *Model) Dim() int { return m.about.Dim }
 // order of label. It is empty for a model fitted without labels.
 func (m *Model) Classes() []string { return slices.Clone(m.about.Classes) }
 
-// Meaning says in words what the scores of Predict are, or is empty if there are none.
-func (m *Model) Meaning() string { return m.fitted.Meaning() }
-
 // Columns returns the names of the columns that the model was fitted on, or nil.
 func (m *Model) Columns() []string { return slices.Clone(m.about.Columns) }
 

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
@@ -35,15 +37,7 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, pairs
 	if err := checkRidge(ridge); err != nil {
 		return Map{}, err
 	}
-	var same, different []pairing.Pair
-	for _, p := range pairs {
-		if p.Same {
-			same = append(same, p)
-		} else {
-			different = append(different, p)
-		}
-	}
-	if same == nil || different == nil {
+	if !pairing.Mixed(pairs) {
 		return Map{}, errOneKind
 	}
 	n, _ := gram.Dims()
@@ -52,7 +46,7 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, pairs
 	if err != nil {
 		return Map{}, err
 	}
-	within, between, r := scatter(kw, g.points, same), scatter(kw, g.points, different), len(g.values)
+	within, between, r := scatter(kw, g.points, pairs, true), scatter(kw, g.points, pairs, false), len(g.values)
 	trace := mats.Trace(between)
 	if trace <= g.noise {
 		return Map{}, ErrInseparable
@@ -84,14 +78,14 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, pairs
 	return g.mapOf(kw, q), ctx.Err()
 }
 
-// scatter returns the mean of (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ over the pairs, as XᵀLX for
+// scatter returns the mean of (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ over the pairs of one kind, as XᵀLX for
 // their graph's Laplacian L.
-func scatter(kw *kernels.Workspace, points kernels.Matrix, pairs []pairing.Pair) kernels.Matrix {
+func scatter(kw *kernels.Workspace, points kernels.Matrix, pairs []pairing.Pair, same bool) kernels.Matrix {
+	pairs = slices.DeleteFunc(slices.Clone(pairs), func(p pairing.Pair) bool { return p.Same != same })
 	n, r := points.Dims()
 	pulls, difference := mats.Zeros(n, r), make([]float64, r)
 	for _, p := range pairs {
-		copy(difference, points.Row(p.I))
-		kw.AddScaled(difference, -1, points.Row(p.J))
+		floats.SubTo(difference, points.Row(p.I), points.Row(p.J))
 		kw.AddScaled(pulls.Row(p.I), 1, difference)
 		kw.AddScaled(pulls.Row(p.J), -1, difference)
 	}

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/memory"
+	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/linalg"
 	"github.com/spdkit/spdkit/pipeline"
 	"github.com/spdkit/spdkit/spd"
@@ -23,7 +25,7 @@ type Data struct {
 	pipeline.Options
 
 	slots sync.Map // From name to *slot.
-	pairs sync.Map // From name to *pairTable.
+	pairs sync.Map // From a measuredPair to its distance.
 	heads sync.Map // From the text of a pipeline to the halves of its Split, which reads the data.
 }
 
@@ -94,7 +96,7 @@ func (d *Data) Logs(ctx context.Context) (linalg.Collection, error) {
 func (d *Data) SqDistances(ctx context.Context, m spd.Metric) (*mat.Dense, error) {
 	name, items := m.String()+" distances", d.Matrices
 	if m == spd.LogEuclid {
-		items = d.Logs
+		items, m = d.Logs, spd.Euclid
 	}
 	return Shared(ctx, d, name, func(ctx context.Context) (*mat.Dense, error) {
 		x, err := items(ctx)
@@ -102,11 +104,38 @@ func (d *Data) SqDistances(ctx context.Context, m spd.Metric) (*mat.Dense, error
 			return nil, err
 		}
 		dst := mat.NewDense(x.Len(), x.Len(), nil)
-		if m == spd.LogEuclid {
-			return dst, linalg.With(d.Engine, func(w *linalg.Workspace) error { return w.SqDistances(ctx, dst, x, nil) })
-		}
 		return dst, spd.SqDistances(ctx, dst, m, x, nil, spd.Options{Engine: d.Engine})
 	})
+}
+
+type measuredPair struct {
+	spd.Metric
+	pairing.Pair
+}
+
+// pairDistances returns the distance of each pair. It computes only those that no earlier call
+// asked for, and their time counts for the caller that first needs them.
+func (d *Data) pairDistances(ctx context.Context, m spd.Metric, pairs []pairing.Pair) ([]float64, error) {
+	x, err := d.Matrices(ctx)
+	if err != nil {
+		return nil, err
+	}
+	missing := slices.DeleteFunc(slices.Clone(pairs), func(p pairing.Pair) bool {
+		_, known := d.pairs.Load(measuredPair{m, p})
+		return known
+	})
+	distances := make([]float64, len(pairs))
+	if err := spd.PairDistances(ctx, distances[:len(missing)], m, x, pairing.Ends(missing), spd.Options{Engine: d.Engine}); err != nil {
+		return nil, err
+	}
+	for k, p := range missing {
+		d.pairs.Store(measuredPair{m, p}, distances[k])
+	}
+	for k, p := range pairs {
+		known, _ := d.pairs.Load(measuredPair{m, p})
+		distances[k] = known.(float64)
+	}
+	return distances, nil
 }
 
 // Renumber makes an error about an item of a selection name it by its index in

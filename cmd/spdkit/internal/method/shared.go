@@ -36,7 +36,7 @@ func Shared[T any](ctx context.Context, d *Data, name string, build func(context
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.done {
-		cost, err := measure(ctx, &meter{}, func(ctx context.Context) (err error) {
+		cost, err := Measure(ctx, func(ctx context.Context) (err error) {
 			s.value, err = build(ctx)
 			return err
 		})
@@ -59,11 +59,7 @@ type Cost struct {
 
 // Measure runs work, which must pass on the context that it is given.
 func Measure(ctx context.Context, work func(context.Context) error) (Cost, error) {
-	return measure(ctx, &meter{outer: meterOf(ctx)}, work)
-}
-
-func measure(ctx context.Context, m *meter, work func(context.Context) error) (Cost, error) {
-	start := time.Now()
+	m, start := &meter{}, time.Now()
 	err := work(context.WithValue(ctx, meterKey{}, m))
 	return Cost{max(0, time.Since(start)+m.correction), m.pieces}, err
 }
@@ -71,7 +67,6 @@ func measure(ctx context.Context, m *meter, work func(context.Context) error) (C
 // meter collects what separates a Cost from the time on the clock.
 type meter struct {
 	mu         sync.Mutex
-	outer      *meter
 	correction time.Duration
 	pieces     []Piece
 }
@@ -85,11 +80,11 @@ func meterOf(ctx context.Context) *meter {
 }
 
 func (m *meter) add(correction time.Duration, pieces []Piece) {
-	for ; m != nil; m = m.outer {
+	if m != nil {
 		m.mu.Lock()
+		defer m.mu.Unlock()
 		m.correction += correction
 		m.pieces = Merge(m.pieces, pieces)
-		m.mu.Unlock()
 	}
 }
 

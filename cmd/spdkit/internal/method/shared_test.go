@@ -3,12 +3,15 @@ package method
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/spdkit/spdkit/internal/pairing"
+	"github.com/spdkit/spdkit/linalg"
+	"github.com/spdkit/spdkit/spd"
 )
 
 // The clock inside synctest is simulated, so the times are exact.
@@ -37,18 +40,16 @@ func TestWorkIsDoneOnceAndCounted(t *testing.T) {
 	})
 }
 
-func TestSharedPairsFillsOnlyWhatIsMissing(t *testing.T) {
-	d, filled := &Data{}, 0
-	fill := func(_ context.Context, dst []float64, missing [][2]int) error {
-		for k, p := range missing {
-			dst[k] = float64(10*p[0] + p[1])
-		}
-		filled += len(missing)
-		return nil
+func TestPairDistancesAreComputedOnce(t *testing.T) {
+	d, values := &Data{}, []float64{1, 2, 4, 8}
+	d.SPD = linalg.BatchOn(4, 1, values)
+	_, firstErr := d.pairDistances(t.Context(), spd.Euclid, []pairing.Pair{{I: 0, J: 1}})
+	values[0] = 3.5 // Only a pair that is computed from now on sees this.
+	got, err := d.pairDistances(t.Context(), spd.Euclid, []pairing.Pair{{I: 0, J: 3}, {I: 0, J: 1}, {I: 0, J: 3}})
+	if err = errors.Join(firstErr, err); err != nil || !slices.Equal(got, []float64{4.5, 1, 4.5}) {
+		t.Errorf("got %v: %v", got, err)
 	}
-	_, firstErr := SharedPairs(t.Context(), d, "x", []pairing.Pair{{I: 1, J: 2}}, fill)
-	got, err := SharedPairs(t.Context(), d, "x", []pairing.Pair{{I: 1, J: 2}, {I: 3, J: 4}}, fill)
-	if err = errors.Join(firstErr, err); err != nil || filled != 2 || !slices.Equal(got, []float64{12, 34}) {
-		t.Errorf("got %v after filling %d: %v", got, filled, err)
+	if got, err = d.pairDistances(t.Context(), spd.Riemann, []pairing.Pair{{I: 0, J: 1}}); err != nil || !(math.Abs(got[0]-math.Log(1.75)) < 1e-14) {
+		t.Errorf("another metric gives %v: %v", got, err)
 	}
 }

@@ -124,13 +124,7 @@ func (s steps) train(ctx context.Context, t *Training) (Classifier, error) {
 func (s steps) trainPairs(ctx context.Context, t *Training) (Verifier, error) {
 	if m, _, ok := s.fixedDistance(ctx, t); ok {
 		return func(ctx context.Context, pairs []pairing.Pair) ([]float64, error) {
-			x, err := t.Data.Matrices(ctx)
-			if err != nil {
-				return nil, err
-			}
-			return SharedPairs(ctx, t.Data, m.String()+" distances of the pairs", pairs, func(ctx context.Context, dst []float64, missing [][2]int) error {
-				return spd.PairDistances(ctx, dst, m, x, missing, spd.Options{Engine: t.Data.Engine})
-			})
+			return t.Data.pairDistances(ctx, m, pairs)
 		}, nil
 	}
 	f, x, err := s.fit(ctx, t)
