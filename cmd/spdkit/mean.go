@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -30,6 +31,9 @@ func (c *meanCmd) Run(a *app) error {
 		return err
 	}
 	a.ignore("mean uses no labels", "labels")
+	if !c.Median && metric != spd.Riemann && metric != spd.Stein && metric != spd.Wasserstein {
+		a.ignore(fmt.Sprintf("the %s mean needs no iteration", metric), "tol", "max-iterations")
+	}
 	s, err := a.loadSource(c.Input, c.sourceFlags, dataset.Options{SkipLabels: true}, &c.keepGoingFlag)
 	if err != nil {
 		return err
