@@ -51,7 +51,6 @@ func generatedAVX2(s *micro.Set) {
 	s.LaneCongruence = laneCongruenceAVX2
 	s.LaneCholesky = laneCholeskyAVX2
 	s.LaneBounds = laneBoundsAVX2
-	s.LanePoles = lanePolesAVX2
 	s.LaneResolve = laneResolveAVX2
 	s.LaneDerive = laneDeriveAVX2
 	s.LaneLogSquares = laneLogSquaresAVX2
@@ -187,9 +186,6 @@ func laneCholeskyAVX2(n int, u, a, inverse []float64, stretch float64)
 
 //go:noescape
 func laneBoundsAVX2(n int, d, e, r, scale, lo, work []float64)
-
-//go:noescape
-func lanePolesAVX2(rule, lo, s, w []float64) int
 
 //go:noescape
 func laneResolveAVX2(n, count int, z, d, e, r, s, w, work []float64)

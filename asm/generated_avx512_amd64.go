@@ -51,7 +51,6 @@ func generatedAVX512(s *micro.Set) {
 	s.LaneCongruence = laneCongruenceAVX512
 	s.LaneCholesky = laneCholeskyAVX512
 	s.LaneBounds = laneBoundsAVX512
-	s.LanePoles = lanePolesAVX512
 	s.LaneResolve = laneResolveAVX512
 	s.LaneDerive = laneDeriveAVX512
 	s.LaneLogSquares = laneLogSquaresAVX512
@@ -187,9 +186,6 @@ func laneCholeskyAVX512(n int, u, a, inverse []float64, stretch float64)
 
 //go:noescape
 func laneBoundsAVX512(n int, d, e, r, scale, lo, work []float64)
-
-//go:noescape
-func lanePolesAVX512(rule, lo, s, w []float64) int
 
 //go:noescape
 func laneResolveAVX512(n, count int, z, d, e, r, s, w, work []float64)

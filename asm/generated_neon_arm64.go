@@ -51,7 +51,6 @@ func generatedNEON(s *micro.Set) {
 	s.LaneCongruence = laneCongruenceNEON
 	s.LaneCholesky = laneCholeskyNEON
 	s.LaneBounds = laneBoundsNEON
-	s.LanePoles = lanePolesNEON
 	s.LaneResolve = laneResolveNEON
 	s.LaneDerive = laneDeriveNEON
 	s.LaneLogSquares = laneLogSquaresNEON
@@ -187,9 +186,6 @@ func laneCholeskyNEON(n int, u, a, inverse []float64, stretch float64)
 
 //go:noescape
 func laneBoundsNEON(n int, d, e, r, scale, lo, work []float64)
-
-//go:noescape
-func lanePolesNEON(rule, lo, s, w []float64) int
 
 //go:noescape
 func laneResolveNEON(n, count int, z, d, e, r, s, w, work []float64)

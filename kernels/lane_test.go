@@ -216,7 +216,7 @@ func TestLaneCongruenceAndCholesky(t *testing.T) {
 }
 
 func TestLanePoleKernelsGiveLogarithms(t *testing.T) {
-	rule := poles.New(0)
+	rule := poles.NewShort(0)
 	eachBackend(t, func(s *suite) {
 		set := s.w.set
 		for n := 1; n <= 14; n++ {
@@ -234,7 +234,7 @@ func TestLanePoleKernelsGiveLogarithms(t *testing.T) {
 			scale, lo, sum, logDet := slices.Repeat([]float64{1}, lanes), make([]float64, lanes), make([]float64, lanes), make([]float64, lanes)
 			set.LaneBounds(n, d, e, r, scale, lo, work)
 			shifts, weights, z := s.elements(poles.Most), s.elements(poles.Most), s.elements(n*n)
-			count := set.LanePoles(rule.Table[:], lo, shifts, weights)
+			count := rule.Store(shifts, weights, lo)
 			set.LaneResolve(n, count, z, d, e, r, shifts, weights, work)
 			set.LaneLogSquares(n, count, d, e, shifts, weights, sum, logDet, work[len(work)-(n+9)*lanes:])
 			for lane := range diagonals {

@@ -29,7 +29,7 @@ func portable(name string) *micro.Set {
 		LaneReflect: laneReflectGo, LaneQL: laneQLGo, LaneEigen3: laneEigen3Go, LaneCompose3: laneCompose3Go,
 		LaneRow: laneRowGo, LaneCongruence: laneCongruenceGo, LaneCholesky: laneCholeskyGo,
 		LaneProduct: laneProductGo, LaneSolve: laneSolveGo, LaneJacobi: laneJacobiGo,
-		LaneBounds: laneBoundsGo, LanePoles: lanePolesGo, LaneResolve: laneResolveGo, LaneLogSquares: laneLogSquaresGo,
+		LaneBounds: laneBoundsGo, LaneResolve: laneResolveGo, LaneLogSquares: laneLogSquaresGo,
 		LaneDerive: laneDeriveGo, LaneExtent: laneExtentGo, LaneClenshaw: laneClenshawGo,
 	}
 }

@@ -81,24 +81,6 @@ func laneBoundsGo(n int, d, e, r, scale, lo, y []float64) {
 	lo[0] = 1 / norm
 }
 
-func lanePolesGo(rule, lo, s, w []float64) (count int) {
-	var last, lastWeight float64
-	for live := true; live || count%micro.PoleStep != 0; count++ {
-		s[count], w[count] = rule[2*count], rule[2*count+1]
-		switch {
-		case !live:
-			w[count] = 0
-		case count >= 2*micro.TailPoles:
-			last, lastWeight, live = s[count], w[count], lo[0]/micro.PoleMargin < s[count]
-		}
-	}
-	for k := micro.TailPoles; k < 2*micro.TailPoles; k++ {
-		s[k] *= last
-		w[k] *= lastWeight * (1 + last) / (1 + s[k])
-	}
-	return count
-}
-
 // laneResolveGo takes pivots where the assembly takes determinants: with one lane, a
 // division costs little.
 func laneResolveGo(n, count int, z, d, e, _, s, w, work []float64) {

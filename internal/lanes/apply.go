@@ -129,7 +129,7 @@ func (g *Group) choosePoles(f *single.Func, dom single.Domain, rule *single.Rule
 		return 0, 0
 	}
 	g.blend(g.lo, g.ones, (1<<g.lanes-1)&^done)
-	return done, s.LanePoles(rule.Table[:], g.lo, g.poles, g.weights)
+	return done, rule.Store(g.poles, g.weights, g.lo)
 }
 
 // byPoles returns f of the reduced matrices, and the lanes that it has done.

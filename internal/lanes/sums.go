@@ -47,7 +47,7 @@ func (g *Group) sumByPoles(rule *single.Rule, least float64) (sum, logDet Vector
 		}
 	}
 	sum, logDet = g.NewVector(1), g.r[:g.lanes]
-	g.set.LaneLogSquares(g.n, g.set.LanePoles(rule.Table[:], g.lo, g.poles, g.weights), g.d, g.e, g.poles, g.weights, sum, logDet, g.work)
+	g.set.LaneLogSquares(g.n, rule.Store(g.poles, g.weights, g.lo), g.d, g.e, g.poles, g.weights, sum, logDet, g.work)
 	return sum, logDet, failed
 }
 

@@ -38,12 +38,8 @@ const (
 	Upper = 1
 )
 
-// The shape of a sum of shifted inverses. Package poles has the formulas.
-const (
-	TailPoles  = 6   // stand for each infinite tail
-	PoleMargin = 3.0 // is how far the nodes reach past each end of the spectrum
-	PoleStep   = 4   // divides the number of poles
-)
+// PoleStep divides the number of poles in a sum of shifted inverses. Package poles has the formulas.
+const PoleStep = 4
 
 // What LaneProduct may skip: the zeros of triangular operands, and the lower triangle of the result.
 const (
@@ -245,9 +241,6 @@ type Set struct {
 	// r, and in lo a lower bound of its eigenvalues that is at most 1, or 0 or NaN if it is not
 	// positive definite. It overwrites n elements of work.
 	LaneBounds func(n int, d, e, r, scale, lo, work []float64)
-	// LanePoles stores the poles s and weights w of a poles.Rule for a spectrum from lo on,
-	// and returns their number. A lane that needs fewer ends with zero weights.
-	LanePoles func(rule, lo, s, w []float64) int
 	// LaneResolve sets the lower triangle of z, and maybe more of it, to (T − I)·Σ wₚ·(T + sₚ·I)⁻¹,
 	// for T and r from LaneBounds. If a determinant is out of range, which takes an enormous
 	// condition number, it gives NaN. It overwrites 11·(n + 2) elements of work.

@@ -6,11 +6,13 @@
 //
 // where c is sin(πα)/π, or 1 for the logarithm. The trapezoid rule with a step of ½ in log t
 // gives the integral to rounding. Its nodes are kept from a little above the spectrum to a
-// little below, and each infinite tail is replaced by its own Gauss rule.
+// little below, and each infinite tail is replaced by its own Gauss rule. A function that is
+// used often repays the search for a shorter sum that is as good, which is in short.go.
 package poles
 
 import (
 	"math"
+	"sync"
 
 	"github.com/spdkit/spdkit/internal/micro"
 )
@@ -21,28 +23,42 @@ const (
 	Least = 0x1p-54
 
 	step = 0.5
-	tail = micro.TailPoles
+	tail = 6 // poles that stand for each infinite tail
+	// The nodes reach three times past each end of the spectrum.
+	top = 3 * math.Sqrt2
 )
 
-// Rule is the poles s and weights w of f(x) = f(1) + (x − 1)·Σ w/(x + s), for x up to √2.
+// reach[k] is how far down a spectrum is served by k·PoleStep nodes, or by as many poles of a short sum.
+var reach = func() (lo [(Most-2*tail)/micro.PoleStep + 1]float64) {
+	for k := range lo {
+		lo[k] = 16 * math.Sqrt2 * math.Exp(-step*micro.PoleStep*float64(k))
+	}
+	return lo
+}()
+
+// Rule gives the poles s and weights w of f(x) = f(1) + (x − 1)·Σ w/(x + s), for x up to √2.
 type Rule struct {
 	// Alpha is the exponent, or 0 for the logarithm.
 	Alpha float64
-	// Table has pairs of a pole and a weight: the upper tail, the lower tail and the nodes,
-	// descending. The lower tail depends on the last node t that is kept, with weight v:
-	// its pair (r, ω) stands for s = t·r and w = v·ω·(1 + t)/(1 + s).
-	Table [2 * Most]float64
+	// The upper tail, the lower tail and the nodes, descending. The lower tail depends on the last
+	// node t that is kept, with weight v: its (r, ω) stands for s = t·r and w = v·ω·(1 + t)/(1 + s).
+	s, w  [Most]float64
+	short *[len(reach)]shortSum // for each reach, or nil
+}
+
+type shortSum struct {
+	found sync.Once
+	s, w  [Most - 2*tail]float64
 }
 
 // New returns the rule for an exponent of size at most 0.9. Nearer to ±1, a tail would
 // decay too slowly.
 func New(alpha float64) (rule Rule) {
-	const top = micro.PoleMargin * math.Sqrt2
 	c := 1.0
 	if rule.Alpha = alpha; alpha != 0 {
 		c = math.Sin(math.Pi*alpha) / math.Pi
 	}
-	put := func(k int, s, w float64) { rule.Table[2*k], rule.Table[2*k+1] = s, w }
+	put := func(k int, s, w float64) { rule.s[k], rule.w[k] = s, w }
 	r, omega := gauss(1 - alpha)
 	for j := range tail {
 		s := top / r[j]
@@ -59,6 +75,66 @@ func New(alpha float64) (rule Rule) {
 		put(2*tail+k, t, factor*t*math.Exp(power)*(1+math.FMA(alpha, u, -power))/(1+t))
 	}
 	return rule
+}
+
+// NewShort is New with twelve poles fewer in every sum. Each is found when it is first needed,
+// in tens of microseconds. The rule is safe for concurrent use.
+func NewShort(alpha float64) Rule {
+	rule := New(alpha)
+	rule.short = new([len(reach)]shortSum)
+	return rule
+}
+
+// Store writes the poles and weights for several spectra, which start at the elements of lo, from Least
+// to 1. Pole p of spectrum k goes to s[p·len(lo)+k]. It returns how many each has, a multiple of
+// PoleStep. One that needs fewer ends with zero weights.
+func (r *Rule) Store(s, w, lo []float64) (count int) {
+	var counts [micro.MaxLanes]int
+	for k, least := range lo {
+		class := 2
+		for reach[class] > least {
+			class++
+		}
+		counts[k] = r.store(s[k:], w[k:], len(lo), class)
+		count = max(count, counts[k])
+	}
+	for k := range lo {
+		for at := counts[k]*len(lo) + k; at < count*len(lo); at += len(lo) {
+			s[at], w[at] = 1, 0
+		}
+	}
+	return count
+}
+
+func (r *Rule) store(s, w []float64, stride, class int) (count int) {
+	count = class * micro.PoleStep
+	if r.short == nil {
+		return r.trapezoid(s, w, stride, count)
+	}
+	sum := &r.short[class]
+	sum.found.Do(func() {
+		var t, v [Most]float64
+		long := r.trapezoid(t[:], v[:], 1, count)
+		shorten(sum.s[:count], sum.w[:count], t[:long], v[:long])
+	})
+	for p, pole := range sum.s[:count] {
+		s[p*stride], w[p*stride] = pole, sum.w[p]
+	}
+	return count
+}
+
+// trapezoid stores so many nodes and the two tails, and returns the number of poles.
+func (r *Rule) trapezoid(s, w []float64, stride, nodes int) (count int) {
+	count = 2*tail + nodes
+	for p, pole := range r.s[:count] {
+		s[p*stride], w[p*stride] = pole, r.w[p]
+	}
+	last, weight := r.s[count-1], r.w[count-1]
+	for at := tail * stride; at < 2*tail*stride; at += stride {
+		s[at] *= last
+		w[at] *= weight * (1 + last) / (1 + s[at])
+	}
+	return count
 }
 
 // gauss returns the Gauss rule of the masses rᵖ at r = q, q², q³, …, where q = e^−step.

@@ -17,7 +17,7 @@ type Rule struct {
 }
 
 func namedRule(alpha float64) func() *Rule {
-	return sync.OnceValue(func() *Rule { return &Rule{Rule: poles.New(alpha)} })
+	return sync.OnceValue(func() *Rule { return &Rule{Rule: poles.NewShort(alpha)} })
 }
 
 // LogRule and SqrtRule return the rules of those functions.
@@ -93,18 +93,9 @@ func (w *Workspace) sumPoles(t *reduced, r *Rule, least, floor float64) (f view,
 	if !InPoleRange(scale) || !(lo > least && lo*scale > floor) {
 		return f, 0, 0
 	}
-	lanes := w.set.Lanes
-	los, s, weights := w.floats.Take(lanes), w.floats.Take(poles.Most*lanes), w.floats.Take(poles.Most*lanes)
-	fill(los, lo)
-	count := w.set.LanePoles(r.Table[:], los, s, weights)
-	for p := range roundUp(count, lanes) {
-		if p < count {
-			s[p], weights[p] = s[p*lanes], weights[p*lanes]
-		} else {
-			s[p], weights[p] = 1, 0
-		}
-	}
-	if count = roundUp(count, lanes); t.width == 1 {
+	s, weights := w.floats.Take(poles.Most), w.floats.Zeros(poles.Most)
+	fill(s, 1)
+	if count := roundUp(r.Store(s, weights, []float64{lo}), w.set.Lanes); t.width == 1 {
 		w.sumTridiagonal(f, d, e, s[:count], weights[:count])
 	} else {
 		w.sumBand(f, s[:count], weights[:count])

@@ -43,38 +43,6 @@ func laneBounds(f *Func) {
 	f.Base("lo").At().Set(positive.Keep(one.Div(norm)))
 }
 
-func lanePoles(f *Func) {
-	const tail = micro.TailPoles
-	B, rule, s, w, one := f.B, f.Base("rule"), f.Base("s"), f.Base("w"), f.Const(1).Copy()
-	for k := range tail {
-		s.At(k * B).Set(rule.At(16 * k).Splat())
-		w.At(k * B).Set(rule.At(16*k + 8).Splat())
-	}
-	floor, live, last, lastWeight := f.Base("lo").At().Mul(f.Const(1/micro.PoleMargin)), f.Zero().Less(one), f.Zero(), f.Zero()
-	node, count := rule.Plus(32*tail), f.Var(2*tail)
-	f.Do(func() Cond {
-		at := count.Times(B)
-		for k := range micro.PoleStep {
-			pole, weight := node.At(16*k).Splat(), node.At(16*k+8).Splat()
-			s.At(at, k*B).Set(pole)
-			w.At(at, k*B).Set(live.Keep(weight))
-			last.Set(live.Select(pole, last))
-			lastWeight.Set(live.Select(weight, lastWeight))
-			live.Set(floor.Less(pole))
-		}
-		node.Advance(16 * micro.PoleStep)
-		count.Advance(micro.PoleStep)
-		return live.Any()
-	})
-	lastWeight.Gain(lastWeight, last)
-	for k := tail; k < 2*tail; k++ {
-		pole := last.Mul(rule.At(16 * k).Splat())
-		s.At(k * B).Set(pole)
-		w.At(k * B).Set(lastWeight.Mul(rule.At(16*k + 8).Splat()).Div(pole.Add(one)))
-	}
-	f.Return(count)
-}
-
 // laneResolve uses determinants, which take one division for each pole. With θᵢ that of the
 // first i rows of T + s·I and φᵢ that of the rows from i on, each times the rₖ of its rows,
 //

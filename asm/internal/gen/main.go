@@ -33,7 +33,7 @@ var kernels = map[string]func(f *Func){
 	"LaneReflect": laneReflect, "LaneQL": laneQL, "LaneEigen3": laneEigen3, "LaneCompose3": laneCompose3,
 	"LaneRow": laneRow, "LaneCongruence": laneCongruence, "LaneCholesky": laneCholesky,
 	"LaneProduct": laneProduct, "LaneSolve": laneSolve, "LaneJacobi": laneJacobi,
-	"LaneBounds": laneBounds, "LanePoles": lanePoles, "LaneResolve": laneResolve, "LaneLogSquares": laneLogSquares,
+	"LaneBounds": laneBounds, "LaneResolve": laneResolve, "LaneLogSquares": laneLogSquares,
 	"LaneDerive": laneDerive, "LaneExtent": laneExtent, "LaneClenshaw": laneClenshaw,
 }
 
