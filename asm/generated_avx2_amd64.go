@@ -17,6 +17,7 @@ func generatedAVX2(s *micro.Set) {
 	s.Scale = scaleAVX2
 	s.Times = timesAVX2
 	s.Flush = flushAVX2
+	s.Combine = combineAVX2
 	s.Axpy = axpyAVX2
 	s.Axpy2 = axpy2AVX2
 	s.AxpyDot = axpyDotAVX2
@@ -40,6 +41,7 @@ func generatedAVX2(s *micro.Set) {
 	s.LaneMirror = laneMirrorAVX2
 	s.LaneReduce = laneReduceAVX2
 	s.LaneRestore = laneRestoreAVX2
+	s.LaneTurn = laneTurnAVX2
 	s.LaneReflect = laneReflectAVX2
 	s.LaneQL = laneQLAVX2
 	s.LaneEigen3 = laneEigen3AVX2
@@ -50,9 +52,11 @@ func generatedAVX2(s *micro.Set) {
 	s.LaneJacobi = laneJacobiAVX2
 	s.LaneCongruence = laneCongruenceAVX2
 	s.LaneCholesky = laneCholeskyAVX2
+	s.LaneFinish = laneFinishAVX2
 	s.LaneBounds = laneBoundsAVX2
 	s.LaneResolve = laneResolveAVX2
 	s.LaneDerive = laneDeriveAVX2
+	s.LaneLogSlopes = laneLogSlopesAVX2
 	s.LaneLogSquares = laneLogSquaresAVX2
 	s.LaneExtent = laneExtentAVX2
 	s.LaneClenshaw = laneClenshawAVX2
@@ -84,6 +88,9 @@ func timesAVX2(y, x []float64)
 
 //go:noescape
 func flushAVX2(y []float64, alpha float64, x []float64)
+
+//go:noescape
+func combineAVX2(y []float64, alpha float64, x []float64, beta float64, z []float64) float64
 
 //go:noescape
 func axpyAVX2(y []float64, alpha float64, x []float64)
@@ -155,6 +162,9 @@ func laneReduceAVX2(n int, a, d, e, tau, work []float64)
 func laneRestoreAVX2(n int, z, a, tau, work []float64)
 
 //go:noescape
+func laneTurnAVX2(n int, z, a, tau, work []float64)
+
+//go:noescape
 func laneReflectAVX2(m int, z []float64, ld int, u, tau []float64)
 
 //go:noescape
@@ -185,6 +195,9 @@ func laneCongruenceAVX2(k, n, side int, c, m, a, work []float64)
 func laneCholeskyAVX2(n int, u, a, inverse []float64, stretch float64)
 
 //go:noescape
+func laneFinishAVX2(n int, u, a, inverse, ratio []float64)
+
+//go:noescape
 func laneBoundsAVX2(n int, d, e, r, scale, lo, work []float64)
 
 //go:noescape
@@ -192,6 +205,9 @@ func laneResolveAVX2(n, count int, z, d, e, r, s, w, work []float64)
 
 //go:noescape
 func laneDeriveAVX2(n, count int, z, h, d, e, s, w, work []float64)
+
+//go:noescape
+func laneLogSlopesAVX2(n int, a, d []float64)
 
 //go:noescape
 func laneLogSquaresAVX2(n, count int, d, e, s, w, sum, logDet, work []float64)

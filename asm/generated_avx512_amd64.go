@@ -17,6 +17,7 @@ func generatedAVX512(s *micro.Set) {
 	s.Scale = scaleAVX512
 	s.Times = timesAVX512
 	s.Flush = flushAVX512
+	s.Combine = combineAVX512
 	s.Axpy = axpyAVX512
 	s.Axpy2 = axpy2AVX512
 	s.AxpyDot = axpyDotAVX512
@@ -40,6 +41,7 @@ func generatedAVX512(s *micro.Set) {
 	s.LaneMirror = laneMirrorAVX512
 	s.LaneReduce = laneReduceAVX512
 	s.LaneRestore = laneRestoreAVX512
+	s.LaneTurn = laneTurnAVX512
 	s.LaneReflect = laneReflectAVX512
 	s.LaneQL = laneQLAVX512
 	s.LaneEigen3 = laneEigen3AVX512
@@ -50,9 +52,11 @@ func generatedAVX512(s *micro.Set) {
 	s.LaneJacobi = laneJacobiAVX512
 	s.LaneCongruence = laneCongruenceAVX512
 	s.LaneCholesky = laneCholeskyAVX512
+	s.LaneFinish = laneFinishAVX512
 	s.LaneBounds = laneBoundsAVX512
 	s.LaneResolve = laneResolveAVX512
 	s.LaneDerive = laneDeriveAVX512
+	s.LaneLogSlopes = laneLogSlopesAVX512
 	s.LaneLogSquares = laneLogSquaresAVX512
 	s.LaneExtent = laneExtentAVX512
 	s.LaneClenshaw = laneClenshawAVX512
@@ -84,6 +88,9 @@ func timesAVX512(y, x []float64)
 
 //go:noescape
 func flushAVX512(y []float64, alpha float64, x []float64)
+
+//go:noescape
+func combineAVX512(y []float64, alpha float64, x []float64, beta float64, z []float64) float64
 
 //go:noescape
 func axpyAVX512(y []float64, alpha float64, x []float64)
@@ -155,6 +162,9 @@ func laneReduceAVX512(n int, a, d, e, tau, work []float64)
 func laneRestoreAVX512(n int, z, a, tau, work []float64)
 
 //go:noescape
+func laneTurnAVX512(n int, z, a, tau, work []float64)
+
+//go:noescape
 func laneReflectAVX512(m int, z []float64, ld int, u, tau []float64)
 
 //go:noescape
@@ -185,6 +195,9 @@ func laneCongruenceAVX512(k, n, side int, c, m, a, work []float64)
 func laneCholeskyAVX512(n int, u, a, inverse []float64, stretch float64)
 
 //go:noescape
+func laneFinishAVX512(n int, u, a, inverse, ratio []float64)
+
+//go:noescape
 func laneBoundsAVX512(n int, d, e, r, scale, lo, work []float64)
 
 //go:noescape
@@ -192,6 +205,9 @@ func laneResolveAVX512(n, count int, z, d, e, r, s, w, work []float64)
 
 //go:noescape
 func laneDeriveAVX512(n, count int, z, h, d, e, s, w, work []float64)
+
+//go:noescape
+func laneLogSlopesAVX512(n int, a, d []float64)
 
 //go:noescape
 func laneLogSquaresAVX512(n, count int, d, e, s, w, sum, logDet, work []float64)

@@ -17,6 +17,7 @@ func generatedNEON(s *micro.Set) {
 	s.Scale = scaleNEON
 	s.Times = timesNEON
 	s.Flush = flushNEON
+	s.Combine = combineNEON
 	s.Axpy = axpyNEON
 	s.Axpy2 = axpy2NEON
 	s.AxpyDot = axpyDotNEON
@@ -40,6 +41,7 @@ func generatedNEON(s *micro.Set) {
 	s.LaneMirror = laneMirrorNEON
 	s.LaneReduce = laneReduceNEON
 	s.LaneRestore = laneRestoreNEON
+	s.LaneTurn = laneTurnNEON
 	s.LaneReflect = laneReflectNEON
 	s.LaneQL = laneQLNEON
 	s.LaneEigen3 = laneEigen3NEON
@@ -50,9 +52,11 @@ func generatedNEON(s *micro.Set) {
 	s.LaneJacobi = laneJacobiNEON
 	s.LaneCongruence = laneCongruenceNEON
 	s.LaneCholesky = laneCholeskyNEON
+	s.LaneFinish = laneFinishNEON
 	s.LaneBounds = laneBoundsNEON
 	s.LaneResolve = laneResolveNEON
 	s.LaneDerive = laneDeriveNEON
+	s.LaneLogSlopes = laneLogSlopesNEON
 	s.LaneLogSquares = laneLogSquaresNEON
 	s.LaneExtent = laneExtentNEON
 	s.LaneClenshaw = laneClenshawNEON
@@ -84,6 +88,9 @@ func timesNEON(y, x []float64)
 
 //go:noescape
 func flushNEON(y []float64, alpha float64, x []float64)
+
+//go:noescape
+func combineNEON(y []float64, alpha float64, x []float64, beta float64, z []float64) float64
 
 //go:noescape
 func axpyNEON(y []float64, alpha float64, x []float64)
@@ -155,6 +162,9 @@ func laneReduceNEON(n int, a, d, e, tau, work []float64)
 func laneRestoreNEON(n int, z, a, tau, work []float64)
 
 //go:noescape
+func laneTurnNEON(n int, z, a, tau, work []float64)
+
+//go:noescape
 func laneReflectNEON(m int, z []float64, ld int, u, tau []float64)
 
 //go:noescape
@@ -185,6 +195,9 @@ func laneCongruenceNEON(k, n, side int, c, m, a, work []float64)
 func laneCholeskyNEON(n int, u, a, inverse []float64, stretch float64)
 
 //go:noescape
+func laneFinishNEON(n int, u, a, inverse, ratio []float64)
+
+//go:noescape
 func laneBoundsNEON(n int, d, e, r, scale, lo, work []float64)
 
 //go:noescape
@@ -192,6 +205,9 @@ func laneResolveNEON(n, count int, z, d, e, r, s, w, work []float64)
 
 //go:noescape
 func laneDeriveNEON(n, count int, z, h, d, e, s, w, work []float64)
+
+//go:noescape
+func laneLogSlopesNEON(n int, a, d []float64)
 
 //go:noescape
 func laneLogSquaresNEON(n, count int, d, e, s, w, sum, logDet, work []float64)

@@ -82,6 +82,9 @@ func TestLaneKernelsMatchTheirTwins(t *testing.T) {
 			s.inLanes("LaneReflect",
 				func(x [][]float64) { set.LaneReflect(m, x[0], ld, x[1], x[2]) },
 				func(x [][]float64) { laneReflectGo(m, x[0], ld, x[1], x[2]) }, size, m, 1)
+			s.inLanes("LaneFinish",
+				func(x [][]float64) { set.LaneFinish(m, x[0], x[1], x[2], x[3]) },
+				func(x [][]float64) { laneFinishGo(m, x[0], x[1], x[2], x[3]) }, m*m, m*m, m, 1)
 			s.inLanes("LaneRow",
 				func(x [][]float64) { set.LaneRow(m-1, 5, x[0], x[1], x[2], 3, x[3], ld) },
 				func(x [][]float64) { laneRowGo(m-1, 5, x[0], x[1], x[2], 3, x[3], ld) }, m-1, 5, 13, 4*ld+m-1)
@@ -89,7 +92,7 @@ func TestLaneKernelsMatchTheirTwins(t *testing.T) {
 	})
 }
 
-func TestLaneRestoreUndoesLaneReduce(t *testing.T) {
+func TestLaneRestoreUndoesLaneReduceAndLaneTurnRepeatsIt(t *testing.T) {
 	eachBackend(t, func(s *suite) {
 		for n := 1; n <= 19; n++ {
 			a, given := s.interleaved(func(lane int) []float64 {
@@ -106,6 +109,10 @@ func TestLaneRestoreUndoesLaneReduce(t *testing.T) {
 			for lane, want := range given {
 				s.expectMatrix("Q·T·Qᵀ", fromLower(n, s.lane(z, lane)), fromLower(n, want), 1e-13)
 				s.expectValue("the last of e", s.lane(e, lane)[n-1], 0, 0)
+			}
+			s.w.set.LaneTurn(n, z, a, tau, work)
+			for lane := range given {
+				s.expectMatrix("Qᵀ·A·Q", fromLower(n, s.lane(z, lane)), tridiagonal(s.lane(d, lane), s.lane(e, lane), 0), 1e-13)
 			}
 		}
 	})
@@ -247,6 +254,34 @@ func TestLanePoleKernelsGiveLogarithms(t *testing.T) {
 				s.expectMatrix("LaneResolve", fromLower(n, s.lane(z, lane)), want, 2e-14)
 				s.expectValue("LaneLogSquares", sum[lane], math.Pow(mat.Norm(want, 2), 2), 1e-13)
 				s.expectValue("LaneLogSquares' determinant", logDet[lane], want.Trace(), 1e-13)
+			}
+		}
+	})
+}
+
+func TestLaneLogSlopes(t *testing.T) {
+	eachBackend(t, func(s *suite) {
+		const n = 7
+		d, values := s.interleaved(func(int) []float64 {
+			x := math.Exp(20 * s.rng.NormFloat64())
+			return []float64{x, x * (1 + 1e-9*s.rng.Float64()), x, math.Nextafter(x, 0), x * s.rng.Float64(), 1e200, 1e-200}
+		})
+		a := s.place(slices.Repeat([]float64{3}, n*n*s.w.set.Lanes))
+		s.w.set.LaneLogSlopes(n, a, d)
+		for lane, x := range values {
+			for at, got := range s.lane(a, lane) {
+				i, j := at/n, at%n
+				lo, hi := min(x[i], x[j]), max(x[i], x[j])
+				switch {
+				case j < i:
+					s.expectValue("under the diagonal", got, 3, 0)
+				case lo == hi:
+					s.expectValue("the derivative", got*lo, 3, 4*eps)
+				case lo/hi > 0:
+					s.expectValue("the slope", got*(hi-lo)/math.Log1p((hi-lo)/lo), 3, 16*eps)
+				case !math.IsNaN(0 * got):
+					s.Fatalf("the slope between %g and %g is %g", lo, hi, got)
+				}
 			}
 		}
 	})

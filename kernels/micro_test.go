@@ -42,6 +42,15 @@ func TestVectorKernels(t *testing.T) {
 			want = tabulate(n, func(i int) float64 { return y[i] - x[i] + 3*z[i] })
 			set.Axpy2(y, -1, x, 3, z)
 			s.expectSlice("Axpy2", y, want, 16*eps)
+			want = tabulate(n, func(i int) float64 { return 0.5*y[i] - 3*z[i] })
+			s.expectValue("Combine of finite numbers", set.Combine(y, 0.5, y, -3, z), 0, 0)
+			s.expectSlice("Combine", y, want, 16*eps)
+			if bad := s.place(x); n > 0 {
+				bad[s.rng.IntN(n)] = math.MaxFloat64
+				if flaw := set.Combine(bad, 2, bad, 1, z); !math.IsNaN(flaw) {
+					s.Fatalf("Combine returned %g for an overflow among %d", flaw, n)
+				}
+			}
 			want = tabulate(n, func(i int) float64 { return y[i] + 2*x[i] })
 			s.expectValue("AxpyDot", set.AxpyDot(y, 2, x, z), total(n, func(i int) float64 { return want[i] * z[i] }), 4*tol)
 			s.expectSlice("AxpyDot", y, want, 0)

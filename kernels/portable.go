@@ -16,7 +16,7 @@ func portable(name string) *micro.Set {
 
 		Tile: micro.AnyHeight(goMR, tileGo), Solve: solveGo, Copy: copyGo, Transpose: transposeGo, Centre: centreGo,
 
-		Dot: dotGo, SqDist: sqDistGo, MaxAbs: maxAbsGo, Scale: scaleGo, Flush: flushGo,
+		Dot: dotGo, SqDist: sqDistGo, MaxAbs: maxAbsGo, Scale: scaleGo, Flush: flushGo, Combine: combineGo,
 		Axpy: axpyGo, Axpy2: axpy2Go, AxpyDot: axpyDotGo, DotAxpy: dotAxpyGo,
 		Times: timesGo, Mix: mixGo, Log: logGo, Exp: expGo,
 		DotRows: dotRowsGo, AddRows: addRowsGo, AddOuter: addOuterGo,
@@ -28,8 +28,8 @@ func portable(name string) *micro.Set {
 		LaneScale: laneScaleGo, LaneMirror: laneMirrorGo, LaneReduce: laneReduceGo, LaneRestore: laneRestoreGo,
 		LaneReflect: laneReflectGo, LaneQL: laneQLGo, LaneEigen3: laneEigen3Go, LaneCompose3: laneCompose3Go,
 		LaneRow: laneRowGo, LaneCongruence: laneCongruenceGo, LaneCholesky: laneCholeskyGo,
-		LaneProduct: laneProductGo, LaneSolve: laneSolveGo, LaneJacobi: laneJacobiGo,
+		LaneFinish: laneFinishGo, LaneProduct: laneProductGo, LaneSolve: laneSolveGo, LaneJacobi: laneJacobiGo,
 		LaneBounds: laneBoundsGo, LaneResolve: laneResolveGo, LaneLogSquares: laneLogSquaresGo,
-		LaneDerive: laneDeriveGo, LaneExtent: laneExtentGo, LaneClenshaw: laneClenshawGo,
+		LaneTurn: laneTurnGo, LaneLogSlopes: laneLogSlopesGo, LaneDerive: laneDeriveGo, LaneExtent: laneExtentGo, LaneClenshaw: laneClenshawGo,
 	}
 }

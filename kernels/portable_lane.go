@@ -78,12 +78,22 @@ func similar(a []float64, ld int, u []float64, tau float64, w []float64) {
 
 func laneRestoreGo(n int, z, a, tau, work []float64) {
 	for i := 2; i < n; i++ {
-		u := a[i*n:][:i]
-		similar(z, n, u, tau[i], work[:i])
-		for r := i; r < n; r++ {
-			row := z[r*n:][:i]
-			axpyGo(row, flushed(-tau[i]*dotGo(row, u)), u)
-		}
+		reflectLower(n, z, a[i*n:][:i], tau[i], work)
+	}
+}
+
+func laneTurnGo(n int, z, a, tau, work []float64) {
+	for i := n - 1; i >= 2; i-- {
+		reflectLower(n, z, a[i*n:][:i], tau[i], work)
+	}
+}
+
+// reflectLower is similar for a u that is shorter than the n rows of z.
+func reflectLower(n int, z, u []float64, tau float64, work []float64) {
+	similar(z, n, u, tau, work[:len(u)])
+	for r := len(u); r < n; r++ {
+		row := z[r*n:][:len(u)]
+		axpyGo(row, flushed(-tau*dotGo(row, u)), u)
 	}
 }
 

@@ -172,3 +172,19 @@ func laneDeriveGo(n, count int, z, h, d, e, s, w, work []float64) {
 		}
 	}
 }
+
+func laneLogSlopesGo(n int, a, d []float64) {
+	for i, x := range d[:n] {
+		for j := i; j < n; j++ {
+			most := max(x, d[j])
+			switch u := min(x, d[j]) / most; {
+			case u == 1:
+				a[i*n+j] /= most
+			case u > 0x1p-1022:
+				a[i*n+j] = a[i*n+j] * (math.Log(u) / (u - 1)) / most
+			default:
+				a[i*n+j] = math.NaN()
+			}
+		}
+	}
+}

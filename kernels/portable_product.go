@@ -93,3 +93,11 @@ func laneSolveGo(n, rows, side int, x, u, inverse []float64) {
 		}
 	}
 }
+
+func laneFinishGo(n int, u, a, inverse, ratio []float64) {
+	ratio[0] = 1
+	for i, r := range inverse[:n] {
+		clear(u[i*n:][:i])
+		ratio[0] *= r * a[i*n+i] * r
+	}
+}

@@ -157,3 +157,12 @@ func timesGo(y, x []float64) {
 		y[i] *= v
 	}
 }
+
+func combineGo(y []float64, alpha float64, x []float64, beta float64, z []float64) (flaws float64) {
+	x, z = x[:len(y)], z[:len(y)]
+	for i := range y {
+		v := alpha*x[i] + beta*z[i]
+		y[i], flaws = v, flaws+(v-v)
+	}
+	return flaws
+}

@@ -219,6 +219,51 @@ func TestDerivativesAgainstExactArithmetic(t *testing.T) {
 	}
 }
 
+// The gradients of a deep network can be of any size.
+func TestDerivativesAreLinearInDirectionsOfAnySize(t *testing.T) {
+	rng := testmat.Rand(9)
+	for _, n := range pick([]int{3, 9, 70}, []int{3, 9}) {
+		a, h := testmat.SPD(rng, n), testmat.Sym(testmat.Dense(rng, n, n))
+		sizes := []float64{1, 1e-290, 1e-35, 1e-22, 1e250}
+		points := batchOf(t, len(sizes), func(int) *mat.SymDense { return a })
+		directions := batchOf(t, len(sizes), func(i int) *mat.SymDense {
+			var scaled mat.SymDense
+			scaled.ScaleSym(sizes[i], h)
+			return &scaled
+		})
+		eachBackend(t, func(t *testing.T, w *Workspace) {
+			for _, f := range []Func{Log, Exp, InvSqrt, Pow(0.3), Inv} {
+				got := MakeBatch(len(sizes), n)
+				must(t, w.DerivativeBatch(t.Context(), got, f, points, directions))
+				for i, size := range sizes {
+					got.At(i).ScaleSym(1/size, got.At(i))
+					expectClose(t, fmt.Sprint(f, " at order ", n, ", size ", size), got.At(i), got.At(0), 1e-13)
+				}
+			}
+		})
+	}
+}
+
+func TestPowersOfNumbersKeepTheirDigits(t *testing.T) {
+	rng := testmat.Rand(10)
+	eachBackend(t, func(t *testing.T, w *Workspace) {
+		for _, p := range []float64{0.3, -0.7, 2.5, -3.9, 4.1} {
+			for _, exponent := range []int{-251, -249, -60, 0, 1, 249} {
+				if math.Abs(p*float64(exponent)) > 1000 {
+					continue
+				}
+				var got mat.SymDense
+				a := mat.NewSymDense(1, []float64{math.Ldexp(1+rng.Float64(), exponent)})
+				must(t, w.Apply(&got, Pow(p), a))
+				want := testmat.ExactEigen(a).Apply(testmat.ExactPow(p)).At(0, 0)
+				if !(math.Abs(got.At(0, 0)/want-1) <= 4*epsilon) {
+					t.Errorf("%g to the power %g is %g, want %g", a.At(0, 0), p, got.At(0, 0), want)
+				}
+			}
+		}
+	})
+}
+
 func TestDerivativesOfFloorsAndOfNoFunction(t *testing.T) {
 	rng := testmat.Rand(8)
 	for _, n := range pick([]int{3, 6, 70}, []int{3, 6}) {

@@ -35,13 +35,6 @@ func mappingOf(f *single.Func) *mapping {
 	}
 }
 
-func (m *mapping) inLanes(g *lanes.Group, a lanes.Matrix) lanes.Matrix {
-	if m == nil {
-		return a
-	}
-	return m.fast(g, a)
-}
-
 // of borrows the image of a, or returns a itself.
 func (m *mapping) of(w *single.Workspace, p single.Precision, a view) (view, *single.Flaw) {
 	if m == nil {
@@ -132,8 +125,10 @@ func (o *operands) flatTable(ctx context.Context, w *linalg.Workspace, dst *mat.
 
 // imagesInLanes returns the images of A and of B.
 func imagesInLanes(g *lanes.Group) (a, b lanes.Matrix) {
-	forth := g.With.(*geometry).flat.forth
-	return forth.inLanes(g, g.Load(0)), forth.inLanes(g, g.Load(1))
+	if forth := g.With.(*geometry).flat.forth; forth != nil {
+		return g.LoadMapped(forth.fast)
+	}
+	return g.Load(0), g.Load(1)
 }
 
 // imagesOf is imagesInLanes for one item. Without a map, it does not see whether they are finite.

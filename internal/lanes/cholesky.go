@@ -54,24 +54,21 @@ func (g *Group) Cholesky(a Matrix) Matrix {
 
 func (g *Group) cholesky(a Matrix) (u Matrix, failed laneSet) {
 	n, lanes := g.n, g.lanes
-	u = Matrix{x: g.NewVector(n*n + n)[:n*n*lanes]}
+	u = Matrix{x: g.NewVector(n*n + n)[:n*n*lanes], form: triangle}
 	inverse, ceiling := g.reciprocals(u), g.ceiling(&a)
 	failed = g.factor(u.x, a.x, inverse, 1)
 	// On a unit diagonal λ_min is over det/e, which often spares a second factorisation, as in outside.
 	var unsure laneSet
-	for lane := range lanes {
-		bound := 8 * ceiling
-		for i, at := lane, lane; i < len(inverse); i, at = i+lanes, at+(n+1)*lanes {
-			bound *= a.x[at] * inverse[i] * inverse[i]
-		}
-		if !(bound < 1) {
+	g.set.LaneFinish(n, u.x, a.x, inverse, g.work)
+	for lane, ratio := range g.work[:lanes] {
+		if !(8*ceiling*ratio < 1) {
 			unsure |= 1 << lane
 		}
 	}
 	if unsure &^= failed; unsure != 0 {
 		failed |= unsure & g.factor(a.x, a.x, g.work, 1-2*ceiling)
 	}
-	return g.upper(u.x), failed
+	return u, failed
 }
 
 // reciprocals returns those of the diagonal of a factor from Cholesky, which lie just after it.

@@ -11,6 +11,23 @@ func (g *Group) Load(k int) Matrix {
 	return Matrix{x: g.LoadVector(k), precision: g.In[k].Precision}
 }
 
+// LoadMapped returns f of the symmetric matrices of In[0], and of those of In[1]. If half the lanes
+// are idle, they take the second, so that one pair costs as much as one matrix.
+func (g *Group) LoadMapped(f func(g *Group, a Matrix) Matrix) (a, b Matrix) {
+	a, b = g.Load(0), g.Load(1)
+	half := g.lanes / 2
+	if g.count > half || a.precision != b.precision {
+		return f(g, a), f(g, b)
+	}
+	g.set.Copy(a.x[half:], g.lanes, b.x, g.lanes, g.n*g.n, half)
+	g.open |= g.open << half
+	a = f(g, a)
+	g.open &= g.open >> half
+	g.set.Copy(b.x, g.lanes, a.x[half:], g.lanes, g.n*g.n, half)
+	b.form, b.precision = a.form, a.precision
+	return a, b
+}
+
 // LoadGeneral returns the square matrices of In[k], which need not be symmetric.
 func (g *Group) LoadGeneral(k int) Matrix { return Matrix{x: g.LoadVector(k), form: whole} }
 

@@ -114,6 +114,8 @@ type Set struct {
 	Times func(y, x []float64)
 	// Flush is Scale for finite numbers, with 0 for each result that is Negligible.
 	Flush func(y []float64, alpha float64, x []float64)
+	// Combine sets y = α·x + β·z, and returns 0, or NaN if a result is not finite. y may be x or z.
+	Combine func(y []float64, alpha float64, x []float64, beta float64, z []float64) float64
 	// Axpy sets y += α·x.
 	Axpy func(y []float64, alpha float64, x []float64)
 	// Axpy2 sets y += α·x + β·z.
@@ -199,6 +201,8 @@ type Set struct {
 	// LaneRestore sets the lower triangle of z to that of Q·Z·Qᵀ, for the Q that LaneReduce
 	// left in a and tau. It overwrites 2·n elements of work.
 	LaneRestore func(n int, z, a, tau, work []float64)
+	// LaneTurn is LaneRestore for Qᵀ·Z·Q.
+	LaneTurn func(n int, z, a, tau, work []float64)
 	// LaneReflect sets Z = Z·(I − τ·u·uᵀ) for the m×m matrix z.
 	LaneReflect func(m int, z []float64, ld int, u, tau []float64)
 	// LaneQL diagonalises the tridiagonal matrix with diagonal d and
@@ -235,6 +239,9 @@ type Set struct {
 	// a's with its diagonal multiplied by stretch, and inverse to the reciprocals of u's
 	// diagonal. The last of those is positive and finite only if the factor exists.
 	LaneCholesky func(n int, u, a, inverse []float64, stretch float64)
+	// LaneFinish clears the lower triangle of such a factor, and stores in ratio the product of
+	// a's diagonal over its determinant. u is not a.
+	LaneFinish func(n int, u, a, inverse, ratio []float64)
 
 	// LaneBounds divides the tridiagonal T by a power of two g ≥ 1 that leaves no eigenvalue
 	// above √2, and multiplies scale by g. It stores the reciprocals of the new T's pivots in
@@ -249,6 +256,9 @@ type Set struct {
 	// triangle of h. That is the derivative of LaneResolve's sum in the direction H. It overwrites
 	// 2·(n + 3)² elements of work.
 	LaneDerive func(n, count int, z, h, d, e, s, w, work []float64)
+	// LaneLogSlopes multiplies each element (i, j) of the upper triangle of a by (log dᵢ − log dⱼ)/(dᵢ − dⱼ),
+	// or by 1/dᵢ if the two are equal. Where their quotient is out of range, the result is not finite.
+	LaneLogSlopes func(n int, a, d []float64)
 	// LaneLogSquares stores Σ log² λ and Σ log λ over the eigenvalues of a T from LaneBounds,
 	// given the poles of the logarithm. The sum errs by about 3·n·ε, and is NaN if the
 	// determinant is under 2⁻⁹⁰⁰. n is at most 100. It overwrites n + 9 elements of work.

@@ -47,7 +47,7 @@ func (w *Workspace) Apply(dst view, f *Func, p Precision, a view) *Flaw {
 				return bad
 			}
 		}
-		if least > 0 && w.finishPoles(dst, r, &t, sum, scale) {
+		if least > 0 && w.finishPoles(dst, r, sum, scale) {
 			return nil
 		}
 	}
@@ -118,5 +118,5 @@ func (w *Workspace) ApplyNarrow(dst view, f *Func, a view, wide float64) bool {
 	}
 	t := w.reduceFor(a)
 	sum, scale, least := w.sumPoles(&t, r, 1/wide, 0)
-	return least > 0 && w.finishPoles(dst, r, &t, sum, scale)
+	return least > 0 && w.finishPoles(dst, r, sum, scale)
 }

@@ -34,7 +34,7 @@ func (w *Workspace) reduceToBand(src view, scale float64) reduced {
 		if count > 0 {
 			block, y := v.Slice(k, k+count, k, n-b), y.Slice(0, count, 0, n-b-k)
 			w.prepareBlock(y, block)
-			w.applyTwoSided(a, end, end, y, block)
+			w.applyTwoSided(a, end, view{}, y, block)
 		}
 	}
 	return reduced{n: n, width: b, scale: scale, band: band, v: v}

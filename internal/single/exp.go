@@ -33,7 +33,7 @@ func (w *Workspace) expBySeries(dst view, t *reduced) bool {
 			row[k] = band[((i+k)*ld+i)*lanes]
 		}
 	}
-	w.restore(f, t)
+	w.restore(f, degree, t)
 	for i := range n {
 		w.set.Scale(dst.Row(i)[i:], scale[0], f.Row(i)[i:])
 	}

@@ -77,10 +77,8 @@ func (f *Func) Eval(set *micro.Set, x []float64) {
 			x[i] = 1 / v
 		}
 	case Pow, PseudoPow:
-		for i, v := range x {
-			if v != 0 || f.Kind == Pow {
-				x[i] = realPower(v, f.Power)
-			}
+		for part := range slices.Chunk(x, powersAtOnce) {
+			f.powers(set, part)
 		}
 	case Scalar:
 		for i, v := range x {
@@ -88,6 +86,37 @@ func (f *Func) Eval(set *micro.Set, x []float64) {
 		}
 	}
 }
+
+const powersAtOnce = 32
+
+// powers is realPower on the vector kernels, for ordinary numbers and exponents. With x = m·2ᵏ and
+// p·k = j + r for a whole j, xᵖ = 2ʲ·exp(r·log 2 + p·log m).
+func (f *Func) powers(set *micro.Set, x []float64) {
+	var given, factors, rests [powersAtOnce]float64
+	p := f.Power
+	quick := p != math.Trunc(p) && math.Abs(p) < 4
+	for i, v := range x {
+		given[i], x[i] = v, 1
+		if quick && v > 0x1p-250 && v < 0x1p250 {
+			k := int(math.Float64bits(v*math.Sqrt2)>>52) - 1023
+			j := math.RoundToEven(p * float64(k))
+			x[i], factors[i], rests[i] = v*powerOfTwo(-k), powerOfTwo(int(j)), math.FMA(p, float64(k), -j)
+		}
+	}
+	set.Log(x)
+	for i, log := range x {
+		x[i] = p*log + math.Ln2*rests[i]
+	}
+	set.Exp(x)
+	for i, v := range given[:len(x)] {
+		x[i] *= factors[i]
+		if factors[i] == 0 && (v != 0 || f.Kind == Pow) {
+			x[i] = realPower(v, p)
+		}
+	}
+}
+
+func powerOfTwo(k int) float64 { return math.Float64frombits(uint64(k+1023) << 52) }
 
 // Truncate makes zero the eigenvalues that a PseudoPow leaves out. Element j of eigenvector k
 // is z[k·ld+j·step]. Rounding the entries of A by a share u moves the eigenvalue of z by at

@@ -50,9 +50,8 @@ func (w *Workspace) RuleFor(f *Func, n int) *Rule {
 func InPoleRange(scale float64) bool { return scale > 0x1p-1000 && scale < 0x1p1000 }
 
 // finishPoles sets dst = f(A) from what sumPoles returned, unless that overflows.
-func (w *Workspace) finishPoles(dst view, r *Rule, t *reduced, f view, scale float64) bool {
+func (w *Workspace) finishPoles(dst view, r *Rule, f view, scale float64) bool {
 	defer w.Release(w.Mark())
-	w.restore(f, t)
 	ends := w.floats.Take(2)
 	ends[0] = scale
 	r.Ends(ends[:1], ends[1:])
@@ -60,13 +59,13 @@ func (w *Workspace) finishPoles(dst view, r *Rule, t *reduced, f view, scale flo
 	if r.Squared {
 		result = f
 	}
-	for i := range t.n {
+	for i := range order(f) {
 		row := result.Row(i)[i:]
 		w.set.Scale(row, ends[0], f.Row(i)[i:])
 		row[0] += ends[1]
 	}
 	if w.k.Mirror(result); r.Squared {
-		if most := w.Largest(f, true); !(most*most*float64(t.n) <= math.MaxFloat64) {
+		if most := w.Largest(f, true); !(most*most*float64(order(f)) <= math.MaxFloat64) {
 			return false
 		}
 		w.k.Gram(dst, f)
@@ -74,9 +73,9 @@ func (w *Workspace) finishPoles(dst view, r *Rule, t *reduced, f view, scale flo
 	return true
 }
 
-// sumPoles borrows the upper triangle of f(T/g) − f(1)·I, and returns the scale that takes T/g
-// back to A, and a lower bound of the eigenvalues of A. That is 0, and there is no sum, if one
-// may be under least in T/g, or under floor in A.
+// sumPoles borrows the upper triangle of Q·f(T/g)·Qᵀ − f(1)·I, where Q is I if t.v is empty. It returns the
+// scale that takes T/g back to A, and a lower bound of the eigenvalues of A. That is 0, and there is no
+// sum, if one may be under least in T/g, or under floor in A.
 func (w *Workspace) sumPoles(t *reduced, r *Rule, least, floor float64) (f view, scale, bound float64) {
 	if math.IsNaN(t.scale) {
 		return f, 0, 0
@@ -96,9 +95,10 @@ func (w *Workspace) sumPoles(t *reduced, r *Rule, least, floor float64) (f view,
 	s, weights := w.floats.Take(poles.Most), w.floats.Zeros(poles.Most)
 	fill(s, 1)
 	if count := roundUp(r.Store(s, weights, []float64{lo}), w.set.Lanes); t.width == 1 {
-		w.sumTridiagonal(f, d, e, s[:count], weights[:count])
+		w.sumTridiagonal(f, t.v, d, e, s[:count], weights[:count])
 	} else {
 		w.sumBand(f, s[:count], weights[:count])
+		w.restore(f, t.n, t)
 	}
 	return f, scale, lo * scale
 }

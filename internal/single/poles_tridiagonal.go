@@ -18,57 +18,46 @@ func (w *Workspace) boundTridiagonal(t *reduced, scale *float64) (d, e []float64
 	return d, e, bound[0]
 }
 
-// tridiagonalSum is F = (T − I)·Σ wₚ·Gₚ in progress, where Gₚ = (T + sₚ·I)⁻¹. Off the diagonal
-// that is −Σ wₚ·(1 + sₚ)·Gₚ, in which nothing cancels. Above it Gₚ(i, j) = lᵢₚ·Gₚ(i+1, j), so
-// a panel of columns is one product: of running products of l, and one row of each Gₚ.
-type tridiagonalSum struct {
-	f        []float64
-	n, ld    int
-	l, g     []float64
-	by, ones []float64 // −(1 + sₚ), and 1
-}
-
-func (w *Workspace) sumTridiagonal(f view, d, e, s, weights []float64) {
-	n, count, t := len(d), len(s), &w.chains
-	*t = tridiagonalSum{n: n, l: w.floats.Take(n * count), g: w.floats.Take((n + 1) * count), by: w.floats.Take(count), ones: w.floats.Take(count)}
-	t.f, t.ld = f.Storage()
-	on, beside := w.floats.Take(n), w.floats.Take(n)
-	w.set.Pivots(n, d, e, s, weights, t.l, t.g, on, beside)
+// sumTridiagonal sets the upper triangle of f to Q·F·Qᵀ, for the Q of some reflectors, which may be none, and
+// F = (T − I)·Σ wₚ·Gₚ, where Gₚ = (T + sₚ·I)⁻¹. Off the diagonal F is −Σ wₚ·(1 + sₚ)·Gₚ, in which nothing cancels.
+//
+// Above the diagonal Gₚ(i, j) = lᵢₚ·Gₚ(i+1, j). So all that lies above row k, from column k on, is a product: of
+// running products of l, and row k of each Gₚ. The reflectors go from the last column to the first, and act on
+// those few rows in place of the many. A block of rows is formed only when they reach its diagonal.
+func (w *Workspace) sumTridiagonal(f, reflectors view, d, e, s, weights []float64) {
+	n, count, height := len(d), len(s), w.limits.Reflectors
+	l, g, on, beside := w.floats.Take(n*count), w.floats.Take((n+1)*count), w.floats.Take(n), w.floats.Take(n)
+	w.set.Pivots(n, d, e, s, weights, l, g, on, beside)
+	by, ones, unused := w.floats.Take(count), w.floats.Take(count), w.floats.Take(height)
 	for p, pole := range s {
-		t.by[p], t.ones[p] = -(1 + pole), 1
+		by[p], ones[p] = -(1 + pole), 1
 	}
-	w.parallelIf(n >= threadedOrder, ceilDiv(n, w.set.NR), t)
-	before := 0.0
-	for i := range n {
-		after := e[i] * beside[i]
-		f.Row(i)[i], before = (d[i]-1)*on[i]+before+after, after
-	}
-}
-
-// run fills one panel above the diagonal, the tallest first.
-func (t *tridiagonalSum) run(w *Workspace, piece int) {
-	defer w.Release(w.Mark())
-	s, count := w.set, len(t.by)
-	first := (ceilDiv(t.n, s.NR) - 1 - piece) * s.NR
-	width := min(s.NR, t.n-first)
-	const rows = 48 // of products at a time
-	panel, products, unused := w.floats.Take(count*s.NR), w.floats.Take(rows*count), w.floats.Take(rows)
-	for j := range width {
-		top := t.g[(first+j)*count:][:count]
-		if j > 0 {
-			s.Chain(j, top, t.l[first*count:], products, t.by, t.f[first*t.ld+first+j:], t.ld)
-			top = products[:count]
+	y, rows, products := w.prepareReflectors(reflectors), w.Temp(count, n), w.floats.Take(height*count)
+	data, ld := f.Storage()
+	for b := ceilDiv(n, height) - 1; b >= 0; b-- {
+		start, end := b*height, min(n, (b+1)*height)
+		for j := start; j < end; j++ {
+			top := g[j*count:][:count]
+			if j > start {
+				w.set.Chain(j-start, top, l[start*count:], products, by, data[start*ld+j:], ld)
+				top = products[:count]
+			}
+			w.set.Times(top, by)
+			w.k.Copy(rows.Slice(0, count, j, j+1), matrix(count, 1, 1, top))
+			data[j*ld+j] = (d[j]-1)*on[j] + e[j]*beside[j]
+			if j > 0 {
+				data[j*ld+j] += e[j-1] * beside[j-1]
+			}
 		}
-		for p, x := range top {
-			panel[p*s.NR+j] = x * t.by[p]
+		if end < n {
+			w.set.Chain(height, ones, l[start*count:], products, ones, unused, 1)
+			w.k.Mul(f.Slice(start, end, end, n), 1, matrix(height, count, count, products), rows.Slice(0, count, end, n), 0)
+			for p, factor := range products[:count] {
+				w.set.Flush(rows.Row(p)[end:], factor, rows.Row(p)[end:])
+			}
 		}
-	}
-	last := w.floats.Take(count)
-	copy(last, t.ones)
-	for end := first; end > 0; end -= rows {
-		start := max(0, end-rows)
-		s.Chain(end-start, last, t.l[start*count:], products, t.ones, unused, 1)
-		s.Tile(count, products, count, 1, panel, t.f[start*t.ld+first:], t.ld, 1, 0, end-start, width, -s.MR)
-		copy(last, products)
+		if start < order(reflectors) {
+			w.applyTwoSided(f, start, rows.Slice(0, count*min(1, b), start, n), w.block(reflectors, b), w.block(y, b))
+		}
 	}
 }

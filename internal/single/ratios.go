@@ -25,6 +25,7 @@ func (w *Workspace) SumLogSquares(whiten, b view) float64 {
 		return math.NaN()
 	}
 	t := w.reduceFor(c)
+	t.v = view{} // Q does not change the norm.
 	f, scale, least := w.sumPoles(&t, LogRule(), 1/WideRatio, 0)
 	if least == 0 {
 		return math.NaN()

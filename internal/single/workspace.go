@@ -30,7 +30,6 @@ type Workspace struct {
 	reflecting reflection
 	sweeping   sweeper
 	siding     twoSided
-	chains     tridiagonalSum
 	climbs     bandSum
 
 	power Rule // of the last power

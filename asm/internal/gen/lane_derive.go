@@ -99,3 +99,21 @@ func laneDerive(f *Func) {
 		})
 	})
 }
+
+// With u = min/max of two eigenvalues, their slope is log u/((u − 1)·max). The rounding of u then
+// moves both parts of the quotient alike, and costs no digits however near the two are.
+func laneLogSlopes(f *Func) {
+	B, size, d, row, one := f.B, f.Int("n").Times(f.B), f.Base("d"), f.Base("a"), f.Const(1)
+	f.For(0, size, B, func(i Int) {
+		x := d.At(i).Copy()
+		row.At(i).Set(row.At(i).Div(x))
+		f.For(i.Plus(B), size, B, func(j Int) {
+			most := x.Max(d.At(j))
+			u := x.Min(d.At(j)).Div(most)
+			apart := u.Less(one)
+			gap := f.Const(0x1p-1022).Less(u).Keep(apart.Select(u.Sub(one), one))
+			row.At(j).Set(row.At(j).Mul(apart.Select(logOf(f, u, f.Const(0)), one).Div(gap)).Div(most))
+		})
+		row.Advance(size)
+	})
+}

@@ -174,6 +174,19 @@ func laneCholesky(f *Func) {
 	f.While(i.Less(ld), func() { rows(tile) })
 }
 
+func laneFinish(f *Func) {
+	B, size, a, u, share := f.B, f.Int("n").Times(f.B), f.Base("a"), f.Base("u"), f.Const(1).Copy()
+	zero := f.Zero()
+	f.For(0, size, B, func(i Int) {
+		f.For(0, i, B, func(j Int) { u.At(j).Set(zero) })
+		inverse := f.Base("inverse").At(i).Copy()
+		share.Set(share.Mul(inverse.Mul(a.At(i)).Mul(inverse)))
+		a.Advance(size)
+		u.Advance(size)
+	})
+	f.Base("ratio").At().Set(share)
+}
+
 // laneProduct takes the result a tile at a time. Where the order is not a whole number of
 // tiles, the first two overlap.
 func laneProduct(f *Func) {

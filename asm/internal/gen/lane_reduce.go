@@ -201,8 +201,39 @@ func laneReduce(f *Func) {
 	})
 }
 
-// A row under the block of a step only loses w_i·u, with w_i = τ·(row·u). It joins the
-// block with that still put off, since the element of u that it meets there is zero.
+// pass is one step on a whole matrix. A row under the block only loses w_i·u, with w_i = τ·(row·u),
+// and that is put off too.
+func (s similarity) pass(tau func() Vec) {
+	f, B := s.Func, s.B
+	total := s.sweep(true, true)
+	factor := tau().Copy()
+	w := s.correction(factor, total)
+	f.For(0, s.size, B, func(j Int) { w(j, 0) })
+
+	i, first := f.Var(s.size), s.size.Times(f.Int("n")).Plus(f.Base(s.matrix))
+	for _, height := range []int{4, 2, 1} {
+		fits := func() Cond { return i.Plus((height - 1) * B).Less(s.ld) }
+		f.Repeat(fits, func() {
+			rows, wi, sums := rowsFrom(first, s.ld, height), each(height, func(q int) Vec { return s.w(i, q).Copy() }), zeros(f, height)
+			f.For(0, s.size, B, func(j Int) {
+				vj, uj := s.v.At(j).Copy(), s.u.At(j).Copy()
+				for q, row := range rows {
+					x := row.At(j).SubMul(wi[q], vj)
+					row.At(j).Set(x)
+					sums[q].Gain(x, uj)
+				}
+			})
+			for q, sum := range sums {
+				s.w(i, q).Set(sum.Mul(factor))
+			}
+			first.Set(rows[height-1].Plus(s.ld))
+			i.Advance(height * B)
+		})
+	}
+	s.v.Set(s.u)
+}
+
+// A row joins the block with its update still put off, since the element of u that it meets there is zero.
 func laneRestore(f *Func) {
 	f.FlushSubnormals()
 	B, ld := f.B, f.Int("n").Times(f.B)
@@ -211,36 +242,27 @@ func laneRestore(f *Func) {
 	s.u = s.v.Plus(ld)
 	f.For(0, ld, B, func(j Int) { s.w(j, 0).Set(f.Zero()) })
 	f.While(s.size.Less(ld), func() {
-		total := s.sweep(true, true)
-		tau := f.Base("tau").At(s.size).Copy()
-		w := s.correction(tau, total)
-		f.For(0, s.size, B, func(j Int) { w(j, 0) })
-
-		i, first := f.Var(s.size), s.u.Minus(f.Base("a")).Plus(f.Base("z"))
-		for _, height := range []int{4, 2, 1} {
-			fits := func() Cond { return i.Plus((height - 1) * B).Less(ld) }
-			f.Repeat(fits, func() {
-				rows, wi, sums := rowsFrom(first, ld, height), each(height, func(q int) Vec { return s.w(i, q).Copy() }), zeros(f, height)
-				f.For(0, s.size, B, func(j Int) {
-					vj, uj := s.v.At(j).Copy(), s.u.At(j).Copy()
-					for q, row := range rows {
-						x := row.At(j).SubMul(wi[q], vj)
-						row.At(j).Set(x)
-						sums[q].Gain(x, uj)
-					}
-				})
-				for q, sum := range sums {
-					s.w(i, q).Set(sum.Mul(tau))
-				}
-				first.Set(rows[height-1].Plus(ld))
-				i.Advance(height * B)
-			})
-		}
-		s.v.Set(s.u)
+		s.pass(func() Vec { return f.Base("tau").At(s.size) })
 		s.u.Advance(ld)
 		s.size.Advance(B)
 	})
 	f.If(ld.Greater(2*B), func() { s.sweep(true, false) })
+}
+
+// laneTurn takes the same steps backwards. Each block is that of the step before, which u fills with
+// its zero. The pass with row 1 of a, which is no reflector, only makes the last update.
+func laneTurn(f *Func) {
+	f.FlushSubnormals()
+	B, ld := f.B, f.Int("n").Times(f.B)
+	s := similarity{Func: f, matrix: "z", ld: ld, size: f.Var(ld), work: f.Base("work")}
+	s.u = f.Int("n").Plus(-1).Times(ld).Plus(f.Base("a"))
+	s.v = f.Var(s.u)
+	f.For(0, ld, B, func(j Int) { s.w(j, 0).Set(f.Zero()) })
+	f.While(s.size.Greater(B), func() {
+		s.pass(func() Vec { return f.Base("tau").At(s.size, -B) })
+		s.u.Set(s.u.Minus(ld))
+		s.size.Advance(-B)
+	})
 }
 
 func laneReflect(f *Func) {

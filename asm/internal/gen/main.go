@@ -21,7 +21,7 @@ import (
 var kernels = map[string]func(f *Func){
 	"Solve": solve, "Copy": copyRows, "Centre": centre,
 
-	"Dot": dot, "SqDist": sqDist, "MaxAbs": maxAbs, "Scale": scale, "Flush": flush,
+	"Dot": dot, "SqDist": sqDist, "MaxAbs": maxAbs, "Scale": scale, "Flush": flush, "Combine": combine,
 	"Axpy": axpy, "Axpy2": axpy2, "AxpyDot": axpyDot, "DotAxpy": dotAxpy, "Times": times, "Mix": mix, "Log": logs, "Exp": exps,
 	"DotRows": dotRows, "AddRows": addRows, "AddOuter": addOuter,
 
@@ -32,9 +32,9 @@ var kernels = map[string]func(f *Func){
 	"LaneScale": laneScale, "LaneMirror": laneMirror, "LaneReduce": laneReduce, "LaneRestore": laneRestore,
 	"LaneReflect": laneReflect, "LaneQL": laneQL, "LaneEigen3": laneEigen3, "LaneCompose3": laneCompose3,
 	"LaneRow": laneRow, "LaneCongruence": laneCongruence, "LaneCholesky": laneCholesky,
-	"LaneProduct": laneProduct, "LaneSolve": laneSolve, "LaneJacobi": laneJacobi,
+	"LaneFinish": laneFinish, "LaneProduct": laneProduct, "LaneSolve": laneSolve, "LaneJacobi": laneJacobi,
 	"LaneBounds": laneBounds, "LaneResolve": laneResolve, "LaneLogSquares": laneLogSquares,
-	"LaneDerive": laneDerive, "LaneExtent": laneExtent, "LaneClenshaw": laneClenshaw,
+	"LaneTurn": laneTurn, "LaneLogSlopes": laneLogSlopes, "LaneDerive": laneDerive, "LaneExtent": laneExtent, "LaneClenshaw": laneClenshaw,
 }
 
 func main() {

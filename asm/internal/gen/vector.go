@@ -129,6 +129,16 @@ func axpy2(f *Func) {
 	streamInto(f, func(s span, y Int) { s.store(y, s.load(y).AddMul(alpha, s.load(x)).AddMul(beta, s.load(z))) })
 }
 
+func combine(f *Func) {
+	alpha, x, beta, z, flaws := f.Float("alpha"), f.Base("x"), f.Float("beta"), f.Base("z"), f.Zero()
+	streamInto(f, func(s span, y Int) {
+		v := s.load(x).Mul(alpha).AddMul(beta, s.load(z))
+		s.store(y, v)
+		flaws.Set(flaws.Or(v.Sub(v)))
+	})
+	f.Result("ret").SetFirst(flaws.Fold(Vec.Or))
+}
+
 func mix(f *Func) {
 	x, a, b, c, d := f.Base("x"), f.Float("a"), f.Float("b"), f.Float("c"), f.Float("d")
 	streamInto(f, func(s span, y Int) {
