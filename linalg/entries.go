@@ -122,8 +122,7 @@ func (w *Workspace) Symmetrize(ctx context.Context, dst, a *Batch) error {
 			from, to := a.item(k), dst.item(k)
 			if d >= 8 {
 				w.Kernels().Copy(square(d, turned), a.view(k).T())
-				w.set().Scale(to, 0.5, from)
-				w.set().Axpy(to, 0.5, turned)
+				w.set().Combine(to, 0.5, from, 0.5, turned)
 				continue
 			}
 			for i := range d {

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/testmat"
@@ -236,7 +238,7 @@ func TestDerivativesAreLinearInDirectionsOfAnySize(t *testing.T) {
 				got := MakeBatch(len(sizes), n)
 				must(t, w.DerivativeBatch(t.Context(), got, f, points, directions))
 				for i, size := range sizes {
-					got.At(i).ScaleSym(1/size, got.At(i))
+					floats.Scale(1/size, got.item(i))
 					expectClose(t, fmt.Sprint(f, " at order ", n, ", size ", size), got.At(i), got.At(0), 1e-13)
 				}
 			}
@@ -255,7 +257,7 @@ func TestPowersOfNumbersKeepTheirDigits(t *testing.T) {
 				var got mat.SymDense
 				a := mat.NewSymDense(1, []float64{math.Ldexp(1+rng.Float64(), exponent)})
 				must(t, w.Apply(&got, Pow(p), a))
-				want := testmat.ExactEigen(a).Apply(testmat.ExactPow(p)).At(0, 0)
+				want, _ := testmat.ExactPow(p)(big.NewFloat(a.At(0, 0)).SetPrec(256)).Float64()
 				if !(math.Abs(got.At(0, 0)/want-1) <= 4*epsilon) {
 					t.Errorf("%g to the power %g is %g, want %g", a.At(0, 0), p, got.At(0, 0), want)
 				}

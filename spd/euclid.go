@@ -3,6 +3,7 @@ package spd
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -32,17 +33,27 @@ var euclid = flatGeometry("euclid", flatMap{}, &tangentMaps{
 	},
 })
 
+// wholeUpTo is the largest order at which a pass over whole matrices beats one over the rows of a triangle.
+const wholeUpTo = 24
+
+// together returns count if that many items of both inputs lie in one piece, and otherwise 1.
+func together(first lanes.Item, count int) int {
+	if first.In[0].Run(first.Index, count) == nil || first.In[1].Run(first.Index, count) == nil {
+		return 1
+	}
+	return count
+}
+
 var euclidPair = lanes.Op{
 	Bulk: func(w *single.Workspace, first lanes.Item, count int) (left uint) {
 		d := first.In[0].Cols
-		if d > 24 { // Row by row is quicker from there.
+		if d > wholeUpTo || first.In[0].Run(0, 1) == nil || first.In[1].Run(0, 1) == nil {
 			return 1<<count - 1
 		}
-		squares, ok := mixed(w, first, count, func(int) (float64, float64) { return 1, -1 }, true)
-		if !ok {
-			return 1<<count - 1
+		squares, shares, sums := w.Floats(count*d*d), w.Floats(d*d), w.Floats(count)
+		for i, step := 0, together(first, count); i < count; i += step {
+			w.Set().Combine(squares[i*d*d:][:step*d*d], 1, first.In[0].Run(first.Index+i, step), -1, first.In[1].Run(first.Index+i, step))
 		}
-		shares, sums := w.Floats(d*d), w.Floats(count)
 		clear(shares)
 		for i := range d {
 			fill(shares[i*d:][i:d], 2)
@@ -64,48 +75,49 @@ var euclidPair = lanes.Op{
 
 var euclidGeodesic = lanes.Op{
 	Bulk: func(w *single.Workspace, first lanes.Item, count int) (left uint) {
-		d, dst, t := first.In[0].Cols, first.Out[0].Run(first.Index, count), &first.In[2]
-		if d > 128 || dst == nil { // From there it pays to go row by row, and skip the lower triangle.
-			return 1<<count - 1
+		a, b, t, dst := &first.In[0], &first.In[1], &first.In[2], &first.Out[0]
+		d, step := a.Cols, 1
+		if t.Step == 0 && d <= wholeUpTo {
+			step = min(together(first, count), 2048/(d*d)) // which stay in the cache until they are mirrored
 		}
-		points, ok := mixed(w, first, count, func(i int) (float64, float64) { return 1 - t.Data[i*t.Step], t.Data[i*t.Step] }, t.Step == 0)
-		if !ok || math.IsNaN(w.Set().MaxAbs(points)) {
-			return 1<<count - 1
-		}
-		copy(dst, points)
-		for i := 0; i < count && d >= 8; i++ {
-			w.Kernels().Mirror(square(d, dst[i*d*d:]))
-		}
-		for p := 1; p < d && d < 8; p++ { // one entry of all the matrices at a time
-			for q := range p {
-				for at := 0; at < len(dst); at += d * d {
-					dst[at+p*d+q] = points[at+q*d+p]
-				}
+		// An input, or a single result, must outlive a failure. So it is written only after a dry run.
+		precious := dst.Step == 0 || &dst.Data[0] == &a.Data[0] || &dst.Data[0] == &b.Data[0]
+		for i := 0; i < count; i += step {
+			it, n := lanes.Item{Args: first.Args, Index: first.Index + i}, min(step, count-i)
+			if precious && !blend(w, it, n, true) || !blend(w, it, n, false) {
+				left |= (1<<n - 1) << i
+			} else if run := dst.Run(it.Index, n); run != nil {
+				mirrorAll(w.Kernels(), d, run)
+			} else {
+				w.Kernels().Mirror(it.Output(0))
 			}
 		}
-		return 0
+		return left
 	},
 	Careful: flatGeodesic.Careful,
 }
 
-// mixed borrows α·A + β·B for some items, with both triangles as they come. With alike, all have the same
-// shares. It reports false if the rows of a matrix are not in one piece.
-func mixed(w *single.Workspace, first lanes.Item, count int, shares func(item int) (alpha, beta float64), alike bool) ([]float64, bool) {
-	a, b, size, step := &first.In[0], &first.In[1], first.In[0].Cols*first.In[0].Cols, 1
-	if alike && a.Run(first.Index, count) != nil && b.Run(first.Index, count) != nil {
-		step = count
-	}
-	sum := w.Floats(count * size)
-	for i := 0; i < count; i += step {
-		x, y := a.Run(first.Index+i, step), b.Run(first.Index+i, step)
-		if x == nil || y == nil {
-			return nil, false
+// blend finds at least the upper triangles of (1 − t)·A + t·B for n items, and stores them unless
+// the run is dry. It reports whether they are finite.
+func blend(w *single.Workspace, it lanes.Item, n int, dry bool) bool {
+	d, t, flaws := it.In[0].Cols, it.In[2].Data[it.Index*it.In[2].Step], 0.0
+	x, y, z := it.In[0].Run(it.Index, n), it.In[1].Run(it.Index, n), it.Out[0].Run(it.Index, n)
+	defer w.Release(w.Mark())
+	if d <= wholeUpTo && x != nil && y != nil && z != nil {
+		if dry {
+			z = w.Floats(len(z))
 		}
-		alpha, beta := shares(first.Index + i)
-		w.Set().Scale(sum[i*size:][:len(x)], alpha, x)
-		w.Set().Axpy(sum[i*size:][:len(x)], beta, y)
+		return w.Set().Combine(z, 1-t, x, t, y) == 0
 	}
-	return sum, true
+	a, b, dst, spare := it.Input(0), it.Input(1), it.Output(0), w.Floats(d)
+	for i := range d {
+		row := dst.Row(i)
+		if dry {
+			row = spare
+		}
+		flaws += w.Set().Combine(row[i:], 1-t, a.Row(i)[i:], t, b.Row(i)[i:])
+	}
+	return flaws == 0
 }
 
 // plainMean sets dst to the weighted sum, and reports whether it has. A finite sum shows that every matrix is.
@@ -113,23 +125,37 @@ func plainMean(w *single.Workspace, dst *mat.SymDense, b *linalg.Batch, weights 
 	defer w.Release(w.Mark())
 	d := b.Dim()
 	sum := w.Floats(d * d)
-	w.Kernels().MulVec(sum, kernels.View(b.Len(), d*d, d*d, b.Data()).T(), weights)
-	if math.IsNaN(w.Set().MaxAbs(sum)) {
-		return false
+	if d <= 64 {
+		w.Kernels().MulVec(sum, kernels.View(b.Len(), d*d, d*d, b.Data()).T(), weights)
 	}
-	if dst.IsEmpty() {
-		dst.ReuseAsSym(d)
+	for at := 0; d > 64 && at < len(sum); at += d + 1 { // Long rows repay a call each, which spares the lower triangle.
+		row := sum[at:][:d-at%d]
+		w.Kernels().MulVec(row, kernels.View(b.Len(), len(row), d*d, b.Data()[at:]).T(), weights)
 	}
-	need(dst.SymmetricDim() == d)
-	w.Kernels().Copy(symView(dst), square(d, sum))
-	w.Kernels().Mirror(symView(dst))
-	return true
+	return storeTriangle(w, dst, square(d, sum))
 }
 
 var harmonic = flatGeometry("harmonic", flatMap{f: linalg.Inv, forth: mappingOf(&inversion), back: mappingOf(&inversion)}, nil)
 
-func mirrorEach(w *linalg.Workspace, b *linalg.Batch) {
-	for i := range b.Len() {
-		w.Kernels().Mirror(viewOf(b, i))
+func mirrorEach(w *linalg.Workspace, b *linalg.Batch) { mirrorAll(w.Kernels(), b.Dim(), b.Data()) }
+
+// mirrorAll completes some matrices of order d from their upper triangles. Small ones go an entry of all at a time.
+func mirrorAll(k *kernels.Workspace, d int, data []float64) {
+	for some := range slices.Chunk(data, max(1, 2048/(d*d))*d*d) {
+		if d >= 12 {
+			for a := range slices.Chunk(some, d*d) {
+				k.Mirror(square(d, a))
+			}
+			continue
+		}
+		for p := range d {
+			for q := range p {
+				below := some[p*d+q:]
+				above := some[q*d+p:][:len(below)]
+				for at := uint(0); at < uint(len(below)); at += uint(d * d) {
+					below[at] = above[at]
+				}
+			}
+		}
 	}
 }

@@ -187,8 +187,7 @@ var flatGeodesic = lanes.Op{
 		}
 		t, point := it.Input(2).Row(0)[0], w.Temp(a.Dims())
 		for i := range rowsOf(a) {
-			w.Set().Scale(point.Row(i)[i:], 1-t, a.Row(i)[i:])
-			w.Set().Axpy(point.Row(i)[i:], t, b.Row(i)[i:])
+			w.Set().Combine(point.Row(i)[i:], 1-t, a.Row(i)[i:], t, b.Row(i)[i:])
 		}
 		if f = it.With.(*geometry).flat.set(w, it, point); f == nil {
 			return nil

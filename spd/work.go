@@ -88,19 +88,24 @@ func store(w *linalg.Workspace, dst, src *mat.SymDense) error {
 
 // storeFinite is store for a result that may be singular.
 func storeFinite(w *linalg.Workspace, dst, src *mat.SymDense) error {
-	d := src.SymmetricDim()
-	if dst.IsEmpty() {
-		dst.ReuseAsSym(d)
+	if !storeTriangle(core(w), dst, symView(src)) {
+		return named("the result", fault(linalg.ErrOverflow, ""))
 	}
-	need(dst.SymmetricDim() == d)
-	for i := range d {
-		if math.IsNaN(vectorKernels(w).MaxAbs(symView(src).Row(i)[i:])) {
-			return named("the result", fault(linalg.ErrOverflow, ""))
-		}
-	}
-	w.Kernels().Copy(symView(dst), symView(src))
-	w.Kernels().Mirror(symView(dst))
 	return nil
+}
+
+// storeTriangle sets both triangles of dst from the upper one of src, if that is finite, and reports whether it is.
+func storeTriangle(w *single.Workspace, dst *mat.SymDense, src view) bool {
+	if dst.IsEmpty() {
+		dst.ReuseAsSym(rowsOf(src))
+	}
+	need(dst.SymmetricDim() == rowsOf(src))
+	if math.IsNaN(w.Largest(src, true)) {
+		return false
+	}
+	w.Kernels().Copy(symView(dst), src)
+	w.Kernels().Mirror(symView(dst))
+	return true
 }
 
 // inRange reports whether a sum of squares has lost nothing to overflow or underflow.
