@@ -55,6 +55,9 @@ func (g *Group) rotatedSpectrum(dom single.Domain, a Matrix, lanes laneSet) (val
 		sorted.precision = single.Float64
 	}
 	u, failed := g.cholesky(g.Scale(sorted, unit))
+	if n >= turnFirstFrom {
+		u = g.roughlyOrthogonal(u)
+	}
 	values, done = g.orthogonalize(u.x, lanes&^failed, 0)
 	for rest := done; rest != 0; rest &= rest - 1 {
 		lane := rest.first()
@@ -68,6 +71,30 @@ func (g *Group) rotatedSpectrum(dom single.Domain, a Matrix, lanes laneSet) (val
 		}
 	}
 	return values, a.x, done
+}
+
+// turnFirstFrom is the least order at which roughlyOrthogonal spares more sweeps than it costs.
+const turnFirstFrom = 8
+
+// roughlyOrthogonal returns V·U, for the eigenvectors V of U·Uᵀ. Any orthogonal V keeps the digits of every column,
+// and this one leaves the rotations little to do. Rows in units far apart are nearly orthogonal already. Their
+// inner products are dropped, which splits the eigenproblem into one for each unit, solved at its own scale.
+func (g *Group) roughlyOrthogonal(u Matrix) Matrix {
+	n, lanes, inner := g.n, g.lanes, g.Gram(u.T())
+	squares := g.Diagonal(inner)
+	for i := range n {
+		row, own := inner.x[i*n*lanes:][:len(squares)], squares[i*lanes:][:lanes]
+		for at := (i + 1) * lanes; at < len(row); at++ {
+			if square := own[at&(lanes-1)]; squares[at] < 0x1p-26*square && row[at]*row[at] < 0x1p-20*square*squares[at] {
+				row[at] = 0
+			}
+		}
+	}
+	g.set.LaneScale(n, inner.x, g.lo, squares)
+	g.set.LaneReduce(n, inner.x, squares, g.e, g.tau, g.work)
+	v := g.basis(&inner)
+	g.set.LaneQL(n, squares, g.e, v.x)
+	return g.product(Matrix{x: inner.x, form: whole}, v, u)
 }
 
 // SingularValues returns those of m, and overwrites it. If its rows fall in size, or its columns, each
