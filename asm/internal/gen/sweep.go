@@ -56,7 +56,19 @@ func sweepRows(f *Func, height int, update bool) {
 			j.Advance(8 * block(f.Target))
 		}
 		columns(true)
-		f.While(j.Less(n), func() { columns(false) })
+		if f.Name == "AVX2" && update {
+			// Rows are too short for the processor to learn them, so each step asks for a line of the next two.
+			f.If(n.Minus(j).Masked(f.B).Is(f.B), func() { columns(false) })
+			next := rowsFrom(rows[height-1].Plus(ld), ld, height)
+			f.While(j.Less(n), func() {
+				for _, row := range next {
+					row.At(j).Prefetch(1)
+					columns(false)
+				}
+			})
+		} else {
+			f.While(j.Less(n), func() { columns(false) })
+		}
 		row := f.Base("row")
 		for q, sum := range sums {
 			row.At(i, 8*q).SetFirst(sum.Fold(Vec.Add))
