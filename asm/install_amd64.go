@@ -18,7 +18,8 @@ func Install(s *micro.Set, name string) bool {
 		return false
 	}
 	// Deep panels spare passes over C, as long as about a hundred columns fit.
-	s.MC, s.KC, s.LaneMax, s.RotateMax, s.Transpose = 24, s.Packed/96, 64, 32, transposeAVX2
+	s.MC, s.KC, s.LaneMax, s.RotateMax = 24, s.Packed/96, 64, 32
+	s.Transpose, s.Skew = transposeAVX2, skewAVX2
 	return true
 }
 
@@ -30,3 +31,6 @@ func tileAVX2(k int, a []float64, rsa, csa int, b, c []float64, ldc int, alpha, 
 
 //go:noescape
 func transposeAVX2(dst []float64, ldd int, src []float64, lds, rows, cols int)
+
+//go:noescape
+func skewAVX2(gaps, a []float64, n int)

@@ -136,6 +136,28 @@ func TestSecularKernels(t *testing.T) {
 	})
 }
 
+func TestSkewSeesEveryEntry(t *testing.T) {
+	eachBackend(t, func(s *suite) {
+		for n := 1; n <= 13; n++ {
+			a, gaps := s.place(tabulate(3*n*n, func(at int) float64 { return float64(at/(n*n) + at/n%n*(at%n)) })), s.vector(3)
+			for at := n * n; at < 2*n*n; at++ {
+				given, moved := a[at], float64(min(1, (at-n*n)%(n+1)))
+				a[at] = given - 1
+				s.w.set.Skew(gaps, a, n)
+				if gaps[0] != 0 || gaps[2] != 0 || !(gaps[1] >= moved && gaps[1] <= 8*moved) {
+					s.Fatalf("at order %d, moving entry %d gives %v", n, at, gaps)
+				}
+				a[at] = math.Inf(1)
+				s.w.set.Skew(gaps, a, n)
+				if gaps[1] <= math.MaxFloat64 {
+					s.Fatalf("at order %d, infinity in entry %d gives %v", n, at, gaps)
+				}
+				a[at] = given
+			}
+		}
+	})
+}
+
 func TestSweep(t *testing.T) {
 	eachBackend(t, func(s *suite) {
 		block := s.w.set.Block

@@ -14,7 +14,7 @@ func portable(name string) *micro.Set {
 			Leaf: 32, Reflectors: 24, Roots: 48,
 		},
 
-		Tile: micro.AnyHeight(goMR, tileGo), Solve: solveGo, Copy: copyGo, Transpose: transposeGo, Centre: centreGo,
+		Tile: micro.AnyHeight(goMR, tileGo), Solve: solveGo, Copy: copyGo, Transpose: transposeGo, Skew: skewGo, Centre: centreGo,
 
 		Dot: dotGo, SqDist: sqDistGo, MaxAbs: maxAbsGo, Scale: scaleGo, Flush: flushGo, Combine: combineGo,
 		Axpy: axpyGo, Axpy2: axpy2Go, AxpyDot: axpyDotGo, DotAxpy: dotAxpyGo,

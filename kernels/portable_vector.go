@@ -166,3 +166,15 @@ func combineGo(y []float64, alpha float64, x []float64, beta float64, z []float6
 	}
 	return flaws
 }
+
+func skewGo(gaps, a []float64, n int) {
+	for k := range gaps {
+		matrix, sum := a[k*n*n:][:n*n], 0.0
+		for i := range n {
+			for j, x := range matrix[i*n:][i:n] {
+				sum += math.Abs(x - matrix[(i+j)*n+i])
+			}
+		}
+		gaps[k] = sum
+	}
+}

@@ -5,25 +5,37 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/spdkit/spdkit/internal/argument"
 )
 
 // CheckEntries is the check of [NewBatch], on all the workers. Its tolerance of asymmetry follows the
 // batch's precision: (d + 64)·2⁻¹⁷ for Float32, which admits products that were computed in it.
-func (w *Workspace) CheckEntries(ctx context.Context, b *Batch) error {
+// It also reports whether all the matrices are symmetric to the last bit.
+func (w *Workspace) CheckEntries(ctx context.Context, b *Batch) (exact bool, err error) {
+	var uneven atomic.Bool
 	step := ceilDiv(1<<15, b.d*b.d)
-	err := w.Each(ctx, ceilDiv(b.n, step), func(w *Workspace, piece int) error {
-		lo, hi := piece*step, min(b.n, (piece+1)*step)
-		if w.plainlySymmetric(b.Slice(lo, hi)) {
+	err = w.Each(ctx, ceilDiv(b.n, step), func(w *Workspace, piece int) error {
+		defer w.release(w.mark())
+		first := piece * step
+		gaps := w.floats(min(step, b.n-first))
+		w.set().Skew(gaps, b.data[first*b.d*b.d:], b.d)
+		if w.set().MaxAbs(gaps) == 0 {
 			return nil
 		}
-		return b.checkEntries(lo, hi)
+		uneven.Store(true)
+		for k, gap := range gaps {
+			if !negligible(gap, b.item(first+k), b.d) && b.checkEntries(first+k, first+k+1) != nil {
+				return ErrNotSymmetric
+			}
+		}
+		return nil
 	})
-	if _, ok := err.(*MatrixError); ok {
-		return b.checkEntries(0, b.n) // which lists them all
+	if err == ErrNotSymmetric {
+		err = b.checkEntries(0, b.n) // which lists them all, with the cause
 	}
-	return err
+	return err == nil && !uneven.Load(), err
 }
 
 // checkEntries lists those of the matrices lo to hi−1 that are not finite and symmetric.
@@ -70,44 +82,16 @@ func inspect(a []float64, d int) (finite, exact bool) {
 	return most < 0x7ff<<53, gap == 0
 }
 
-// plainlySymmetric reports whether every matrix has ‖A − Aᵀ‖² < 10⁻¹⁴·min aᵢᵢ², which is enough for
-// NewBatch. A NaN or infinite entry makes that norm NaN or infinite.
-func (w *Workspace) plainlySymmetric(b *Batch) bool {
-	if b.d < 8 {
-		return b.d > 1 && symmetricEntries(b.data, b.d)
-	}
-	defer w.release(w.mark())
-	turned := w.floats(b.d * b.d)
-	for i := range b.n {
-		w.Kernels().Copy(square(b.d, turned), b.view(i).T())
-		a := b.item(i)
-		gap := w.Kernels().SqDistance(a, turned)
-		for at := 0; at < len(a); at += b.d + 1 {
-			if !negligible(gap, a[at]*a[at]) {
-				return false
-			}
+// negligible reports whether all the asymmetry of a matrix is under 10⁻⁷ of each entry on its diagonal,
+// which is enough for NewBatch.
+func negligible(gap float64, a []float64, d int) bool {
+	for at := 0; at < len(a); at += d + 1 {
+		if !(gap < 1e-7*math.Abs(a[at])) {
+			return false
 		}
 	}
 	return true
 }
-
-// symmetricEntries is plainlySymmetric for small matrices, one entry of all of them at a time.
-func symmetricEntries(data []float64, d int) bool {
-	for p := range d {
-		for q := range p {
-			pp, pq, qp, qq := data[p*d+p:], data[p*d+q:], data[q*d+p:], data[q*d+q:]
-			pq, qp, qq = pq[:len(pp)], qp[:len(pp)], qq[:len(pp)]
-			for at := uint(0); at < uint(len(pp)); at += uint(d * d) {
-				if gap := pq[at] - qp[at]; !negligible(gap*gap, math.Abs(pp[at]*qq[at])) {
-					return false
-				}
-			}
-		}
-	}
-	return true
-}
-
-func negligible(gap, size float64) bool { return gap < 1e-14*size && size > 1e-280 && size < 1e280 }
 
 // Symmetrize sets each matrix of dst to (A + Aᵀ)/2, for the same matrix of a, which need not be symmetric.
 // dst may be a, and keeps a's precision. It returns only ctx.Err().
@@ -121,7 +105,7 @@ func (w *Workspace) Symmetrize(ctx context.Context, dst, a *Batch) error {
 		for k := piece * step; k < min(a.n, (piece+1)*step); k++ {
 			from, to := a.item(k), dst.item(k)
 			if d >= 8 {
-				w.Kernels().Copy(square(d, turned), a.view(k).T())
+				w.Kernels().Copy(square(d, turned), square(d, from).T())
 				w.set().Combine(to, 0.5, from, 0.5, turned)
 				continue
 			}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/spdkit/spdkit/internal/testmat"
 )
 
@@ -24,8 +26,12 @@ func TestCheckBatchJudgesAsNewBatch(t *testing.T) {
 		}
 		b.data[rng.IntN(n*d*d)] += scale * []float64{0, 1e-15, 1e-8, 1e-6, 1e-5, 1, math.NaN(), math.Inf(1)}[rng.IntN(8)]
 		_, want := NewBatch(n, d, b.data)
-		if got := w.CheckEntries(t.Context(), b); fmt.Sprint(got) != fmt.Sprint(want) {
-			t.Fatalf("order %d: got %v, want %v", d, got, want)
+		same := want == nil
+		for i := range n {
+			same = same && mat.Equal(stored(b.At(i)), stored(b.At(i)).T())
+		}
+		if exact, got := w.CheckEntries(t.Context(), b); fmt.Sprint(got) != fmt.Sprint(want) || exact != same {
+			t.Fatalf("order %d: got %t and %v, want %t and %v", d, exact, got, same, want)
 		} else if got != nil {
 			refused++
 		}

@@ -142,11 +142,15 @@ func TestPrecisionChangesNoValue(t *testing.T) {
 	}
 	product := BatchOn(1, 2, []float64{1, 3e-5, -2e-5, 1})
 	w := workspace(t, "", 1)
-	expectFault(t, "in float64", w.CheckEntries(t.Context(), product), ErrNotSymmetric, 0)
+	check := func() error {
+		_, err := w.CheckEntries(t.Context(), product)
+		return err
+	}
+	expectFault(t, "in float64", check(), ErrNotSymmetric, 0)
 	product.SetPrecision(Float32)
-	must(t, w.CheckEntries(t.Context(), product))
+	must(t, check())
 	product.data[1] = 0.01
-	expectFault(t, "in float32", w.CheckEntries(t.Context(), product), ErrNotSymmetric, 0)
+	expectFault(t, "in float32", check(), ErrNotSymmetric, 0)
 }
 
 func TestFloorsAndPseudoPowers(t *testing.T) {

@@ -34,7 +34,8 @@ var euclid = flatGeometry("euclid", flatMap{}, &tangentMaps{
 })
 
 // wholeUpTo is the largest order at which a pass over whole matrices beats one over the rows of a triangle.
-const wholeUpTo = 24
+// A distance gains less from it.
+const wholeUpTo = 96
 
 // together returns count if that many items of both inputs lie in one piece, and otherwise 1.
 func together(first lanes.Item, count int) int {
@@ -47,7 +48,7 @@ func together(first lanes.Item, count int) int {
 var euclidPair = lanes.Op{
 	Bulk: func(w *single.Workspace, first lanes.Item, count int) (left uint) {
 		d := first.In[0].Cols
-		if d > wholeUpTo || first.In[0].Run(0, 1) == nil || first.In[1].Run(0, 1) == nil {
+		if d > wholeUpTo/4 || first.In[0].Run(0, 1) == nil || first.In[1].Run(0, 1) == nil {
 			return 1<<count - 1
 		}
 		squares, shares, sums := w.Floats(count*d*d), w.Floats(d*d), w.Floats(count)
@@ -78,7 +79,7 @@ var euclidGeodesic = lanes.Op{
 		a, b, t, dst := &first.In[0], &first.In[1], &first.In[2], &first.Out[0]
 		d, step := a.Cols, 1
 		if t.Step == 0 && d <= wholeUpTo {
-			step = min(together(first, count), 2048/(d*d)) // which stay in the cache until they are mirrored
+			step = min(together(first, count), 1+2048/(d*d)) // which stay in the cache until they are mirrored
 		}
 		// An input, or a single result, must outlive a failure. So it is written only after a dry run.
 		precious := dst.Step == 0 || &dst.Data[0] == &a.Data[0] || &dst.Data[0] == &b.Data[0]

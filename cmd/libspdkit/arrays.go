@@ -66,7 +66,16 @@ func unchecked(x *C.matrices) *linalg.Batch {
 // batch returns the matrices, if they are finite and symmetric.
 func (c call) batch(x *C.matrices) (b *linalg.Batch, err error) {
 	b = unchecked(x)
-	return b, c.with(func(w *linalg.Workspace) error { return w.CheckEntries(c, b) })
+	_, err = c.checkEntries(b)
+	return b, err
+}
+
+func (c call) checkEntries(b *linalg.Batch) (exact bool, err error) {
+	err = c.with(func(w *linalg.Workspace) error {
+		exact, err = w.CheckEntries(c, b)
+		return err
+	})
+	return exact, err
 }
 
 // batches returns two lots of matrices of one order.

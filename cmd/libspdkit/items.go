@@ -58,7 +58,7 @@ func (c *itemCall) input(x *C.matrices) (*linalg.Batch, error) {
 	if symmetrize {
 		judged.SetPrecision(max(b.Precision(), linalg.Float32))
 	}
-	err := c.with(func(w *linalg.Workspace) error { return w.CheckEntries(c, judged) })
+	exact, err := c.checkEntries(judged)
 	bad, _ := errors.AsType[*linalg.MatrixError](err)
 	if err != nil && (bad == nil || !c.keepsGoing()) {
 		return b, err
@@ -69,7 +69,7 @@ func (c *itemCall) input(x *C.matrices) (*linalg.Batch, error) {
 			unseen = append(unseen, i)
 		}
 	}
-	if !symmetrize && unseen == nil {
+	if exact || !symmetrize && unseen == nil {
 		return b, nil
 	}
 	own := c.like(b)

@@ -121,7 +121,10 @@ func matricesOf(d *dataset.Data) (*linalg.Batch, error) {
 	if err != nil {
 		return batch, err
 	}
-	return batch, linalg.With(one, func(w *linalg.Workspace) error { return w.CheckEntries(context.Background(), batch) })
+	return batch, linalg.With(one, func(w *linalg.Workspace) error {
+		_, err := w.CheckEntries(context.Background(), batch)
+		return err
+	})
 }
 
 // itemsOf returns data of any kind in the form that the learners take.

@@ -96,6 +96,9 @@ type Set struct {
 	Copy func(dst []float64, ldd int, src []float64, lds, rows, cols int)
 	// Transpose sets dst[j·ldd+i] = src[i·lds+j]. The two must not overlap.
 	Transpose func(dst []float64, ldd int, src []float64, lds, rows, cols int)
+	// Skew stores the sum of |aᵢⱼ − aⱼᵢ| over j ≥ i, for each of the n×n matrices that follow each other in a.
+	// It may count a term up to eight times. An entry that is not finite leaves its sum not finite.
+	Skew func(gaps, a []float64, n int)
 
 	// Centre sets dst[i·NR+j] = src[i·lds+j] − originⱼ for i < rows and j < cols ≤ NR, and
 	// adds those to sumsⱼ and their squares to squaresⱼ. It may take j up to a multiple of Lanes,

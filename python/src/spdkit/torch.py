@@ -14,6 +14,7 @@ from torch import Tensor
 from ._arrays import SYMMETRIZE, Floats
 from ._functions import Function
 from ._geometry import item_distances, item_gradients
+from ._library import InputError
 
 __all__ = ["clamp_eigenvalues", "distance", "expm", "invsqrtm", "logm", "powm", "sqrtm"]
 
@@ -38,10 +39,13 @@ def _function(x: Tensor, name: str, power: float, floor: float | None) -> Tensor
 
 @torch.library.custom_op("spdkit::derivative", mutates_args=())
 def _derivative(x: Tensor, h: Tensor, name: str, power: float, floor: float | None) -> Tensor:
-    # A gradient that has overflowed comes back as NaN, as from PyTorch's own functions.
-    if not torch.isfinite(h.sum(dtype=torch.float64)):
+    try:
+        result = Function(name, power, floor).derivative(_array(x), _array(h), SYMMETRIZE, torch.get_num_threads())
+    except InputError:
+        if torch.isfinite(h).all():
+            raise
+        # A gradient that has overflowed comes back as NaN, as from PyTorch's own functions.
         return torch.full_like(x, torch.nan, memory_format=torch.contiguous_format)
-    result = Function(name, power, floor).derivative(_array(x), _array(h), SYMMETRIZE, torch.get_num_threads())
     return _tensor(result, x.dtype, x.device)
 
 
