@@ -91,7 +91,10 @@ func iterate(m Metric, a linalg.Collection, what string, opts MeanOptions, f fun
 	}
 	if err == nil {
 		it.weights, err = normalized(opts.Weights, a.Len())
-		err = cmp.Or(err, memory.Check(fmt.Sprintf("a %s of order %d", what, a.Dim()), 6, a.Dim(), a.Dim()))
+	}
+	// Under Euclid, dense matrices need less room than they take themselves, and asking for it would be much of the work.
+	if _, dense := a.(*linalg.Batch); err == nil && !(dense && m == Euclid) {
+		err = memory.Check(fmt.Sprintf("a %s of order %d", what, a.Dim()), 6, a.Dim(), a.Dim())
 	}
 	if err == nil {
 		err = linalg.With(opts.Engine, func(w *linalg.Workspace) error { return f(w, it) })

@@ -153,6 +153,12 @@ func (g *Group) Eigen(dom single.Domain, a Matrix, vectors bool) (values Vector,
 // It tries the tridiagonal form in the plain lanes, and then rotations in those wanted lanes that
 // are left and badly scaled.
 func (g *Group) spectrum(dom single.Domain, a *Matrix, vectors bool, plain, wanted laneSet) (z []float64, done laneSet) {
+	// One graded matrix is seldom alone. The plain way would only refuse the next, so it is spared them.
+	for rest := plain; rest != 0 && g.metGraded && dom.Restricted(); rest &= rest - 1 {
+		if g.scales(rest.first()).Graded(dom) {
+			plain &^= 1 << rest.first()
+		}
+	}
 	if plain != 0 {
 		var failed laneSet
 		z, failed = g.diagonalize(a, vectors)
@@ -165,6 +171,7 @@ func (g *Group) spectrum(dom single.Domain, a *Matrix, vectors bool, plain, want
 			graded |= 1 << lane
 		}
 	}
+	g.metGraded = graded != 0
 	if graded == 0 {
 		return z, done
 	}

@@ -23,6 +23,7 @@ type Group struct {
 
 	open, passed, done laneSet
 	start              single.Mark
+	metGraded          bool // in the group before; it changes no result
 
 	// What the reduction of one matrix leaves, and the work of the kernels.
 	d, e, tau, r, diagonal []float64 // vectors

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/spdkit/spdkit/asm/internal/vec"
 	"github.com/spdkit/spdkit/internal/micro"
 )
@@ -99,11 +97,12 @@ func laneEigen3(f *Func) {
 	cofactor := func(i int) Vec { return on[i].Mul(off[i]).MulSub(off[(i+1)%3], off[(i+2)%3]) }
 	determinant := inner([]Vec{on[0], off[2], off[1]}, []Vec{minor(0), cofactor(2), cofactor(1)})
 	size := determinant.Abs()
-	root := f.Const(math.Sqrt(3)).AddMul(size, f.Const(1-math.Sqrt(3)/2))
-	for range 2 { // Halley's steps, from within 0.02
-		value, slope := size.MulSub(root, f.Const(-3).AddMul(root, root)), one.MulSub(root, root)
-		root = root.Sub(value.Mul(slope).Div(value.Mul(root).MulSub(slope.Mul(f.Const(3)), slope)))
-	}
+	// A quintic, fitted to 2·cos(⅓·arccos(size/2)), is within 1.4·10⁻⁶ of the root. One step of Halley's cubes that.
+	line := func(c0, c1 float64) Vec { return f.Const(c0).AddMul(size, f.Const(c1)) }
+	squared := size.Mul(size)
+	root := line(1.73205212, 0.16661886).AddMul(squared, line(-0.02376251, 0.00547491).AddMul(squared, line(-0.00112081, 0.00012171)))
+	value, slope := size.MulSub(root, f.Const(-3).AddMul(root, root)), one.MulSub(root, root)
+	root = root.Sub(value.Mul(slope).Div(value.Mul(root).MulSub(slope.Mul(f.Const(3)), slope)))
 	root = root.Or(determinant.Sign())
 	on = each(3, func(i int) Vec { return on[i].Sub(root) })
 	minors, cofactors := each(3, minor), each(3, cofactor)
@@ -121,8 +120,9 @@ func laneEigen3(f *Func) {
 
 	// The reflector that takes v to the last axis has the other two vectors as its rows.
 	length := inner(v, v).Sqrt().Or(v[2].Sign())
+	sum := v[2].Add(length)
 	v = each(3, func(j int) Vec { return v[j].Div(length) })
-	factor := f.Const(-1).Div(v[2].Add(one))
+	factor := length.Neg().Div(sum) // −1/(1 + v₂), without waiting for v₂
 	basis := func(i int) []Vec { return each(3, func(j int) Vec { return z.At((3*i + j) * B) }) }
 	for i := range 2 {
 		scaled := factor.Mul(v[i])
