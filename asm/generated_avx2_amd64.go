@@ -46,6 +46,7 @@ func generatedAVX2(s *micro.Set) {
 	s.LaneQL = laneQLAVX2
 	s.LaneEigen3 = laneEigen3AVX2
 	s.LaneCompose3 = laneCompose3AVX2
+	s.LaneDot = laneDotAVX2
 	s.LaneRow = laneRowAVX2
 	s.LaneProduct = laneProductAVX2
 	s.LaneSolve = laneSolveAVX2
@@ -175,6 +176,9 @@ func laneEigen3AVX2(a, d, z []float64)
 
 //go:noescape
 func laneCompose3AVX2(a, d, z []float64)
+
+//go:noescape
+func laneDotAVX2(sum, x, y []float64)
 
 //go:noescape
 func laneRowAVX2(n, k int, c, f, a []float64, as int, b []float64, bs int)

@@ -46,6 +46,7 @@ func generatedAVX512(s *micro.Set) {
 	s.LaneQL = laneQLAVX512
 	s.LaneEigen3 = laneEigen3AVX512
 	s.LaneCompose3 = laneCompose3AVX512
+	s.LaneDot = laneDotAVX512
 	s.LaneRow = laneRowAVX512
 	s.LaneProduct = laneProductAVX512
 	s.LaneSolve = laneSolveAVX512
@@ -175,6 +176,9 @@ func laneEigen3AVX512(a, d, z []float64)
 
 //go:noescape
 func laneCompose3AVX512(a, d, z []float64)
+
+//go:noescape
+func laneDotAVX512(sum, x, y []float64)
 
 //go:noescape
 func laneRowAVX512(n, k int, c, f, a []float64, as int, b []float64, bs int)

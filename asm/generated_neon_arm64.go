@@ -46,6 +46,7 @@ func generatedNEON(s *micro.Set) {
 	s.LaneQL = laneQLNEON
 	s.LaneEigen3 = laneEigen3NEON
 	s.LaneCompose3 = laneCompose3NEON
+	s.LaneDot = laneDotNEON
 	s.LaneRow = laneRowNEON
 	s.LaneProduct = laneProductNEON
 	s.LaneSolve = laneSolveNEON
@@ -175,6 +176,9 @@ func laneEigen3NEON(a, d, z []float64)
 
 //go:noescape
 func laneCompose3NEON(a, d, z []float64)
+
+//go:noescape
+func laneDotNEON(sum, x, y []float64)
 
 //go:noescape
 func laneRowNEON(n, k int, c, f, a []float64, as int, b []float64, bs int)

@@ -82,6 +82,7 @@ func TestLaneKernelsMatchTheirTwins(t *testing.T) {
 			s.inLanes("LaneReflect",
 				func(x [][]float64) { set.LaneReflect(m, x[0], ld, x[1], x[2]) },
 				func(x [][]float64) { laneReflectGo(m, x[0], ld, x[1], x[2]) }, size, m, 1)
+			s.inLanes("LaneDot", func(x [][]float64) { set.LaneDot(x[0], x[1], x[2]) }, func(x [][]float64) { laneDotGo(x[0], x[1], x[2]) }, 1, m, m)
 			s.inLanes("LaneFinish",
 				func(x [][]float64) { set.LaneFinish(m, x[0], x[1], x[2], x[3]) },
 				func(x [][]float64) { laneFinishGo(m, x[0], x[1], x[2], x[3]) }, m*m, m*m, m, 1)

@@ -27,7 +27,7 @@ func portable(name string) *micro.Set {
 
 		LaneScale: laneScaleGo, LaneMirror: laneMirrorGo, LaneReduce: laneReduceGo, LaneRestore: laneRestoreGo,
 		LaneReflect: laneReflectGo, LaneQL: laneQLGo, LaneEigen3: laneEigen3Go, LaneCompose3: laneCompose3Go,
-		LaneRow: laneRowGo, LaneCongruence: laneCongruenceGo, LaneCholesky: laneCholeskyGo,
+		LaneDot: laneDotGo, LaneRow: laneRowGo, LaneCongruence: laneCongruenceGo, LaneCholesky: laneCholeskyGo,
 		LaneFinish: laneFinishGo, LaneProduct: laneProductGo, LaneSolve: laneSolveGo, LaneJacobi: laneJacobiGo,
 		LaneBounds: laneBoundsGo, LaneResolve: laneResolveGo, LaneLogSquares: laneLogSquaresGo,
 		LaneTurn: laneTurnGo, LaneLogSlopes: laneLogSlopesGo, LaneDerive: laneDeriveGo, LaneExtent: laneExtentGo, LaneClenshaw: laneClenshawGo,

@@ -101,3 +101,5 @@ func laneFinishGo(n int, u, a, inverse, ratio []float64) {
 		ratio[0] *= r * a[i*n+i] * r
 	}
 }
+
+func laneDotGo(sum, x, y []float64) { sum[0] = dotGo(x, y) }

@@ -104,6 +104,7 @@ func (g *geometry) overPairs(ctx context.Context, op *lanes.Op, n int, a, b *lin
 // ready completes the arguments of one of g's operations on pairs.
 func (g *geometry) ready(args *lanes.Args) *lanes.Args {
 	args.With, args.Reduces = g, g.reduces && args.In[0].Cols <= lanes.MostForSums
+	args.Paired = g.flat != nil
 	return args
 }
 

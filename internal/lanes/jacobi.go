@@ -21,8 +21,8 @@ func (g *Group) orthogonalize(x []float64, lanes laneSet, floor float64) (square
 	}
 	squares = g.NewVector(g.n)
 	for i := range g.n {
-		row := x[i*g.n*g.lanes:]
-		g.set.LaneRow(1, g.n, squares[i*g.lanes:], g.ones, row, 1, row, 1)
+		row := x[i*g.n*g.lanes:][:g.n*g.lanes]
+		g.set.LaneDot(squares[i*g.lanes:], row, row)
 	}
 	for lane, unsettled := range live {
 		lanes &^= laneSet(unsettled) << lane

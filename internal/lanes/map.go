@@ -33,6 +33,8 @@ type Args struct {
 	// products do from taking one matrix at a time. So lanes serve it up to the back end's ReduceMax,
 	// and one item up to one and a half times its SingleMax.
 	Reduces bool
+	// Paired says that Fast starts with LoadMapped, so that an item can fill two lanes.
+	Paired bool
 	// Weight is about how many matrices' worth of work an item is, if more than one.
 	Weight int
 }
@@ -92,6 +94,9 @@ func suitsLanes(w *single.Workspace, op *Op, count int, args *Args) bool {
 	}
 	if args.Reduces && 2*d <= 3*limits.SingleMax {
 		return true
+	}
+	if args.Paired {
+		count *= 2
 	}
 	return d <= max(limits.SingleMax, args.Reach) || min(count, lanes)*limits.LaneMax >= lanes*d
 }

@@ -19,11 +19,12 @@ func (g *Group) LoadMapped(f func(g *Group, a Matrix) Matrix) (a, b Matrix) {
 	if g.count > half || a.precision != b.precision {
 		return f(g, a), f(g, b)
 	}
-	g.set.Copy(a.x[half:], g.lanes, b.x, g.lanes, g.n*g.n, half)
+	g.blend(a.x[half:], b.x, g.held())
 	g.open |= g.open << half
 	a = f(g, a)
 	g.open &= g.open >> half
-	g.set.Copy(b.x, g.lanes, a.x[half:], g.lanes, g.n*g.n, half)
+	copy(b.x, a.x)
+	g.blend(b.x, a.x[half:], g.held())
 	b.form, b.precision = a.form, a.precision
 	return a, b
 }

@@ -114,13 +114,13 @@ func (g *Group) Times(a, b Matrix) Matrix {
 	return Matrix{x: a.x}
 }
 
-// Sum returns the sum of the elements of x.
+// Sum returns the sum of the at most n² elements of x.
 func (g *Group) Sum(x Vector) Vector { return g.Dot(x, g.ones) }
 
-// Dot returns Σ xᵢ·yᵢ, over the at most n² elements of x.
+// Dot returns Σ xᵢ·yᵢ, over the elements of x.
 func (g *Group) Dot(x, y Vector) Vector {
 	sum := g.NewVector(1)
-	g.set.LaneRow(1, len(x)/g.lanes, sum, g.ones, x, 1, y, 1)
+	g.set.LaneDot(sum, x, y)
 	return sum
 }
 

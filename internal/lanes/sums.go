@@ -24,7 +24,7 @@ func (g *Group) logEigenvalues(y *Matrix, wide float64) (failed laneSet) {
 	_, failed = g.diagonalize(y, false)
 	failed |= g.small(0, false)
 	g.set.Log(g.d)
-	g.set.LaneRow(1, g.n, g.lo, g.ones, g.d, 1, g.d, 1)
+	g.set.LaneDot(g.lo, g.d, g.d)
 	for lane, sum := range g.lo {
 		if sum < float64(g.n)*single.CloseRatio*single.CloseRatio {
 			failed |= 1 << lane

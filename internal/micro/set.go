@@ -219,6 +219,8 @@ type Set struct {
 	LaneEigen3 func(a, d, z []float64)
 	// LaneCompose3 undoes it: it sets both triangles of a to Zᵀ·diag(d)·Z.
 	LaneCompose3 func(a, d, z []float64)
+	// LaneDot stores Σ xᵢ·yᵢ over the elements of x.
+	LaneDot func(sum, x, y []float64)
 	// LaneRow sets cⱼ = Σₚ fₚ·a[p·as]·b[p·bs+j] over p < k, for j < n. k ≥ 1.
 	LaneRow func(n, k int, c, f, a []float64, as int, b []float64, bs int)
 	// LaneProduct sets the n×n matrix c = A·B, where A(i, p) is a[i·ars+p·acs], and B likewise.

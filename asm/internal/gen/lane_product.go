@@ -5,6 +5,14 @@ import (
 	"github.com/spdkit/spdkit/internal/micro"
 )
 
+func laneDot(f *Func) {
+	x, y, at, n, parts := f.Base("x"), f.Base("y"), f.Var(0), f.Len("x"), zeros(f, 4)
+	for _, vectors := range []int{4, 1} {
+		streamWhole(f, at, n, vectors, func(s span) { parts[s.part].Gain(s.load(x), s.load(y)) })
+	}
+	f.Base("sum").At().Set(parts[0].Add(parts[1].Add(parts[2]).Add(parts[3])))
+}
+
 func laneRow(f *Func) {
 	left, c, b, as, bs := f.Int("n"), f.Base("c"), f.Base("b"), f.Int("as").Times(f.B), f.Int("bs").Times(f.B)
 	for _, width := range []int{8, 4, 3, 2, 1} {

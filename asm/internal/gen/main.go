@@ -31,7 +31,7 @@ var kernels = map[string]func(f *Func){
 
 	"LaneScale": laneScale, "LaneMirror": laneMirror, "LaneReduce": laneReduce, "LaneRestore": laneRestore,
 	"LaneReflect": laneReflect, "LaneQL": laneQL, "LaneEigen3": laneEigen3, "LaneCompose3": laneCompose3,
-	"LaneRow": laneRow, "LaneCongruence": laneCongruence, "LaneCholesky": laneCholesky,
+	"LaneDot": laneDot, "LaneRow": laneRow, "LaneCongruence": laneCongruence, "LaneCholesky": laneCholesky,
 	"LaneFinish": laneFinish, "LaneProduct": laneProduct, "LaneSolve": laneSolve, "LaneJacobi": laneJacobi,
 	"LaneBounds": laneBounds, "LaneResolve": laneResolve, "LaneLogSquares": laneLogSquares,
 	"LaneTurn": laneTurn, "LaneLogSlopes": laneLogSlopes, "LaneDerive": laneDerive, "LaneExtent": laneExtent, "LaneClenshaw": laneClenshaw,
