@@ -23,18 +23,15 @@ func chooseRidge(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labe
 	for _, fold := range tuningFolds(labels, seed) {
 		train, rows := sub(gram, fold.Train, fold.Train), sub(gram, fold.Held, fold.Train)
 		trainLabels, predicted := partition.Pick(labels, fold.Train), make([][]int, len(ridges))
-		g, members, err := decomposeClasses(ctx, w, train, trainLabels)
-		if err == nil {
-			err = w.Each(ctx, len(ridges), func(w *linalg.Workspace, r int) error {
-				m, err := g.discriminate(w, members, ridges[r])
-				if err != nil {
-					return err
-				}
-				rule, _ := neighbors.New(trainLabels, 1)
-				predicted[r], err = rule.Among(ctx, w.Kernels(), nil, m.Apply(w, rows), m.Apply(w, train))
+		err := w.Each(ctx, len(ridges), func(w *linalg.Workspace, r int) error {
+			m, err := discriminate(ctx, w, train, trainLabels, ridges[r], false)
+			if err != nil {
 				return err
-			})
-		}
+			}
+			rule, _ := neighbors.New(trainLabels, 1)
+			predicted[r], err = rule.Among(ctx, w.Kernels(), nil, m.Apply(w, rows), m.Apply(w, train))
+			return err
+		})
 		if errors.Is(err, ErrInseparable) {
 			continue // this fold says nothing; the whole may still be separable
 		}

@@ -9,8 +9,6 @@
 package kernel
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -78,105 +76,136 @@ func sub(gram mat.Matrix, rows, cols []int) mat.Matrix {
 	return mats.Sub(dense(gram), rows, cols)
 }
 
-// principal is n items in their principal coordinates, in which every learner of the package is a linear one.
-// Their Gram matrix K is moved to their mean and scaled to a mean diagonal of 1, so that every threshold
-// on it is relative: K̃ = H·K·H/scale, with H = I − 11ᵀ/n. Then K̃ = P·Pᵀ, where PᵀP is the diagonal Λ.
-type principal struct {
-	points kernels.Matrix // P, a row for each item
-	values []float64      // Λ, largest first
-	means  []float64      // of K's columns
-	scale  float64
-	noise  float64 // eigenvalues of K̃ below this are rounding errors of K, and are left out
+// centred is a Gram matrix K moved to the items' mean and scaled to a mean diagonal of 1, so that
+// every threshold on it is relative: K̃ = H·K·H/scale, with H = I − 11ᵀ/n.
+type centred struct {
+	n     int
+	k     kernels.Matrix // K̃ or, if thin is set, the Z of K̃ = Z·Zᵀ
+	thin  bool
+	means []float64 // of K's columns
+	scale float64
+	noise float64 // eigenvalues of K̃ below this are rounding errors of K
 }
 
-// decomposeClasses is decompose for labelled items. It also lists those of each class.
-func decomposeClasses(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int) (g *principal, members [][]int, err error) {
+// centreClasses centres the Gram matrix of labelled items, and lists those of each class.
+func centreClasses(kw *kernels.Workspace, gram mat.Matrix, labels []int) (g *centred, members [][]int, err error) {
 	if members = partition.Members(labels); len(members) < 2 {
 		return nil, nil, ErrOneClass
 	}
-	// PLS holds the most: a residual, class sums and weights for each of five folds.
+	// PLS holds the most: a residual and a matrix of class sums for each of five folds, and for the whole.
 	what := fmt.Sprintf("learning %d classes from %d items", len(members), len(labels))
-	if err := memory.Check(what, 15, len(members), len(labels)+len(members)); err != nil {
+	if err := memory.Check(what, 8, len(members), len(labels)+len(members)); err != nil {
 		return nil, nil, err
 	}
-	g, err = decompose(ctx, w, gram, len(labels))
+	g, err = centre(kw, gram, len(labels))
 	return g, members, err
 }
 
-// decompose finds the principal coordinates of n items from their Gram matrix.
-func decompose(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, n int) (_ *principal, err error) {
+// centre centres the Gram matrix of n items.
+func centre(kw *kernels.Workspace, gram mat.Matrix, n int) (*centred, error) {
 	if r, c := gram.Dims(); r != n || c != n {
 		panic(mat.ErrShape)
 	}
-	kw, g := w.Kernels(), &principal{means: make([]float64, n)}
-	var centred, axes kernels.Matrix // H·K·H, or the Z of H·K·H = Z·Zᵀ; its eigenvectors as rows
 	f, thin := gram.(factored)
+	g := &centred{n: n, thin: thin, means: make([]float64, n)}
 	if thin {
-		centred = kernels.ViewOf(mat.DenseCopyOf(f.a))
-		kw.MulVec(g.means, kernels.ViewOf(f.a), mats.Centre(kw, centred))
-	} else if err := checkMemory(4, n, n); err != nil {
+		g.k = kernels.ViewOf(mat.DenseCopyOf(f.a))
+		kw.MulVec(g.means, kernels.ViewOf(f.a), mats.Centre(kw, g.k))
+	} else if err := checkMemory(3, n, n); err != nil {
 		return nil, err
 	} else {
-		centred = kernels.ViewOf(mat.DenseCopyOf(gram))
-		g.means = mats.Centre(kw, centred)
+		g.k = kernels.ViewOf(mat.DenseCopyOf(gram))
 		for i := range n {
-			subtractMean(centred.Row(i))
+			g.means[i] = floats.Sum(g.k.Row(i)) / float64(n)
 		}
 	}
 	var trace, largest float64
 	for i := range n {
 		trace, largest = trace+gram.At(i, i), max(largest, gram.At(i, i))
 	}
-	g.scale = (trace - floats.Sum(g.means)) / float64(n)
+	grand := floats.Sum(g.means) / float64(n)
+	g.scale = trace/float64(n) - grand
+	if math.IsNaN(g.scale) || math.IsInf(g.scale, 0) {
+		return nil, errGramOverflow
+	}
 	noise := 8 * float64(n) * epsilon * largest
-	switch {
-	case math.IsNaN(g.scale) || math.IsInf(g.scale, 0):
-		err = errGramOverflow
-	case g.scale <= noise:
-		err = ErrInseparable
-	case thin:
-		g.values, axes, err = mats.Principal(w, kw, centred.T(), noise)
-	default:
-		g.values, axes, err = eigenAbove(w, centred, noise, n)
+	if g.scale <= noise {
+		return nil, ErrInseparable
 	}
-	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return nil, err
+	g.noise = noise / g.scale
+	for i := range n {
+		row := g.k.Row(i)
+		if thin {
+			kw.Scale(row, 1/math.Sqrt(g.scale), row)
+			continue
+		}
+		for j, v := range row {
+			row[j] = (v - (g.means[i] + g.means[j]) + grand) / g.scale
+		}
 	}
-	floats.Scale(1/g.scale, g.values)
-	g.points, g.noise = g.weigh(kw, axes.T(), math.Sqrt), noise/g.scale
 	return g, nil
 }
 
-// weigh returns rows·f(Λ) in a new matrix.
-func (g *principal) weigh(kw *kernels.Workspace, rows kernels.Matrix, f func(value float64) float64) kernels.Matrix {
-	n, r := rows.Dims()
-	out := mat.NewDense(n, r, nil)
-	kw.Copy(kernels.ViewOf(out), rows)
-	out.Apply(func(_, j int, v float64) float64 { return f(g.values[j]) * v }, out)
-	return kernels.ViewOf(out)
+// times sets dst = K̃·x.
+func (g *centred) times(kw *kernels.Workspace, dst, x []float64) {
+	if !g.thin {
+		kw.SymMulVec(dst, g.k, x)
+		return
+	}
+	along := make([]float64, len(g.k.Row(0)))
+	kw.MulVec(along, g.k.T(), x)
+	kw.MulVec(dst, g.k, along)
 }
 
-// sums returns, for each list of items, the sum of their rows of P.
-func (g *principal) sums(kw *kernels.Workspace, lists [][]int) kernels.Matrix {
-	sums := mats.Zeros(len(lists), len(g.values))
+// sums returns, for each list of items, the sum of their rows of K̃.
+func (g *centred) sums(kw *kernels.Workspace, lists [][]int) kernels.Matrix {
+	sums := mats.Zeros(len(lists), len(g.k.Row(0)))
 	for c, items := range lists {
 		for _, i := range items {
-			kw.AddScaled(sums.Row(c), 1, g.points.Row(i))
+			kw.AddScaled(sums.Row(c), 1, g.k.Row(i))
 		}
+	}
+	if g.thin {
+		return kernels.ViewOf(mats.Product(kw, sums, g.k.T()))
 	}
 	return sums
 }
 
-// mapOf returns the Map that gives weights·p, where p = Λ⁻¹·Pᵀ·k̃ are the coordinates of an
-// item with the centred, scaled kernel values k̃.
-func (g *principal) mapOf(kw *kernels.Workspace, weights kernels.Matrix) Map {
-	rows := mats.Product(kw, g.weigh(kw, weights, func(v float64) float64 { return 1 / v / g.scale }), g.points.T())
-	offset := make([]float64, rows.RawMatrix().Rows)
-	for j := range offset {
-		subtractMean(rows.RawRowView(j))
-		offset[j] = -kw.Dot(rows.RawRowView(j), g.means)
+// spectrum is K̃ = V·Λ·Vᵀ, without the eigenvalues that are noise.
+type spectrum struct {
+	values []float64
+	axes   kernels.Matrix // Vᵀ
+}
+
+func (g *centred) spectrum(w *linalg.Workspace) (s spectrum, err error) {
+	if g.thin {
+		s.values, s.axes, err = mats.Principal(w, w.Kernels(), g.k.T(), g.noise)
+	} else {
+		s.values, s.axes, err = eigenAbove(w, g.k, g.noise, g.n)
 	}
-	return Map{mat.DenseCopyOf(rows.T()), offset}
+	return s, err
+}
+
+// apply returns rows·f(K̃).
+func (s spectrum) apply(kw *kernels.Workspace, rows kernels.Matrix, f func(value float64) float64) kernels.Matrix {
+	along := mats.Product(kw, rows, s.axes.T())
+	along.Apply(func(_, j int, v float64) float64 { return f(s.values[j]) * v }, along)
+	return kernels.ViewOf(mats.Product(kw, kernels.ViewOf(along), s.axes))
+}
+
+// mapOf returns the Map that gives rows·k̃ for an item's centred, scaled kernel
+// values k̃. It overwrites rows.
+func (g *centred) mapOf(kw *kernels.Workspace, rows kernels.Matrix) Map {
+	outputs, _ := rows.Dims()
+	m := Map{Coef: mat.NewDense(g.n, outputs, nil), Offset: make([]float64, outputs)}
+	for j := range outputs {
+		row := rows.Row(j)
+		subtractMean(row)
+		kw.Scale(row, 1/g.scale, row)
+		m.Offset[j] = -kw.Dot(row, g.means)
+	}
+	kw.Copy(kernels.ViewOf(m.Coef), rows.T())
+	return m
 }
 
 func subtractMean(x []float64) {

@@ -1,11 +1,11 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spdkit/spdkit/internal/argument"
@@ -39,41 +39,65 @@ func FitLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []
 	if ridge == 0 {
 		ridge, err = chooseRidge(ctx, w, gram, labels, opts.Seed)
 	}
-	if err != nil {
-		return m, 0, err
+	if err == nil {
+		m, err = discriminate(ctx, w, gram, labels, ridge, opts.Absolute && opts.Ridge != 0)
 	}
-	g, members, err := decomposeClasses(ctx, w, gram, labels)
-	if err != nil {
-		return m, 0, err
-	}
-	relative := ridge
-	if opts.Absolute && opts.Ridge != 0 {
-		relative /= g.scale * g.scale
-	}
-	m, err = g.discriminate(w, members, relative)
 	return m, ridge, err
 }
 
-// discriminate is FitLDA with a given relative ridge.
-func (g *principal) discriminate(w *linalg.Workspace, members [][]int, ridge float64) (Map, error) {
-	// For the weights u = Pᵀα, the problem is ZᵀZ·u = λ(Λ + εΛ⁻¹)·u, where Z has a row for each class. So the u
-	// are the combinations of the rows of S = Z·(Λ + εΛ⁻¹)⁻¹ that the eigenvectors q of the small matrix S·Zᵀ give.
+// discriminate is FitLDA with a given ridge.
+func discriminate(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []int, given float64, absolute bool) (Map, error) {
 	kw := w.Kernels()
+	g, members, err := centreClasses(kw, gram, labels)
+	if err != nil {
+		return Map{}, err
+	}
+	ridge := given
+	if absolute {
+		ridge /= g.scale * g.scale
+	}
+
+	// K̃VK̃ = ZᵀZ for a Z with a row for each class. So the α are the combinations of the rows of
+	// S = Z·(K̃² + εI)⁻¹ that the eigenvectors q of the small matrix S·Zᵀ give.
 	z := g.sums(kw, members)
 	for class, items := range members {
 		kw.Scale(z.Row(class), 1/math.Sqrt(float64(len(items))), z.Row(class))
 	}
-	s := g.weigh(kw, z, func(v float64) float64 { return v / (v*v + ridge) })
-	small, least := kernels.ViewOf(mats.Product(kw, s, z.T())), floats.Min(g.values)
-	values, q, err := eigenAbove(w, small, max(1e-10*mats.Trace(small), g.noise*g.noise/(least*least+ridge)), len(members)-1)
+	var s kernels.Matrix
+	if g.thin {
+		spectrum, err := g.spectrum(w)
+		if err != nil {
+			return Map{}, err
+		}
+		s = spectrum.apply(kw, z, func(v float64) float64 { return 1 / (v*v + ridge) })
+	} else {
+		u, columns := mats.Zeros(g.n, g.n), mats.Zeros(g.n, len(members))
+		kw.SymRankK(u, 1, g.k, 0)
+		mats.AddDiagonal(u, ridge)
+		if ctx.Err() != nil || !kw.Cholesky(u, u) {
+			return Map{}, cmp.Or(ctx.Err(), errSmallRidge(given))
+		}
+		kw.Copy(columns, z.T())
+		kw.Solve(columns, u.Upper().T())
+		kw.Solve(columns, u.Upper())
+		s = columns.T()
+	}
+	small := kernels.ViewOf(mats.Product(kw, s, z.T()))
+	values, q, err := eigenAbove(w, small, max(1e-10*mats.Trace(small), g.noise*g.noise/ridge), len(members)-1)
 	if err != nil {
 		return Map{}, err
 	}
-	weights := kernels.ViewOf(mats.Product(kw, q, s))
+	alpha, image := kernels.ViewOf(mats.Product(kw, q, s)), make([]float64, g.n)
 	for j := range values {
-		kw.Scale(weights.Row(j), math.Sqrt(g.scale)/floats.Norm(weights.Row(j), 2), weights.Row(j))
+		a := alpha.Row(j)
+		g.times(kw, image, a)
+		sqNorm := kw.Dot(a, image)
+		if !(sqNorm > 0) {
+			return Map{}, ErrInseparable
+		}
+		kw.Scale(a, math.Sqrt(g.scale)/math.Sqrt(sqNorm), a)
 	}
-	return g.mapOf(kw, weights), nil
+	return g.mapOf(kw, alpha), ctx.Err()
 }
 
 func checkRidge(ridge float64) error {
@@ -81,4 +105,8 @@ func checkRidge(ridge float64) error {
 		return fmt.Errorf("%w: the ridge is %g, but must be finite and not negative", argument.ErrOption, ridge)
 	}
 	return nil
+}
+
+func errSmallRidge(ridge float64) error {
+	return fmt.Errorf("%w: the ridge %g is too small for these items", argument.ErrOption, ridge)
 }

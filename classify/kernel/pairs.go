@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/spdkit/spdkit/internal/argument"
 	"github.com/spdkit/spdkit/internal/mats"
 	"github.com/spdkit/spdkit/internal/pairing"
 	"github.com/spdkit/spdkit/kernels"
@@ -37,16 +33,40 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, pairs
 	if err := checkRidge(ridge); err != nil {
 		return Map{}, err
 	}
-	if !pairing.Mixed(pairs) {
+	var same, different []pairing.Pair
+	for _, p := range pairs {
+		if p.Same {
+			same = append(same, p)
+		} else {
+			different = append(different, p)
+		}
+	}
+	if same == nil || different == nil {
 		return Map{}, errOneKind
 	}
 	n, _ := gram.Dims()
 	kw := w.Kernels()
-	g, err := decompose(ctx, w, gram, n)
+	g, err := centre(kw, gram, n)
 	if err != nil {
 		return Map{}, err
 	}
-	within, between, r := scatter(kw, g.points, pairs, true), scatter(kw, g.points, pairs, false), len(g.values)
+
+	// With K̃ = VΛVᵀ, the items have the coordinates VΛ^½, and a new one Λ^-½Vᵀk̃.
+	s, err := g.spectrum(w)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return Map{}, err
+	}
+	values, axes, r := s.values, s.axes, len(s.values)
+	for j, v := range values {
+		kw.Scale(axes.Row(j), math.Sqrt(v), axes.Row(j))
+	}
+	points := mats.Zeros(n, r)
+	kw.Copy(points, axes.T())
+	for j, v := range values {
+		kw.Scale(axes.Row(j), 1/v, axes.Row(j))
+	}
+
+	within, between := scatter(kw, points, same), scatter(kw, points, different)
 	trace := mats.Trace(between)
 	if trace <= g.noise {
 		return Map{}, ErrInseparable
@@ -55,7 +75,7 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, pairs
 	mats.AddDiagonal(within, shift)
 	mats.AddDiagonal(between, shift)
 	if !kw.Cholesky(within, within) {
-		return Map{}, fmt.Errorf("%w: the ridge %g is too small for these items", argument.ErrOption, ridge)
+		return Map{}, errSmallRidge(ridge)
 	}
 
 	// With W = UᵀU, v = U⁻¹q for the eigenvectors q of U⁻ᵀBU⁻¹.
@@ -73,19 +93,21 @@ func FitPairLDA(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, pairs
 	}
 	for j, ratio := range ratios {
 		kw.Scale(q.Row(j), math.Sqrt(1-1/ratio), q.Row(j))
-		kw.SolveVec(q.Row(j), within.Upper())
 	}
-	return g.mapOf(kw, q), ctx.Err()
+	kw.Solve(axes, lower)
+	rows := mats.Zeros(len(ratios), n)
+	kw.Mul(rows, 1, q, axes, 0)
+	return g.mapOf(kw, rows), ctx.Err()
 }
 
-// scatter returns the mean of (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ over the pairs of one kind, as XᵀLX for
+// scatter returns the mean of (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ over the pairs, as XᵀLX for
 // their graph's Laplacian L.
-func scatter(kw *kernels.Workspace, points kernels.Matrix, pairs []pairing.Pair, same bool) kernels.Matrix {
-	pairs = slices.DeleteFunc(slices.Clone(pairs), func(p pairing.Pair) bool { return p.Same != same })
+func scatter(kw *kernels.Workspace, points kernels.Matrix, pairs []pairing.Pair) kernels.Matrix {
 	n, r := points.Dims()
 	pulls, difference := mats.Zeros(n, r), make([]float64, r)
 	for _, p := range pairs {
-		floats.SubTo(difference, points.Row(p.I), points.Row(p.J))
+		copy(difference, points.Row(p.I))
+		kw.AddScaled(difference, -1, points.Row(p.J))
 		kw.AddScaled(pulls.Row(p.I), 1, difference)
 		kw.AddScaled(pulls.Row(p.J), -1, difference)
 	}

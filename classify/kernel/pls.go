@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -32,47 +31,70 @@ func FitPLS(ctx context.Context, w *linalg.Workspace, gram mat.Matrix, labels []
 	if opts.Components < 0 {
 		return m, 0, fmt.Errorf("%w: the number of components is %d, but must not be negative", argument.ErrOption, opts.Components)
 	}
-	g, members, err := decomposeClasses(ctx, w, gram, labels)
-	components = opts.Components
-	if components == 0 && err == nil {
-		components, err = chooseComponents(ctx, w, g, members, tuningFolds(labels, opts.Seed))
-	}
+	classes, index := partition.Classes(labels)
+	kw, n, c := w.Kernels(), len(labels), len(classes)
+	g, _, err := centreClasses(kw, gram, labels)
 	if err != nil {
 		return m, 0, err
 	}
-	path := newPLSPath(w.Kernels(), g, members, nil)
-	for len(path.scores) < components && !path.ended {
-		if err := path.extend(ctx, w); err != nil {
+	components = opts.Components
+	if components == 0 {
+		if components, err = chooseComponents(ctx, w, g, index, c, opts.Seed); err != nil {
 			return m, 0, err
 		}
 	}
-	if len(path.scores) == 0 {
+
+	path := newPLSPath(kw, g, index, c, partition.Fold{Train: partition.Range(0, n)})
+	coef := mats.Zeros(c, n)
+	var duals []float64 // rows rⱼ with K̃rⱼ = tⱼ
+	for path.count < components {
+		step, err := path.extend(ctx, w)
+		if err != nil {
+			return m, 0, err
+		}
+		if step == nil {
+			break
+		}
+		r := step.u
+		for j, overlap := range step.overlaps {
+			kw.AddScaled(r, -overlap, duals[j*n:][:n])
+		}
+		kw.Scale(r, 1/step.length, r)
+		duals = append(duals, r...)
+		for class, loading := range step.loadings {
+			kw.AddScaled(coef.Row(class), loading, r)
+		}
+	}
+	if path.count == 0 {
 		return m, 0, ErrInseparable
 	}
-	m = g.mapOf(w.Kernels(), path.weights)
+	m = g.mapOf(kw, coef)
 	floats.Add(m.Offset, path.priors)
-	return m, len(path.scores), nil
+	return m, path.count, nil
 }
 
 // chooseComponents extends the folds' paths together, and returns the length with
 // the least held-out squared error. Unlike accuracy, that error is smooth and
 // seldom ties. The search ends when the paths do, or when twenty components and
 // one more for each class have brought no gain.
-func chooseComponents(ctx context.Context, w *linalg.Workspace, g *principal, members [][]int, folds []partition.Fold) (int, error) {
+func chooseComponents(ctx context.Context, w *linalg.Workspace, g *centred, index []int, classes int, seed uint64) (int, error) {
 	var paths []*plsPath
-	for _, fold := range folds {
-		paths = append(paths, newPLSPath(w.Kernels(), g, members, fold.Held))
+	for _, fold := range tuningFolds(index, seed) {
+		paths = append(paths, newPLSPath(w.Kernels(), g, index, classes, fold))
 	}
-	best, least := len(g.means)-1, math.Inf(1) // with nothing to hold out, fit the labels in full
-	for count := 1; count <= best+20+len(members); count++ {
-		err := w.Each(ctx, len(paths), func(w *linalg.Workspace, i int) error { return paths[i].extend(ctx, w) })
+	best, least := g.n-1, math.Inf(1) // with nothing to hold out, fit the labels in full
+	for count := 1; count <= best+20+classes; count++ {
+		err := w.Each(ctx, len(paths), func(w *linalg.Workspace, i int) error {
+			_, err := paths[i].extend(ctx, w)
+			return err
+		})
 		if err != nil {
 			return 0, err
 		}
 		sum, grew := 0.0, false
 		for _, path := range paths {
-			sum += path.heldError()
-			grew = grew || len(path.scores) == count
+			sum += path.heldError(w.Kernels())
+			grew = grew || path.count == count
 		}
 		if !grew {
 			break
@@ -84,102 +106,127 @@ func chooseComponents(ctx context.Context, w *linalg.Workspace, g *principal, me
 	return best, nil
 }
 
-// plsPath adds PLS components one at a time, on the items that are not held out.
+// plsPath adds PLS components one at a time, on the training items of a fold.
 //
-// It never deflates P, so all folds share it: the residual Y is orthogonal to the earlier
-// scores, and projecting them out of a new one is the same. The held-out items take no
+// It never deflates K, so all folds share one Gram matrix: the residual Y is
+// orthogonal to the earlier scores, and projecting them out of K·u is the same.
+// Its vectors list the training items and then the held-out ones, which take no
 // part in any inner product but undergo every update, and so end up predicted.
 type plsPath struct {
-	g        *principal
-	held     []int
-	mask     []float64 // 0 for those items, and 1 for the others
+	g        *centred
+	order    []int // the training items, then the held-out ones
+	train    int   // how many of order are for training
 	priors   []float64
 	residual kernels.Matrix // Yᵀ, classes × items
-	sums     kernels.Matrix // S = YᵀP
-	cross    kernels.Matrix // S·Sᵀ
+	cross    kernels.Matrix // YᵀKY
 	floor    float64        // eigenvalues of cross below this are rounding errors
-	weights  kernels.Matrix // of the regression so far, classes × coordinates
+	scores   []float64      // rows tⱼ, orthonormal on the training items
+	count    int
 	ended    bool
-
-	// Score j is P times direction j, less its mean. The scores are orthonormal.
-	scores, directions [][]float64
 }
 
-func newPLSPath(kw *kernels.Workspace, g *principal, members [][]int, held []int) *plsPath {
-	p := &plsPath{g: g, held: held, mask: slices.Repeat([]float64{1}, len(g.means)), weights: mats.Zeros(len(members), len(g.values))}
-	for _, i := range held {
-		p.mask[i] = 0
+// plsStep is a component, whose score is t = (K·u − Σ overlapsⱼ·tⱼ)/length.
+type plsStep struct {
+	u, overlaps []float64
+	length      float64
+	loadings    []float64 // Yᵀt
+}
+
+func newPLSPath(kw *kernels.Workspace, g *centred, index []int, classes int, fold partition.Fold) *plsPath {
+	p := &plsPath{
+		g: g, order: append(append([]int(nil), fold.Train...), fold.Held...), train: len(fold.Train),
+		priors: make([]float64, classes), residual: mats.Zeros(classes, g.n), cross: mats.Zeros(classes, classes),
 	}
-	p.residual, p.priors = indicators(members, p.mask)
-	p.sums = mats.Zeros(len(members), len(g.values))
-	for c := range members {
-		kw.MulVec(p.sums.Row(c), g.points.T(), p.masked(p.residual.Row(c)))
-		p.floor = max(p.floor, 1e-13*kw.Dot(p.sums.Row(c), p.sums.Row(c)))
+	members := make([][]int, classes)
+	for _, i := range fold.Train {
+		p.priors[index[i]] += 1 / float64(p.train)
+		members[index[i]] = append(members[index[i]], i)
 	}
-	p.cross = kernels.ViewOf(mats.Product(kw, p.sums, p.sums.T()))
+	for j, i := range p.order {
+		p.residual.Row(index[i])[j] = 1
+	}
+	// YᵀKY for one-hot Y sums K over blocks; centring Y then takes a rank-2 update.
+	rows := g.sums(kw, members)
+	for c := range classes {
+		row, dst := rows.Row(c), p.cross.Row(c)
+		for _, j := range fold.Train {
+			dst[index[j]] += row[j]
+		}
+	}
+	sums := make([]float64, classes)
+	for c, prior := range p.priors {
+		floats.AddConst(-prior, p.residual.Row(c))
+		sums[c] = floats.Sum(p.cross.Row(c))
+		p.floor = max(p.floor, 1e-13*p.cross.Row(c)[c])
+	}
+	kw.SymRank2(p.cross, -1, p.priors, sums)
+	kw.SymRank1(p.cross, floats.Sum(sums), p.priors)
 	return p
 }
 
-// masked returns a copy of x that is 0 at the held-out items.
-func (p *plsPath) masked(x []float64) []float64 {
-	return floats.MulTo(make([]float64, len(x)), x, p.mask)
+// kernelTimes returns K·x for an x on the training items that sums to 0, with K
+// centred on those items.
+func (p *plsPath) kernelTimes(kw *kernels.Workspace, x []float64) []float64 {
+	spread, product := make([]float64, p.g.n), make([]float64, p.g.n)
+	for j, v := range x {
+		spread[p.order[j]] = v
+	}
+	p.g.times(kw, product, spread)
+	out := partition.Pick(product, p.order)
+	floats.AddConst(-floats.Sum(out[:p.train])/float64(p.train), out)
+	return out
 }
 
-// extend adds a component, or ends the path if none is left.
-func (p *plsPath) extend(ctx context.Context, w *linalg.Workspace) error {
+// extend adds a component and returns it, or returns nil if none is left.
+func (p *plsPath) extend(ctx context.Context, w *linalg.Workspace) (*plsStep, error) {
 	if err := ctx.Err(); err != nil || p.ended {
-		return err
+		return nil, err
 	}
+	p.ended = true
+	kw, n, m, classes := w.Kernels(), p.g.n, p.train, len(p.priors)
 	top, q, err := topEigen(w, p.cross)
-	if err != nil {
-		return err
+	if err != nil || top <= p.floor {
+		return nil, err
 	}
-	kw, training := w.Kernels(), len(p.mask)-len(p.held)
-	direction, u := times(kw, p.sums.T(), q), p.masked(times(kw, p.residual.T(), q))
-	if p.ended = top <= p.floor || kw.Dot(direction, direction) <= p.g.noise*kw.Dot(u, u); p.ended {
-		return nil
+	y := p.residual.Slice(0, classes, 0, m)
+	step := &plsStep{u: make([]float64, m), overlaps: make([]float64, p.count), loadings: make([]float64, classes)}
+	kw.MulVec(step.u, y.T(), q)
+	subtractMean(step.u)
+	t := p.kernelTimes(kw, step.u)
+	if kw.Dot(step.u, t[:m]) <= p.g.noise*kw.Dot(step.u, step.u) {
+		return nil, nil
 	}
-	t := times(kw, p.g.points, direction)
-	floats.AddConst(-kw.Dot(t, p.mask)/float64(training), t)
 	for range 2 { // the second pass removes what rounding left
-		before := p.masked(t)
-		for j, earlier := range p.scores {
-			overlap := kw.Dot(earlier, before)
+		for j := range p.count {
+			earlier := p.scores[j*n:][:n]
+			overlap := kw.Dot(earlier[:m], t[:m])
 			kw.AddScaled(t, -overlap, earlier)
-			kw.AddScaled(direction, -overlap, p.directions[j])
+			step.overlaps[j] += overlap
 		}
 	}
-	length := floats.Norm(p.masked(t), 2)
-	kw.Scale(t, 1/length, t)
-	kw.Scale(direction, 1/length, direction)
+	step.length = math.Sqrt(kw.Dot(t[:m], t[:m]))
+	kw.Scale(t, 1/step.length, t)
 
-	// Y ← Y − t·bᵀ, with the loadings b = Yᵀt, changes S by a term of rank 1 and S·Sᵀ by one of rank 2.
-	loadings, along := times(kw, p.residual, p.masked(t)), times(kw, p.g.points.T(), p.masked(t))
-	kw.SymRank2(p.cross, -1, loadings, times(kw, p.sums, along))
-	kw.SymRank1(p.cross, kw.Dot(along, along), loadings)
-	for c, loading := range loadings {
+	// Y ← Y − t·bᵀ, with b the loadings, changes YᵀKY by a term of rank 2.
+	image, mixed := p.kernelTimes(kw, t[:m])[:m], make([]float64, classes)
+	kw.MulVec(step.loadings, y, t[:m])
+	kw.MulVec(mixed, y, image)
+	kw.SymRank2(p.cross, -1, step.loadings, mixed)
+	kw.SymRank1(p.cross, kw.Dot(t[:m], image), step.loadings)
+	for c, loading := range step.loadings {
 		kw.AddScaled(p.residual.Row(c), -loading, t)
-		kw.AddScaled(p.sums.Row(c), -loading, along)
-		kw.AddScaled(p.weights.Row(c), loading, direction)
 	}
-	p.scores, p.directions = append(p.scores, t), append(p.directions, direction)
-	p.ended = len(p.scores) == training-1
-	return nil
+	p.scores = append(p.scores, t...)
+	p.count++
+	p.ended = p.count == m-1
+	return step, nil
 }
 
 // heldError returns the squared error on the held-out items.
-func (p *plsPath) heldError() (sum float64) {
+func (p *plsPath) heldError(kw *kernels.Workspace) (sum float64) {
 	for c := range p.priors {
-		held := partition.Pick(p.residual.Row(c), p.held)
-		sum += floats.Dot(held, held)
+		held := p.residual.Row(c)[p.train:]
+		sum += kw.Dot(held, held)
 	}
 	return sum
-}
-
-// times returns A·x in a new vector.
-func times(kw *kernels.Workspace, a kernels.Matrix, x []float64) []float64 {
-	rows, _ := a.Dims()
-	y := make([]float64, rows)
-	kw.MulVec(y, a, x)
-	return y
 }
