@@ -18,7 +18,7 @@ var applying = lanes.Op{
 }
 
 // Apply sets dst = f(a). dst may be a.
-func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
+func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) (err error) {
 	defer w.release(w.mark())
 	result := symmetricResult(dst, a.SymmetricDim(), a)
 	if low, ok := a.(*LowRank); ok {
@@ -30,7 +30,10 @@ func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 		return err
 	}
 	var args lanes.Args
-	args.In[0], args.Out[0], args.Func = lanes.Shared(w.symmetric(a)), lanes.Shared(result), f.function()
+	if args.Func, err = f.function(); err != nil {
+		return err
+	}
+	args.In[0], args.Out[0] = lanes.Shared(w.symmetric(a)), lanes.Shared(result)
 	args.Reduces = w.withoutEigenvectors(&args.Func, order(result))
 	return lanes.One(w.core(), &applying, &args).Err()
 }
@@ -40,7 +43,11 @@ func (w *Workspace) Apply(dst *mat.SymDense, f Func, a mat.Symmetric) error {
 // lists it. If ctx ends, it returns ctx.Err() with dst partly written.
 func (w *Workspace) ApplyBatch(ctx context.Context, dst *Batch, f Func, a *Batch) error {
 	need(dst.n == a.n && dst.d == a.d)
-	args := lanes.Args{In: arrays{a.array()}, Out: arrays{dst.array()}, Func: f.function()}
+	function, err := f.function()
+	if err != nil {
+		return err
+	}
+	args := lanes.Args{In: arrays{a.array()}, Out: arrays{dst.array()}, Func: function}
 	defer dst.overwrite(a).reset(args.Func.Kind == single.Log)
 	if w.withoutEigenvectors(&args.Func, a.d) {
 		args.Reach, args.Reduces = a.d, true // up to LaneMax however few, so that no bit of a result depends on the others
@@ -64,15 +71,20 @@ var checking = lanes.Op{
 // not take, at a fraction of the cost. With Log it tests for positive definite
 // matrices, with Sqrt for semidefinite ones, and with Exp for finite ones.
 func (w *Workspace) Check(ctx context.Context, f Func, c Collection) error {
-	if b, ok := c.(*Batch); ok && !domainOf(f).Restricted() && !math.IsNaN(w.set().MaxAbs(b.data)) {
+	function, err := f.function()
+	if err != nil {
+		return err
+	}
+	dom := function.Domain()
+	if b, ok := c.(*Batch); ok && !dom.Restricted() && !math.IsNaN(w.set().MaxAbs(b.data)) {
 		return ctx.Err()
 	} else if ok {
-		return lanes.Map(ctx, w.core(), &checking, b.n, &lanes.Args{In: arrays{b.array()}, Func: f.function()})
+		return lanes.Map(ctx, w.core(), &checking, b.n, &lanes.Args{In: arrays{b.array()}, Func: function})
 	}
 	return w.Each(ctx, c.Len(), func(w *Workspace, i int) error {
 		defer w.release(w.mark())
 		low := c.(LowRanks)[i]
 		need(low.SymmetricDim() == c.Dim())
-		return w.core().AdmitLowRank(w.lowRankValues(low), domainOf(f), c.Dim()).Err()
+		return w.core().AdmitLowRank(w.lowRankValues(low), dom, c.Dim()).Err()
 	})
 }

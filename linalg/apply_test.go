@@ -223,7 +223,8 @@ func TestNoAllocationAfterWarmUp(t *testing.T) {
 			w, a := workspace(t, name, 1), batchOf(t, 9, func(int) *mat.SymDense { return testmat.SPD(rng, n) })
 			dst, values := MakeBatch(a.n, n), make([]float64, a.n*n)
 			one, out, v, u := a.At(0), dst.At(0), new(mat.Dense), new(mat.TriDense)
-			if allocs := testing.AllocsPerRun(1, func() {
+			// The count is the whole process's, and the mean of three runs rounds off a stray one from the runtime.
+			if allocs := testing.AllocsPerRun(3, func() {
 				must(t, errors.Join(
 					w.Apply(out, Log, one), w.Apply(out, Inv, one), w.Eigen(values[:n], v, one), w.Cholesky(u, one),
 					w.Derivative(out, Exp, one, one), w.ApplyBatch(ctx, dst, Sqrt, a), w.EigenBatch(ctx, values, dst.data, a),

@@ -20,25 +20,33 @@ import (
 func (w *Workspace) Derivative(dst *mat.SymDense, f Func, a, h mat.Symmetric) error {
 	defer w.release(w.mark())
 	need(a.SymmetricDim() == h.SymmetricDim())
-	args := lanes.Args{In: arrays{lanes.Shared(w.symmetric(a)), lanes.Shared(w.symmetric(h))}, Func: f.function()}
-	if !args.Func.HasDerivative() {
-		return errNoDerivative
+	function, err := differentiable(f)
+	if err != nil {
+		return err
 	}
+	args := lanes.Args{In: arrays{lanes.Shared(w.symmetric(a)), lanes.Shared(w.symmetric(h))}, Func: function}
 	args.Out[0] = lanes.Shared(symmetricResult(dst, a.SymmetricDim(), a, h))
 	return lanes.One(w.core(), &differentiating, &args).Err()
 }
 
-var errNoDerivative = fmt.Errorf("%w: the function has no derivative; only the named ones, powers and floors have", ErrOption)
+func differentiable(f Func) (single.Func, error) {
+	function, err := f.function()
+	if err == nil && !function.HasDerivative() {
+		err = fmt.Errorf("%w: the function has no derivative; only the named ones, powers and floors have", ErrOption)
+	}
+	return function, err
+}
 
 // DerivativeBatch is Derivative for each direction in h. a holds a point for each,
 // or just one, which is then decomposed once. Errors are as in ApplyBatch.
 func (w *Workspace) DerivativeBatch(ctx context.Context, dst *Batch, f Func, a, h *Batch) error {
 	defer w.release(w.mark())
 	need(dst.n == h.n && dst.d == h.d && a.d == h.d && (a.n == 1 || a.n == h.n))
-	args := lanes.Args{In: arrays{a.array(), h.array()}, Out: arrays{dst.array()}, Func: f.function()}
-	if !args.Func.HasDerivative() {
-		return errNoDerivative
+	function, err := differentiable(f)
+	if err != nil {
+		return err
 	}
+	args := lanes.Args{In: arrays{a.array(), h.array()}, Out: arrays{dst.array()}, Func: function}
 	defer dst.overwrite(h).reset(false)
 	if a.n == h.n {
 		dst.overwrite(a)

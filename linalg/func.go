@@ -1,14 +1,16 @@
 package linalg
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/spdkit/spdkit/internal/single"
 )
 
 // Func is a function f of a symmetric matrix: f(V·Λ·Vᵀ) = V·f(Λ)·Vᵀ. It is one of Log, Exp, Sqrt,
-// InvSqrt and Inv, a [Pow], a [PseudoPow], a [Floored] or a [Scalar].
-type Func interface{ function() single.Func }
+// InvSqrt and Inv, a [Pow], a [PseudoPow], a [Floored] or a [Scalar]. One whose numbers are out of
+// range gives an error that wraps [ErrOption].
+type Func interface{ function() (single.Func, error) }
 
 type named int
 
@@ -47,39 +49,45 @@ type Floored struct {
 // symmetric matrix, and may be called from several goroutines at once.
 type Scalar func(eigenvalue float64) float64
 
-func (f named) function() single.Func {
+func (f named) function() (single.Func, error) {
 	if f < Log || f > Inv {
 		panic("linalg: unknown function")
 	}
-	return single.Func{Kind: single.Kind(f)}
+	return single.Func{Kind: single.Kind(f)}, nil
 }
 
-func (p Pow) function() single.Func { return single.Func{Kind: single.Pow, Power: float64(p)} }
-
-func (p PseudoPow) function() single.Func {
-	if !(p.Cutoff >= 0) {
-		panic("linalg: the cutoff of a PseudoPow is negative or NaN")
+func (p Pow) function() (single.Func, error) {
+	if math.IsNaN(0 * float64(p)) {
+		return single.Func{}, fmt.Errorf("%w: the power is %g; it must be finite", ErrOption, p)
 	}
-	return single.Func{Kind: single.PseudoPow, Power: p.Power, Cutoff: p.Cutoff}
+	return single.Func{Kind: single.Pow, Power: float64(p)}, nil
 }
 
-func (f Floored) function() single.Func {
-	of := single.Func{Kind: single.Pow, Power: 1}
+func (p PseudoPow) function() (single.Func, error) {
+	f, err := Pow(p.Power).function()
+	if !(p.Cutoff >= 0 && p.Cutoff < 1) {
+		err = fmt.Errorf("%w: the cutoff is %g; it must be at least 0 and under 1", ErrOption, p.Cutoff)
+	}
+	f.Kind, f.Cutoff = single.PseudoPow, p.Cutoff
+	return f, err
+}
+
+func (f Floored) function() (of single.Func, err error) {
+	of = single.Func{Kind: single.Pow, Power: 1}
 	if f.Of != nil {
-		of = f.Of.function()
+		of, err = f.Of.function()
 	}
-	if of.Kind == single.PseudoPow || math.IsNaN(0*f.Floor) {
-		panic("linalg: a floor must be finite, and a PseudoPow takes none")
-	}
-	if !of.Floored || of.Floor < f.Floor {
+	switch {
+	case math.IsNaN(0 * f.Floor):
+		err = fmt.Errorf("%w: the floor is %g; it must be finite", ErrOption, f.Floor)
+	case of.Kind == single.PseudoPow:
+		err = fmt.Errorf("%w: a pseudo-inverse power has a cutoff, and takes no floor", ErrOption)
+	case !of.Floored || of.Floor < f.Floor:
 		of.Floored, of.Floor = true, f.Floor
 	}
-	return of
+	return of, err
 }
 
-func (f Scalar) function() single.Func { return single.Func{Kind: single.Scalar, Scalar: f} }
-
-func domainOf(f Func) single.Domain {
-	function := f.function()
-	return function.Domain()
+func (f Scalar) function() (single.Func, error) {
+	return single.Func{Kind: single.Scalar, Scalar: f}, nil
 }

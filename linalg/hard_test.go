@@ -270,6 +270,21 @@ func TestPowersOfNumbersKeepTheirDigits(t *testing.T) {
 	})
 }
 
+func TestFunctionsWithNumbersOutOfRange(t *testing.T) {
+	w, ctx, nan := workspace(t, "", 1), t.Context(), math.NaN()
+	a := batchOf(t, 2, func(int) *mat.SymDense { return identity(3, 2) })
+	low, err := NewLowRank(1, []float64{1}, mat.NewDense(1, 3, []float64{1, 0, 0}))
+	must(t, err)
+	for _, f := range []Func{Pow(nan), PseudoPow{Power: nan}, PseudoPow{Cutoff: -1}, PseudoPow{Cutoff: 1}, Floored{Floor: nan}, Floored{Of: Pow(nan)}, Floored{Of: PseudoPow{}}} {
+		_, ofAll := w.ApplyAll(ctx, f, LowRanks{low})
+		for way, err := range []error{ofAll, w.Apply(a.At(0), f, a.At(0)), w.ApplyBatch(ctx, a, f, a), w.Check(ctx, f, a), w.DerivativeBatch(ctx, a, f, a, a)} {
+			if !errors.Is(err, ErrOption) || !mat.Equal(a.At(0), identity(3, 2)) {
+				t.Errorf("%#v, way %d: got %v, want ErrOption and no change", f, way, err)
+			}
+		}
+	}
+}
+
 func TestDerivativesOfFloorsAndOfNoFunction(t *testing.T) {
 	rng := testmat.Rand(8)
 	for _, n := range pick([]int{3, 6, 70}, []int{3, 6}) {

@@ -107,8 +107,11 @@ func (w *Workspace) lowRankValues(l *LowRank) []float64 {
 func (w *Workspace) ApplyLowRank(f Func, a *LowRank) (*LowRank, error) {
 	defer w.release(w.mark())
 	values, r := w.lowRankValues(a), a.Rank()
-	bad := w.core().AdmitLowRank(values, domainOf(f), a.SymmetricDim())
-	function := f.function()
+	function, err := f.function()
+	if err != nil {
+		return nil, err
+	}
+	bad := w.core().AdmitLowRank(values, function.Domain(), a.SymmetricDim())
 	if bad == nil && function.Kind == single.PseudoPow {
 		function.Truncate(single.Float64, values, nil, nil, 0, 0)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/spdkit/spdkit/internal/argument"
 )
 
 // Pipeline is steps in order, with their options. It is immutable.
@@ -18,11 +20,16 @@ type Pipeline struct {
 func New(steps ...Step) (*Pipeline, error) {
 	var calls []call
 	for _, s := range steps {
-		c := callOf(s)
-		if len(registered(func(known call) bool { return reflect.TypeOf(known.step) == reflect.TypeOf(c.step) })) == 0 {
-			return nil, fmt.Errorf("%w of type %T; call pipeline.Register first", ErrUnknownStep, c.step)
+		for _, one := range membersOf(s) {
+			if first := membersOf(s)[0]; reflect.TypeOf(one) != reflect.TypeOf(first) {
+				return nil, fmt.Errorf("%w: a grid takes steps of one type, not %T and %T", ErrMethod, first, one)
+			} else if argument.Nil(one) {
+				return nil, fmt.Errorf("%w: a step is nil", ErrMethod)
+			} else if len(registered(func(known call) bool { return reflect.TypeOf(known.step) == reflect.TypeOf(one) })) == 0 {
+				return nil, fmt.Errorf("%w of type %T; call pipeline.Register first", ErrUnknownStep, one)
+			}
 		}
-		calls = append(calls, c)
+		calls = append(calls, callOf(s))
 	}
 	return join(calls)
 }
@@ -50,12 +57,20 @@ func join(calls []call) (*Pipeline, error) {
 
 // Grid stands for every combination of the values that some steps of one type have for each option.
 // The fit chooses one by cross-validation, as from lists in the text form.
-func Grid[S Step](first S, others ...S) Step {
-	g := grid{first}
+func Grid(first Step, others ...Step) Step {
+	all := slices.Clone(membersOf(first))
 	for _, s := range others {
-		g = append(g, s)
+		all = append(all, membersOf(s)...)
 	}
-	return g
+	return all
+}
+
+// membersOf returns the steps of a grid, or else s alone.
+func membersOf(s Step) grid {
+	if g, ok := s.(grid); ok {
+		return g
+	}
+	return grid{s}
 }
 
 type grid []Step
@@ -73,10 +88,7 @@ type call struct {
 
 // callOf returns the call of a step or a grid.
 func callOf(s Step) call {
-	steps, ok := s.(grid)
-	if !ok {
-		steps = grid{s}
-	}
+	steps := membersOf(s)
 	c, all := call{step: steps[0], given: map[string][]any{}}, map[string][]any{}
 	for _, s := range steps {
 		for _, o := range s.Declare("").Options {

@@ -77,6 +77,9 @@ func TestTypedStepsAreTheirText(t *testing.T) {
 		"c is NaN":            {&pipeline.SVM{C: math.NaN()}},
 		"choose from linear":  {&pipeline.SVM{Kernel: "cubic"}},
 		"rank is left out":    {pipeline.Grid(&pipeline.PCA{}, &pipeline.PCA{Rank: 2}), &pipeline.KNN{}},
+		"steps of one type":   {pipeline.Grid(&pipeline.KNN{}, pipeline.Grid(&pipeline.KNN{}, &pipeline.MDM{}))},
+		"a step is nil":       {&pipeline.Cov{}, nil},
+		"step is nil":         {(*pipeline.MDM)(nil)},
 		"between them":        {&pipeline.Cov{}, &pipeline.Logistic{}},
 		"pipeline.Register f": {&Unregistered{}},
 	} {

@@ -36,21 +36,11 @@ func NewIndex(ctx context.Context, m Metric, x linalg.Collection, opts Options) 
 	if err != nil {
 		return nil, err
 	}
-	return newIndex(ctx, g, x, opts)
-}
-
-// NewLogIndex is NewIndex under LogEuclid where the matrices, and the queries too, are logarithms
-// already. Its distance is ‖A − B‖ for any symmetric matrices.
-func NewLogIndex(ctx context.Context, logs linalg.Collection, opts Options) (*Index, error) {
-	return newIndex(ctx, &euclid, logs, opts)
-}
-
-func newIndex(ctx context.Context, g *geometry, x linalg.Collection, opts Options) (*Index, error) {
 	if argument.Len(x) == 0 {
 		return nil, ErrEmpty
 	}
 	ix := &Index{geometry: g, engine: opts.Engine, ids: spreadOver(x.Len(), x.Len())}
-	err := linalg.With(opts.Engine, func(w *linalg.Workspace) error {
+	err = linalg.With(opts.Engine, func(w *linalg.Workspace) error {
 		items, numbers, err := g.prepare(ctx, w, g, x)
 		if err != nil {
 			return err

@@ -113,7 +113,7 @@ func TestIndexOfLogarithmsInEitherForm(t *testing.T) {
 	slices.SortFunc(want, func(i, j int) int { return cmp.Compare(row[i], row[j]) })
 	for _, c := range []linalg.Collection{logs, dense(logs)} {
 		ids := make([]int, 12)
-		if check(t, must(NewLogIndex(ctx, c, Options{})).Nearest(ctx, ids, nil, logs.Matrix(0))); !slices.Equal(ids, want) {
+		if check(t, must(NewIndex(ctx, Euclid, c, Options{})).Nearest(ctx, ids, nil, logs.Matrix(0))); !slices.Equal(ids, want) {
 			t.Errorf("got %v, want %v", ids, want)
 		}
 	}

@@ -15,12 +15,8 @@ import (
 func functionOf(name *C.text, power, limit C.double) linalg.Func {
 	f, ok := map[string]linalg.Func{"log": linalg.Log, "exp": linalg.Exp, "sqrt": linalg.Sqrt, "invsqrt": linalg.InvSqrt,
 		"inv": linalg.Inv, "pow": linalg.Pow(power), "pseudo": linalg.PseudoPow{Power: float64(power), Cutoff: float64(limit)}}[C.GoString(name)]
-	require(ok && power-power == 0, "%w: the function is %q and the power %g; choose log, exp, sqrt, invsqrt, inv, or pow with a finite power",
-		spd.ErrOption, C.GoString(name), power)
-	if _, pseudo := f.(linalg.PseudoPow); pseudo {
-		require(limit >= 0 && limit < 1, "%w: the cutoff is %g; it must be at least 0 and under 1", spd.ErrOption, limit)
-	} else if !math.IsInf(float64(limit), -1) {
-		require(limit-limit == 0, "%w: the floor is %g; it must be finite", spd.ErrOption, limit)
+	require(ok, "%w: the function is %q; choose log, exp, sqrt, invsqrt, inv or pow", spd.ErrOption, C.GoString(name))
+	if _, pseudo := f.(linalg.PseudoPow); !pseudo && !math.IsInf(float64(limit), -1) {
 		f = linalg.Floored{Of: f, Floor: float64(limit)}
 	}
 	return f

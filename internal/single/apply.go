@@ -40,7 +40,7 @@ func (w *Workspace) Apply(dst view, f *Func, p Precision, a view) *Flaw {
 			return nil
 		}
 	case r != nil && d.Low > 0 && !d.Graded(Definite):
-		t = w.reduceFor(a)
+		t = w.reduceForSum(a)
 		sum, scale, least := w.sumPoles(&t, r, Resolved(t.n), d.Floor())
 		if least > 0 && f.Domain() == Definite && !d.Clears(least, t.n, p) {
 			if bad := w.Admit(Definite, p, a); bad != nil {
@@ -116,7 +116,7 @@ func (w *Workspace) ApplyNarrow(dst view, f *Func, a view, wide float64) bool {
 	if r == nil || w.set.Library != nil {
 		return w.isAbove(a, floats.Sum(w.Diagonal(a))/wide) && w.Apply(dst, f, Float64, a) == nil
 	}
-	t := w.reduceFor(a)
+	t := w.reduceForSum(a)
 	sum, scale, least := w.sumPoles(&t, r, 1/wide, 0)
 	return least > 0 && w.finishPoles(dst, r, sum, scale)
 }

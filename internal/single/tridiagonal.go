@@ -24,6 +24,12 @@ type reduced struct {
 // reduceFor reduces A for a job that needs no eigenvectors: to a band, if it is large.
 func (w *Workspace) reduceFor(a view) reduced { return w.reduce(a, order(a) >= w.limits.BandFrom) }
 
+// reduceForSum is reduceFor where Q is then applied to a sum of shifted inverses. That is
+// cheaper for a tridiagonal matrix, so the band takes over only at one and a half times the order.
+func (w *Workspace) reduceForSum(a view) reduced {
+	return w.reduce(a, 2*order(a) >= 3*w.limits.BandFrom)
+}
+
 // reduce first scales A to a norm near 1, so that no later step needs to guard against overflow.
 func (w *Workspace) reduce(a view, toBand bool) reduced {
 	switch most := w.Largest(a, true); {
