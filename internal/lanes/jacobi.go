@@ -19,11 +19,7 @@ func (g *Group) orthogonalize(x []float64, lanes laneSet, floor float64) (square
 	for sweeps := 0; sweeps < mostSweeps && slices.Contains(live, 1); sweeps++ {
 		g.set.LaneJacobi(g.n, x, live, g.work, floor)
 	}
-	squares = g.NewVector(g.n)
-	for i := range g.n {
-		row := x[i*g.n*g.lanes:][:g.n*g.lanes]
-		g.set.LaneDot(squares[i*g.lanes:], row, row)
-	}
+	squares = g.rowSquares(x)
 	for lane, unsettled := range live {
 		lanes &^= laneSet(unsettled) << lane
 	}
@@ -55,9 +51,8 @@ func (g *Group) rotatedSpectrum(dom single.Domain, a Matrix, lanes laneSet) (val
 		sorted.precision = single.Float64
 	}
 	u, failed := g.cholesky(g.Scale(sorted, unit))
-	if n >= turnFirstFrom {
-		u = g.roughlyOrthogonal(u)
-	}
+	// The rows of a sorted factor that lie in units far apart are nearly orthogonal already.
+	u = g.roughlyOrthogonal(u, 0x1p-16, 0x1p36)
 	values, done = g.orthogonalize(u.x, lanes&^failed, 0)
 	for rest := done; rest != 0; rest &= rest - 1 {
 		lane := rest.first()
@@ -74,20 +69,46 @@ func (g *Group) rotatedSpectrum(dom single.Domain, a Matrix, lanes laneSet) (val
 }
 
 // turnFirstFrom is the least order at which roughlyOrthogonal spares more sweeps than it costs.
-const turnFirstFrom = 8
+const turnFirstFrom = 10
 
-// roughlyOrthogonal returns V·U, for the eigenvectors V of U·Uᵀ. Any orthogonal V keeps the digits of every column,
-// and this one leaves the rotations little to do. Rows in units far apart are nearly orthogonal already. Their
-// inner products are dropped, which splits the eigenproblem into one for each unit, solved at its own scale.
-func (g *Group) roughlyOrthogonal(u Matrix) Matrix {
-	n, lanes, inner := g.n, g.lanes, g.Gram(u.T())
-	squares := g.Diagonal(inner)
-	for i := range n {
-		row, own := inner.x[i*n*lanes:][:len(squares)], squares[i*lanes:][:lanes]
-		for at := (i + 1) * lanes; at < len(row); at++ {
-			if square := own[at&(lanes-1)]; squares[at] < 0x1p-26*square && row[at]*row[at] < 0x1p-20*square*squares[at] {
-				row[at] = 0
+// roughlyOrthogonal returns V·U, for the eigenvectors V of U·Uᵀ, which leaves the rotations little to do.
+//
+// The rows form groups, each turned by itself and at its own scale. A new one starts at a row whose squared
+// length is under gap times the least of the group before. If those within a group span more than wide, V is
+// the identity. Any orthogonal V keeps the digits of every column, and up to a span of 2⁵² of every row too.
+func (g *Group) roughlyOrthogonal(u Matrix, gap, wide float64) Matrix {
+	if g.n < turnFirstFrom {
+		return u
+	}
+	n, lanes, squares := g.n, g.lanes, g.rowSquares(u.x)
+	starts, turned := g.w.Ints(len(squares)), g.open // the first row of each row's group
+	for lane := range lanes {
+		var start int
+		least, most := math.Inf(1), 0.0
+		for i := range n {
+			square := squares[i*lanes+lane]
+			if square < gap*least {
+				start, least, most = i, square, square
 			}
+			if square > 0 {
+				least, most = min(least, square), max(most, square)
+			}
+			if most > wide*least {
+				turned &^= 1 << lane
+			}
+			starts[i*lanes+lane] = start
+		}
+	}
+	if turned == 0 {
+		return u
+	}
+	inner := g.Gram(u.T())
+	for at, start := range starts {
+		if !turned.has(at % lanes) {
+			start = at / lanes
+		}
+		for i := range start {
+			inner.x[i*n*lanes+at] = 0
 		}
 	}
 	g.set.LaneScale(n, inner.x, g.lo, squares)
@@ -95,6 +116,15 @@ func (g *Group) roughlyOrthogonal(u Matrix) Matrix {
 	v := g.basis(&inner)
 	g.set.LaneQL(n, squares, g.e, v.x)
 	return g.product(Matrix{x: inner.x, form: whole}, v, u)
+}
+
+// rowSquares returns the squared lengths of the rows of x.
+func (g *Group) rowSquares(x []float64) Vector {
+	squares, size := g.NewVector(g.n), g.n*g.lanes
+	for i := range g.n {
+		g.set.LaneDot(squares[i*g.lanes:], x[i*size:][:size], x[i*size:])
+	}
+	return squares
 }
 
 // SingularValues returns those of m, and overwrites it. If its rows fall in size, or its columns, each
@@ -108,7 +138,7 @@ func (g *Group) SingularValues(m Matrix, floor float64) Vector {
 		unit[lane] = 1 / single.Binade(math.Sqrt(square))
 	}
 	var squares Vector
-	squares, g.open = g.orthogonalize(g.Scale(m, unit).x, g.open, floor*floor)
+	squares, g.open = g.orthogonalize(g.roughlyOrthogonal(g.Scale(m, unit), 0, 0x1p52).x, g.open, floor*floor)
 	for i, square := range squares {
 		squares[i] = math.Sqrt(square) / unit[i&(g.lanes-1)]
 	}
