@@ -34,7 +34,7 @@ func (w *Workspace) divideAndConquer(d, e []float64, z, v view, wanted int) bool
 	n, t, vectors := len(d), &w.dividing, order(z) > 0
 	var y view
 	if vectors {
-		y = w.prepareReflectors(v)
+		y = w.prepareReflectors(v, w.limits.Reflectors)
 	} else {
 		z = w.Temp(n, 2)
 	}

@@ -26,13 +26,16 @@ func (w *Workspace) boundTridiagonal(t *reduced, scale *float64) (d, e []float64
 // those few rows in place of the many. A block of rows is formed only when they reach its diagonal.
 func (w *Workspace) sumTridiagonal(f, reflectors view, d, e, s, weights []float64) {
 	n, count, height := len(d), len(s), w.limits.Reflectors
+	if n < w.limits.BandFrom && height == 2*w.set.NR { // Smaller blocks waste less, while the cache keeps up with their passes.
+		height /= 2
+	}
 	l, g, on, beside := w.floats.Take(n*count), w.floats.Take((n+1)*count), w.floats.Take(n), w.floats.Take(n)
 	w.set.Pivots(n, d, e, s, weights, l, g, on, beside)
 	by, ones, unused := w.floats.Take(count), w.floats.Take(count), w.floats.Take(height)
 	for p, pole := range s {
 		by[p], ones[p] = -(1 + pole), 1
 	}
-	y, rows, products := w.prepareReflectors(reflectors), w.Temp(count, n), w.floats.Take(height*count)
+	y, rows, products := w.prepareReflectors(reflectors, height), w.Temp(count, n), w.floats.Take(height*count)
 	data, ld := f.Storage()
 	for b := ceilDiv(n, height) - 1; b >= 0; b-- {
 		start, end := b*height, min(n, (b+1)*height)
@@ -57,7 +60,7 @@ func (w *Workspace) sumTridiagonal(f, reflectors view, d, e, s, weights []float6
 			}
 		}
 		if start < order(reflectors) {
-			w.applyTwoSided(f, start, rows.Slice(0, count*min(1, b), start, n), w.block(reflectors, b), w.block(y, b))
+			w.applyTwoSided(f, start, rows.Slice(0, count*min(1, b), start, n), block(reflectors, b, height), block(y, b, height))
 		}
 	}
 }

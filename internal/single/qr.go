@@ -74,7 +74,7 @@ func (w *Workspace) factorRows(x view) (f rowFactors, bad *Flaw) {
 				s.Axpy(other, -tau*s.Dot(other, u), u)
 			}
 		}
-		v, y := w.block(f.v, b), w.block(f.y, b)
+		v, y := block(f.v, b, w.limits.Reflectors), block(f.y, b, w.limits.Reflectors)
 		w.prepareBlock(y, v)
 		w.reflect(a.Slice(end, rows, start, cols), y, v) // the transposed block
 	}

@@ -5,20 +5,19 @@ package single
 //	H_last···H_first = I − Vᵀ·Y,  where  Y = L⁻¹·V
 //
 // and L is the lower triangle of V·Vᵀ with its diagonal halved. A zero row stands
-// for the identity. Blocks start at multiples of limits.Reflectors, and the
+// for the identity. The size of the blocks divides limits.Reflectors, and the
 // block that starts at row k is read from column k on.
 
 // reflection is an application of reflectors in progress.
 type reflection struct {
 	z, v, y view
-	height  int // rows of z in one piece of work
+	height  int // rows of z in one piece of work, or of a block that is prepared
 }
 
-// block returns the rows of m that belong to block b of the reflectors.
-func (w *Workspace) block(m view, b int) view {
+// block returns the rows of m that belong to block b of the reflectors, in blocks of a size.
+func block(m view, b, size int) view {
 	rows, cols := m.Dims()
-	k := b * w.limits.Reflectors
-	return m.Slice(k, min(k+w.limits.Reflectors, rows), k, cols)
+	return m.Slice(b*size, min((b+1)*size, rows), b*size, cols)
 }
 
 // prepareBlock computes the Y of one block.
@@ -50,15 +49,17 @@ func (w *Workspace) reflect(z, v, y view) {
 }
 
 // prepareReflectors borrows the Y of every block of v.
-func (w *Workspace) prepareReflectors(v view) view {
-	w.reflecting = reflection{v: v, y: w.Temp(v.Dims())}
-	w.parallelIf(order(v) >= threadedOrder, ceilDiv(order(v), w.limits.Reflectors), (*preparation)(&w.reflecting))
+func (w *Workspace) prepareReflectors(v view, size int) view {
+	w.reflecting = reflection{v: v, y: w.Temp(v.Dims()), height: size}
+	w.parallelIf(order(v) >= threadedOrder, ceilDiv(order(v), size), (*preparation)(&w.reflecting))
 	return w.reflecting.y
 }
 
 type preparation reflection
 
-func (r *preparation) run(w *Workspace, b int) { w.prepareBlock(w.block(r.y, b), w.block(r.v, b)) }
+func (r *preparation) run(w *Workspace, b int) {
+	w.prepareBlock(block(r.y, b, r.height), block(r.v, b, r.height))
+}
 
 // applyReflectors sets Z = Z·H_last···H₀. The rows of Z are independent, so each
 // worker takes a strip of them through all the blocks.
@@ -81,6 +82,6 @@ func (r *reflection) run(w *Workspace, strip int) {
 	lo := strip * r.height
 	for b := ceilDiv(order(r.v), w.limits.Reflectors) - 1; b >= 0; b-- {
 		z := r.z.Slice(lo, min(lo+r.height, rows), b*w.limits.Reflectors, cols)
-		w.reflect(z, w.block(r.v, b), w.block(r.y, b))
+		w.reflect(z, block(r.v, b, w.limits.Reflectors), block(r.y, b, w.limits.Reflectors))
 	}
 }

@@ -110,9 +110,9 @@ func (t *twoSided) run(w *Workspace, piece int) {
 func (w *Workspace) restore(f view, diagonals int, t *reduced) {
 	defer w.Release(w.Mark())
 	_, cols := t.v.Dims()
-	y := w.prepareReflectors(t.v)
+	y := w.prepareReflectors(t.v, w.limits.Reflectors)
 	for b := ceilDiv(order(t.v), w.limits.Reflectors) - 1; b >= 0; b-- {
 		start := t.n - cols + b*w.limits.Reflectors
-		w.applyTwoSided(f, start, f.Slice(max(0, start-diagonals), start, start, t.n), w.block(t.v, b), w.block(y, b))
+		w.applyTwoSided(f, start, f.Slice(max(0, start-diagonals), start, start, t.n), block(t.v, b, w.limits.Reflectors), block(y, b, w.limits.Reflectors))
 	}
 }
