@@ -3,9 +3,11 @@
 import runpy
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -51,10 +53,11 @@ def both_ways(f: OfValues, x: Tensor) -> object:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    for n, d in [(20_000, 3), (1000, 22), (128, 64)]:
-        x = torch.tensor(matrices(n, d), requires_grad=True)
+    for (n, d), skew in product([(20_000, 3), (1000, 22), (128, 64)], [0, 1e-15]):
+        # The products in a network are symmetric only to rounding, which costs a copy.
+        x = torch.tensor(matrices(n, d) * (1 + skew * np.tri(d)), requires_grad=True)
         ours, theirs = (timer(partial(both_ways, f, x)) for f in (spdkit.torch.logm, logm))
-        race(f"logm of {n} {d}×{d}, forward and backward", ours, theirs, "eigh")
+        race(f"logm of {n} {d}×{d}, forward and backward, skew {skew}", ours, theirs, "eigh")
     example = runpy.run_path(str(Path(__file__).with_name("examples") / "spdnet.py"))
     x, y = torch.tensor(matrices(288, 22)), torch.arange(288) % 4
     models = [example["SPDNet"](22, 4, *functions).double() for functions in [(), (clamp, logm)]]
