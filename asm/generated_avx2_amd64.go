@@ -157,13 +157,13 @@ func laneScaleAVX2(n int, a, scale, diagonal []float64)
 func laneMirrorAVX2(n, side int, a, factor, shift []float64)
 
 //go:noescape
-func laneReduceAVX2(n int, a, d, e, tau, work []float64)
+func laneReduceAVX2(n int, a, d, e, tau, work, ahead []float64)
 
 //go:noescape
-func laneRestoreAVX2(n int, z, a, tau, work []float64)
+func laneRestoreAVX2(n int, z, a, tau, work, ahead []float64)
 
 //go:noescape
-func laneTurnAVX2(n int, z, a, tau, work []float64)
+func laneTurnAVX2(n int, z, a, tau, work, ahead []float64)
 
 //go:noescape
 func laneReflectAVX2(m int, z []float64, ld int, u, tau []float64)

@@ -157,13 +157,13 @@ func laneScaleAVX512(n int, a, scale, diagonal []float64)
 func laneMirrorAVX512(n, side int, a, factor, shift []float64)
 
 //go:noescape
-func laneReduceAVX512(n int, a, d, e, tau, work []float64)
+func laneReduceAVX512(n int, a, d, e, tau, work, ahead []float64)
 
 //go:noescape
-func laneRestoreAVX512(n int, z, a, tau, work []float64)
+func laneRestoreAVX512(n int, z, a, tau, work, ahead []float64)
 
 //go:noescape
-func laneTurnAVX512(n int, z, a, tau, work []float64)
+func laneTurnAVX512(n int, z, a, tau, work, ahead []float64)
 
 //go:noescape
 func laneReflectAVX512(m int, z []float64, ld int, u, tau []float64)

@@ -157,13 +157,13 @@ func laneScaleNEON(n int, a, scale, diagonal []float64)
 func laneMirrorNEON(n, side int, a, factor, shift []float64)
 
 //go:noescape
-func laneReduceNEON(n int, a, d, e, tau, work []float64)
+func laneReduceNEON(n int, a, d, e, tau, work, ahead []float64)
 
 //go:noescape
-func laneRestoreNEON(n int, z, a, tau, work []float64)
+func laneRestoreNEON(n int, z, a, tau, work, ahead []float64)
 
 //go:noescape
-func laneTurnNEON(n int, z, a, tau, work []float64)
+func laneTurnNEON(n int, z, a, tau, work, ahead []float64)
 
 //go:noescape
 func laneReflectNEON(m int, z []float64, ld int, u, tau []float64)

@@ -102,16 +102,16 @@ func TestLaneRestoreUndoesLaneReduceAndLaneTurnRepeatsIt(t *testing.T) {
 				return x
 			})
 			d, e, tau, work := s.elements(n), s.elements(n), s.elements(n), s.elements(2*n)
-			s.w.set.LaneReduce(n, a, d, e, tau, work)
+			s.w.set.LaneReduce(n, a, d, e, tau, work, nil)
 			z, _ := s.interleaved(func(lane int) []float64 {
 				return mat.DenseCopyOf(tridiagonal(s.lane(d, lane), s.lane(e, lane), 0)).RawMatrix().Data
 			})
-			s.w.set.LaneRestore(n, z, a, tau, work)
+			s.w.set.LaneRestore(n, z, a, tau, work, nil)
 			for lane, want := range given {
 				s.expectMatrix("Q·T·Qᵀ", fromLower(n, s.lane(z, lane)), fromLower(n, want), 1e-13)
 				s.expectValue("the last of e", s.lane(e, lane)[n-1], 0, 0)
 			}
-			s.w.set.LaneTurn(n, z, a, tau, work)
+			s.w.set.LaneTurn(n, z, a, tau, work, nil)
 			for lane := range given {
 				s.expectMatrix("Qᵀ·A·Q", fromLower(n, s.lane(z, lane)), tridiagonal(s.lane(d, lane), s.lane(e, lane), 0), 1e-13)
 			}

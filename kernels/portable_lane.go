@@ -46,7 +46,7 @@ func laneMirrorGo(n, side int, a, factor, shift []float64) {
 	}
 }
 
-func laneReduceGo(n int, a, d, e, tau, work []float64) {
+func laneReduceGo(n int, a, d, e, tau, work, _ []float64) {
 	e[n-1] = 0
 	for i := n - 1; i > 0; i-- {
 		u := a[i*n:][:i]
@@ -76,13 +76,13 @@ func similar(a []float64, ld int, u []float64, tau float64, w []float64) {
 	}
 }
 
-func laneRestoreGo(n int, z, a, tau, work []float64) {
+func laneRestoreGo(n int, z, a, tau, work, _ []float64) {
 	for i := 2; i < n; i++ {
 		reflectLower(n, z, a[i*n:][:i], tau[i], work)
 	}
 }
 
-func laneTurnGo(n int, z, a, tau, work []float64) {
+func laneTurnGo(n int, z, a, tau, work, _ []float64) {
 	for i := n - 1; i >= 2; i-- {
 		reflectLower(n, z, a[i*n:][:i], tau[i], work)
 	}

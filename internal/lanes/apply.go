@@ -141,7 +141,7 @@ func (g *Group) byPoles(f *single.Func, dom single.Domain, rule *single.Rule, a 
 	}
 	result = g.newMatrix(whole)
 	s.LaneResolve(n, count, result.x, g.d, g.e, g.r, g.poles, g.weights, g.work)
-	s.LaneRestore(n, result.x, a.x, g.tau, g.work)
+	s.LaneRestore(n, result.x, a.x, g.tau, g.work, g.ahead(a.x))
 	factor := g.lo
 	copy(factor, g.scale)
 	rule.Ends(factor, g.shift)

@@ -71,10 +71,10 @@ func (g *Group) derivativeByPoles(f *single.Func, dom single.Domain, rule *singl
 	// The kernels drop what is negligible beside 1, so H is scaled as A was.
 	size, diagonal := g.NewVector(1), g.NewVector(n)
 	s.LaneScale(n, h.x, size, diagonal)
-	s.LaneTurn(n, h.x, a.x, g.tau, g.work)
+	s.LaneTurn(n, h.x, a.x, g.tau, g.work, g.ahead(a.x))
 	s.LaneDerive(n, count, result.x, h.x, g.d, g.e, g.poles, g.weights, g.NewVector(2*(n+3)*(n+3)))
 	s.Copy(h.x, (n+1)*g.lanes, diagonal, g.lanes, n, g.lanes)
-	s.LaneRestore(n, result.x, a.x, g.tau, g.work)
+	s.LaneRestore(n, result.x, a.x, g.tau, g.work, g.ahead(a.x))
 	factor := g.lo
 	copy(factor, g.scale)
 	rule.Ends(factor, g.shift)

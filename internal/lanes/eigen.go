@@ -17,7 +17,7 @@ func (g *Group) reduce(a *Matrix) {
 		}
 	}
 	if g.n != 3 {
-		g.set.LaneReduce(g.n, a.x, g.d, g.e, g.tau, g.work)
+		g.set.LaneReduce(g.n, a.x, g.d, g.e, g.tau, g.work, g.ahead(a.x))
 	}
 }
 

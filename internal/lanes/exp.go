@@ -28,7 +28,7 @@ func (g *Group) bySeries(a *Matrix, lanes laneSet) (result Matrix, done laneSet)
 	copy(factor, g.scale)
 	_, failed := chebyshev.Exp(g.set, n, n, result.x, d, e, factor, g.NewVector(n*n), g.work)
 	g.w.Release(mark)
-	g.set.LaneRestore(n, result.x, a.x, g.tau, g.work)
+	g.set.LaneRestore(n, result.x, a.x, g.tau, g.work, g.ahead(a.x))
 	g.set.LaneMirror(n, micro.Lower, result.x, factor, g.zeros)
 	return result, lanes &^ laneSet(failed)
 }

@@ -23,6 +23,7 @@ type Group struct {
 
 	open, passed, done laneSet
 	start              single.Mark
+	fetched            int  // the arrays that ahead has been through
 	metGraded          bool // in the group before; it changes no result
 
 	// What the reduction of one matrix leaves, and the work of the kernels.
@@ -86,7 +87,7 @@ func (g *Group) run(w *single.Workspace, op *Op, args *Args, first, count int) l
 		g.layOut(w, args.In[0].Cols)
 	}
 	g.Args, g.first, g.count, g.start = args, first, count, w.Mark()
-	g.open, g.passed, g.done = g.held(), 0, 0
+	g.open, g.passed, g.done, g.fetched = g.held(), 0, 0, 0
 	op.Fast(g)
 	w.Release(g.start)
 	return g.held() &^ (g.done | g.open)

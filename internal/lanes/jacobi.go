@@ -112,7 +112,7 @@ func (g *Group) roughlyOrthogonal(u Matrix, gap, wide float64) Matrix {
 		}
 	}
 	g.set.LaneScale(n, inner.x, g.lo, squares)
-	g.set.LaneReduce(n, inner.x, squares, g.e, g.tau, g.work)
+	g.set.LaneReduce(n, inner.x, squares, g.e, g.tau, g.work, g.ahead(inner.x))
 	v := g.basis(&inner)
 	g.set.LaneQL(n, squares, g.e, v.x)
 	return g.product(Matrix{x: inner.x, form: whole}, v, u)

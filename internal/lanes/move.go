@@ -194,3 +194,21 @@ func (g *Group) Restored(a Matrix, order []int) Matrix {
 	}
 	return g.Permuted(a, back)
 }
+
+
+// ahead returns memory for a long kernel to ask for in the cache while it computes: in turn the two inputs of
+// the next group, and the output of this one. After those, and where they would crowd the cache, it
+// returns the kernel's own matrix, which is there already.
+func (g *Group) ahead(own []float64) []float64 {
+	for g.fetched < 3 && len(own) <= 8192 {
+		a, first := &g.Out[0], g.first
+		if g.fetched < 2 {
+			a, first = &g.In[g.fetched], g.first+g.lanes
+		}
+		g.fetched++
+		if a.Index == nil && a.Step == g.n*g.n && first*a.Step < len(a.Data) {
+			return a.Data[first*a.Step:]
+		}
+	}
+	return own
+}

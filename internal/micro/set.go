@@ -200,12 +200,15 @@ type Set struct {
 	// tridiagonal T = Qᵀ·A·Q with diagonal d and off-diagonal e, whose last element is zero.
 	// Q = Hₙ₋₁···H₂, where Hᵢ = I − τᵢ·u·uᵀ and u is left in row i of a, which ends with a
 	// zero on the diagonal. It overwrites 2·n elements of work.
-	LaneReduce func(n int, a, d, e, tau, work []float64)
+	//
+	// Meanwhile it asks for about n² elements from the start of ahead in the cache, a few at a time, since
+	// all at once would be waited for. That changes nothing, so ahead may be shorter. The next two do the same.
+	LaneReduce func(n int, a, d, e, tau, work, ahead []float64)
 	// LaneRestore sets the lower triangle of z to that of Q·Z·Qᵀ, for the Q that LaneReduce
 	// left in a and tau. It overwrites 2·n elements of work.
-	LaneRestore func(n int, z, a, tau, work []float64)
+	LaneRestore func(n int, z, a, tau, work, ahead []float64)
 	// LaneTurn is LaneRestore for Qᵀ·Z·Q.
-	LaneTurn func(n int, z, a, tau, work []float64)
+	LaneTurn func(n int, z, a, tau, work, ahead []float64)
 	// LaneReflect sets Z = Z·(I − τ·u·uᵀ) for the m×m matrix z.
 	LaneReflect func(m int, z []float64, ld int, u, tau []float64)
 	// LaneQL diagonalises the tridiagonal matrix with diagonal d and

@@ -63,6 +63,7 @@ type similarity struct {
 	size   Int // of the leading block that the step acts on
 	u, v   Int // its vector, and that of the update put off
 	work   Int // w and p, interleaved
+	ahead  Int // what is yet to be asked for
 }
 
 func (s similarity) w(j Int, q int) Vec { return s.work.At(j.Twice(), 2*q*s.B) }
@@ -82,6 +83,10 @@ func (s similarity) sweep(update, product bool) Vec {
 		}
 		vi, wi := load(update, func(q int) Vec { return s.v.At(i, q*s.B) }), load(update, func(q int) Vec { return s.w(i, q) })
 		ui, sums := load(product, func(q int) Vec { return s.u.At(i, q*s.B) }), load(product, func(int) Vec { return s.Zero() })
+		for at := 0; at < 2*height*s.B; at += 64 { // All the sweeps have about n²/2 rows.
+			s.ahead.At(at).Prefetch(2)
+		}
+		s.ahead.Advance(2 * height * s.B)
 		rows := rowsFrom(first, s.ld, height)
 		entry := func(q int, at Vec, vj, wj Vec) Vec {
 			x := at.Copy()
@@ -152,7 +157,7 @@ func (s similarity) correction(tau, total Vec) func(j Int, q int) Vec {
 func laneReduce(f *Func) {
 	f.FlushSubnormals()
 	B, ld := f.B, f.Int("n").Times(f.B)
-	s := similarity{Func: f, matrix: "a", ld: ld, size: ld.Plus(-B), work: f.Base("work")}
+	s := similarity{Func: f, matrix: "a", ld: ld, size: ld.Plus(-B), work: f.Base("work"), ahead: f.Base("ahead")}
 	s.u = f.Int("n").Plus(-1).Times(ld).Plus(f.Base("a"))
 	s.v = f.Var(s.u)
 	f.Base("e").At(s.size).Set(f.Zero())
@@ -237,7 +242,7 @@ func (s similarity) pass(tau func() Vec) {
 func laneRestore(f *Func) {
 	f.FlushSubnormals()
 	B, ld := f.B, f.Int("n").Times(f.B)
-	s := similarity{Func: f, matrix: "z", ld: ld, size: f.Var(2 * B), work: f.Base("work")}
+	s := similarity{Func: f, matrix: "z", ld: ld, size: f.Var(2 * B), work: f.Base("work"), ahead: f.Base("ahead")}
 	s.v = f.Base("a").Plus(ld)
 	s.u = s.v.Plus(ld)
 	f.For(0, ld, B, func(j Int) { s.w(j, 0).Set(f.Zero()) })
@@ -254,7 +259,7 @@ func laneRestore(f *Func) {
 func laneTurn(f *Func) {
 	f.FlushSubnormals()
 	B, ld := f.B, f.Int("n").Times(f.B)
-	s := similarity{Func: f, matrix: "z", ld: ld, size: f.Var(ld), work: f.Base("work")}
+	s := similarity{Func: f, matrix: "z", ld: ld, size: f.Var(ld), work: f.Base("work"), ahead: f.Base("ahead")}
 	s.u = f.Int("n").Plus(-1).Times(ld).Plus(f.Base("a"))
 	s.v = f.Var(s.u)
 	f.For(0, ld, B, func(j Int) { s.w(j, 0).Set(f.Zero()) })
