@@ -154,18 +154,20 @@ func (g *Group) Eigen(dom single.Domain, a Matrix, vectors bool) (values Vector,
 // are left and badly scaled.
 func (g *Group) spectrum(dom single.Domain, a *Matrix, vectors bool, plain, wanted laneSet) (z []float64, done laneSet) {
 	// One graded matrix is seldom alone. The plain way would only refuse the next, so it is spared them.
-	for rest := plain; rest != 0 && g.metGraded && dom.Restricted(); rest &= rest - 1 {
-		if g.scales(rest.first()).Graded(dom) {
-			plain &^= 1 << rest.first()
+	var graded laneSet
+	rotates := g.n <= g.w.Limits().RotateMax
+	for rest := plain & wanted; rest != 0 && g.metGraded && dom.Restricted() && rotates; rest &= rest - 1 {
+		if d := g.scales(rest.first()); d.Low > 0 && d.Graded(dom) {
+			graded |= 1 << rest.first()
 		}
 	}
+	plain &^= graded
 	if plain != 0 {
 		var failed laneSet
 		z, failed = g.diagonalize(a, vectors)
 		done = g.accepted(dom, a, plain&^failed)
 	}
-	var graded laneSet
-	for rest := wanted &^ done; rest != 0 && g.n <= g.w.Limits().RotateMax; rest &= rest - 1 {
+	for rest := wanted &^ done &^ graded; rest != 0 && rotates; rest &= rest - 1 {
 		lane := rest.first()
 		if d := g.scales(lane); dom != single.Exponents && d.Low > 0 && d.Floor() > 0 {
 			graded |= 1 << lane

@@ -56,13 +56,14 @@ func (g *Group) rotatedSpectrum(dom single.Domain, a Matrix, lanes laneSet) (val
 	values, done = g.orthogonalize(u.x, lanes&^failed, 0)
 	for rest := done; rest != 0; rest &= rest - 1 {
 		lane := rest.first()
+		rank, scale := order[lane*n:][:n], 1/unit[lane]
 		for i := range n {
-			square := &values[i*size+lane]
-			from, to, shrink := u.x[i*n*size+lane:], a.x[i*n*size+lane:], 1/math.Sqrt(*square)
-			for j, column := range order[lane*n:][:n] {
+			square := values[i*size+lane]
+			from, to, shrink := u.x[i*n*size+lane:], a.x[i*n*size+lane:], 1/math.Sqrt(square)
+			for j, column := range rank {
 				to[column*size] = from[j*size] * shrink
 			}
-			*square /= unit[lane]
+			values[i*size+lane] = square * scale
 		}
 	}
 	return values, a.x, done
