@@ -45,6 +45,7 @@ func generatedAVX2(s *micro.Set) {
 	s.LaneReflect = laneReflectAVX2
 	s.LaneQL = laneQLAVX2
 	s.LaneEigen3 = laneEigen3AVX2
+	s.LaneEigen2 = laneEigen2AVX2
 	s.LaneCompose3 = laneCompose3AVX2
 	s.LaneDot = laneDotAVX2
 	s.LaneRow = laneRowAVX2
@@ -173,6 +174,9 @@ func laneQLAVX2(n int, d, e, z []float64)
 
 //go:noescape
 func laneEigen3AVX2(a, d, z []float64)
+
+//go:noescape
+func laneEigen2AVX2(a, d, z []float64)
 
 //go:noescape
 func laneCompose3AVX2(a, d, z []float64)

@@ -45,6 +45,7 @@ func generatedAVX512(s *micro.Set) {
 	s.LaneReflect = laneReflectAVX512
 	s.LaneQL = laneQLAVX512
 	s.LaneEigen3 = laneEigen3AVX512
+	s.LaneEigen2 = laneEigen2AVX512
 	s.LaneCompose3 = laneCompose3AVX512
 	s.LaneDot = laneDotAVX512
 	s.LaneRow = laneRowAVX512
@@ -173,6 +174,9 @@ func laneQLAVX512(n int, d, e, z []float64)
 
 //go:noescape
 func laneEigen3AVX512(a, d, z []float64)
+
+//go:noescape
+func laneEigen2AVX512(a, d, z []float64)
 
 //go:noescape
 func laneCompose3AVX512(a, d, z []float64)

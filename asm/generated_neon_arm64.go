@@ -45,6 +45,7 @@ func generatedNEON(s *micro.Set) {
 	s.LaneReflect = laneReflectNEON
 	s.LaneQL = laneQLNEON
 	s.LaneEigen3 = laneEigen3NEON
+	s.LaneEigen2 = laneEigen2NEON
 	s.LaneCompose3 = laneCompose3NEON
 	s.LaneDot = laneDotNEON
 	s.LaneRow = laneRowNEON
@@ -173,6 +174,9 @@ func laneQLNEON(n int, d, e, z []float64)
 
 //go:noescape
 func laneEigen3NEON(a, d, z []float64)
+
+//go:noescape
+func laneEigen2NEON(a, d, z []float64)
 
 //go:noescape
 func laneCompose3NEON(a, d, z []float64)

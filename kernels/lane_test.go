@@ -153,28 +153,33 @@ func TestLaneQL(t *testing.T) {
 	})
 }
 
-func TestLaneEigen3(t *testing.T) {
+func TestLaneEigen2And3(t *testing.T) {
 	eachBackend(t, func(s *suite) {
-		for range 600 {
+		for trial := range 1200 {
+			n := 2 + trial%2
 			a, given := s.interleaved(func(int) []float64 {
-				values, centre := testmat.Normal(s.rng, 3), float64(s.rng.IntN(3)-1)
+				values, centre := testmat.Normal(s.rng, n), float64(s.rng.IntN(3)-1)
 				for i := range values {
 					values[i] = centre + math.Ldexp(values[i], -[]int{0, 0, 25, 52, 2000}[s.rng.IntN(5)])
 				}
 				if s.rng.IntN(8) == 0 {
-					return mat.DenseCopyOf(mat.NewDiagDense(3, values)).RawMatrix().Data
+					return mat.DenseCopyOf(mat.NewDiagDense(n, values)).RawMatrix().Data
 				}
 				return mat.DenseCopyOf(testmat.WithSpectrum(s.rng, values)).RawMatrix().Data
 			})
-			d, z := s.elements(3), s.elements(9)
-			s.w.set.LaneEigen3(a, d, z)
-			for lane, x := range given {
-				s.expectEigen("LaneEigen3", fromLower(3, x), s.lane(d, lane), s.lane(z, lane))
+			d, z := s.elements(n), s.elements(n*n)
+			if n == 2 {
+				s.w.set.LaneEigen2(a, d, z)
+			} else {
+				s.w.set.LaneEigen3(a, d, z)
+				back := s.elements(9)
+				s.w.set.LaneCompose3(back, d, z)
+				for lane, x := range given {
+					s.expectMatrix("LaneCompose3", mat.NewDense(3, 3, s.lane(back, lane)), fromLower(3, x), 1e-14)
+				}
 			}
-			back := s.elements(9)
-			s.w.set.LaneCompose3(back, d, z)
 			for lane, x := range given {
-				s.expectMatrix("LaneCompose3", mat.NewDense(3, 3, s.lane(back, lane)), fromLower(3, x), 1e-14)
+				s.expectEigen("the closed form", fromLower(n, x), s.lane(d, lane), s.lane(z, lane))
 			}
 		}
 	})

@@ -26,7 +26,7 @@ func portable(name string) *micro.Set {
 		Pivots: pivotsGo, Chain: chainGo, Climb: climbGo,
 
 		LaneScale: laneScaleGo, LaneMirror: laneMirrorGo, LaneReduce: laneReduceGo, LaneRestore: laneRestoreGo,
-		LaneReflect: laneReflectGo, LaneQL: laneQLGo, LaneEigen3: laneEigen3Go, LaneCompose3: laneCompose3Go,
+		LaneReflect: laneReflectGo, LaneQL: laneQLGo, LaneEigen2: laneEigen2Go, LaneEigen3: laneEigen3Go, LaneCompose3: laneCompose3Go,
 		LaneDot: laneDotGo, LaneRow: laneRowGo, LaneCongruence: laneCongruenceGo, LaneCholesky: laneCholeskyGo,
 		LaneFinish: laneFinishGo, LaneProduct: laneProductGo, LaneSolve: laneSolveGo, LaneJacobi: laneJacobiGo,
 		LaneBounds: laneBoundsGo, LaneResolve: laneResolveGo, LaneLogSquares: laneLogSquaresGo,

@@ -108,6 +108,11 @@ func negligible(e, d0, d1 float64) bool {
 	return !(e*e > micro.SplitRelative*math.Abs(d0*d1)+micro.SplitFloor)
 }
 
+func laneEigen2Go(a, d, z []float64) {
+	d[0], d[1], z[0], z[1], z[2], z[3] = a[0], a[3], 1, 0, 0, 1
+	laneQLGo(2, d, []float64{a[2], 0}, z)
+}
+
 // laneEigen3Go takes cyclic Jacobi rotations, which converge in about three sweeps.
 func laneEigen3Go(a, d, z []float64) {
 	on, off := [3]float64{a[0], a[4], a[8]}, [3]float64{a[7], a[6], a[3]} // offᵣ is not in row r

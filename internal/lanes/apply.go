@@ -102,7 +102,7 @@ func (g *Group) ofSpectrum(f *single.Func, a *Matrix, z []float64, lanes laneSet
 	if f.Kind != single.Log {
 		lanes &^= g.notFinite(g.d)
 	}
-	return g.compose(a.x, g.d, z, micro.Whole), lanes
+	return g.compose(a.x, g.d, z), lanes
 }
 
 // choosePoles returns the lanes whose reduced matrices are clearly definite and not graded, and how
@@ -171,5 +171,5 @@ func (g *Group) Power(y Matrix, p Vector) Matrix {
 	g.set.LaneRow(g.n, 1, values, g.ones, p, 0, values, 0)
 	g.Finite(values)
 	g.set.Exp(values)
-	return g.compose(y.x, values, z.x, micro.Whole)
+	return g.compose(y.x, values, z.x)
 }

@@ -168,31 +168,21 @@ func (g *Group) DivideRows(x Vector, u Matrix) Vector {
 // Inverse returns U⁻¹, for a u from Cholesky. Its transpose whitens Uᵀ·U.
 func (g *Group) Inverse(u Matrix) Matrix { return g.Divide(g.Identity(1), u) }
 
-// invert replaces a by A⁻¹ = Vᵀ·diag(r)²·V, where diag(r)·V = U⁻ᵀ and V has a unit diagonal.
+// invert returns A⁻¹ = U⁻¹·U⁻ᵀ.
 func (g *Group) invert(a Matrix) Matrix {
-	n, lanes := g.n, g.lanes
-	g.Admit(single.Definite, a)
-	mark, u := g.w.Mark(), g.NewVector(n*n)
-	g.open &^= g.factor(u, a.x, g.r, 1)
-	for i, r := range g.r {
-		g.e[i], g.d[i] = -r, r*r
-	}
-	// A pivot that is its own diagonal entry needs no root, so a diagonal matrix is inverted exactly.
-	for i := range n {
-		for lane, entry := range a.x[i*(n+1)*lanes:][:lanes] {
-			if d := &g.d[i*lanes+lane]; entry**d < 1+0x1p-50 {
-				*d = 1 / entry
+	given := g.Diagonal(a)
+	inverse := g.Filled(g.Gram(g.Inverse(g.Cholesky(a)).T()))
+	// aᵢᵢ·(A⁻¹)ᵢᵢ is over 1 unless row i is uncoupled. That needs no root, so a diagonal matrix is inverted exactly.
+	for i := range g.n {
+		on := inverse.x[i*(g.n+1)*g.lanes:][:g.lanes]
+		for lane, entry := range given[i*g.lanes:][:g.lanes] {
+			if entry*on[lane] < 1+0x1p-50 {
+				on[lane] = 1 / entry
 			}
 		}
 	}
-	v := g.Identity(1).x
-	for i := 1; i < n; i++ {
-		g.set.LaneRow(i, i, v[i*n*lanes:], g.e, u[i*lanes:], n, v, n)
-	}
-	a = g.compose(a.x, g.d, v, micro.Lower)
-	g.w.Release(mark)
-	g.Finite(a.x)
-	return a
+	g.Finite(inverse.x)
+	return inverse
 }
 
 // above returns the open lanes in which A − floor·I has a Cholesky factor, so that no eigenvalue is under floor.

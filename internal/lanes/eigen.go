@@ -7,7 +7,7 @@ import (
 	"github.com/spdkit/spdkit/internal/single"
 )
 
-// reduce divides a by a power of two, and makes it tridiagonal unless its order is 3. That takes
+// reduce divides a by a power of two, and makes it tridiagonal unless its order is 2 or 3. That takes
 // its lower triangle and its diagonal, of which a copy is kept.
 func (g *Group) reduce(a *Matrix) {
 	g.set.LaneScale(g.n, a.x, g.scale, g.diagonal)
@@ -16,7 +16,7 @@ func (g *Group) reduce(a *Matrix) {
 			g.Refuse(lane)
 		}
 	}
-	if g.n != 3 {
+	if g.n != 2 && g.n != 3 {
 		g.set.LaneReduce(g.n, a.x, g.d, g.e, g.tau, g.work, g.ahead(a.x))
 	}
 }
@@ -45,10 +45,14 @@ func (g *Group) basis(a *Matrix) Matrix {
 // rows, if they are wanted, with the lanes in which that failed.
 func (g *Group) diagonalize(a *Matrix, vectors bool) (z []float64, failed laneSet) {
 	n, lanes := g.n, g.lanes
-	if n == 3 {
+	switch n {
+	case 2:
+		z = g.NewVector(4)
+		g.set.LaneEigen2(a.x, g.d, z)
+	case 3:
 		z = g.NewVector(9)
 		g.set.LaneEigen3(a.x, g.d, z)
-	} else {
+	default:
 		if vectors {
 			z = g.basis(a).x
 		}

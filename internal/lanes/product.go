@@ -190,20 +190,15 @@ func (g *Group) CongruenceBy(m []float64, k, side int, a Matrix) Matrix {
 	return c
 }
 
-// compose sets both triangles of dst to Xᵀ·diag(weights)·X. With side Lower, X is lower triangular.
-func (g *Group) compose(dst, weights, x []float64, side int) Matrix {
+// compose sets both triangles of dst to Xᵀ·diag(weights)·X.
+func (g *Group) compose(dst, weights, x []float64) Matrix {
 	n, lanes := g.n, g.lanes
 	if n == 3 {
 		g.set.LaneCompose3(dst, weights, x)
 		return Matrix{x: dst, form: whole}
 	}
 	for i := range n {
-		first := 0
-		if side == micro.Lower {
-			first = i
-		}
-		rows := x[first*n*lanes:]
-		g.set.LaneRow(i+1, n-first, dst[i*n*lanes:], weights[first*lanes:], rows[i*lanes:], n, rows, n)
+		g.set.LaneRow(i+1, n, dst[i*n*lanes:], weights, x[i*lanes:], n, x, n)
 	}
 	g.set.LaneMirror(n, micro.Lower, dst, g.ones, g.zeros)
 	return Matrix{x: dst, form: whole}

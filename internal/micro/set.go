@@ -220,7 +220,9 @@ type Set struct {
 	// LaneEigen3 stores in d, in no order, the eigenvalues of the 3×3 matrix in the lower
 	// triangle of a, with entries up to about 1, and its eigenvectors in the rows of z.
 	LaneEigen3 func(a, d, z []float64)
-	// LaneCompose3 undoes it: it sets both triangles of a to Zᵀ·diag(d)·Z.
+	// LaneEigen2 is the same for order 2.
+	LaneEigen2 func(a, d, z []float64)
+	// LaneCompose3 undoes LaneEigen3: it sets both triangles of a to Zᵀ·diag(d)·Z.
 	LaneCompose3 func(a, d, z []float64)
 	// LaneDot stores Σ xᵢ·yᵢ over the elements of x.
 	LaneDot func(sum, x, y []float64)

@@ -45,8 +45,8 @@ func (t *sweeper) mirrorBlocks(first int) {
 	}
 }
 
-// sweep subtracts v·pᵀ + p·vᵀ, unless v is nil, and returns A·u from the block of row first on.
-func (t *sweeper) sweep(w *Workspace, first int, v, p, u []float64) []float64 {
+// sweep subtracts v·pᵀ + p·vᵀ, unless v is nil, and returns A·u from the block of row first on, and uᵀ·A·u.
+func (t *sweeper) sweep(w *Workspace, first int, v, p, u []float64) ([]float64, float64) {
 	start := first &^ (t.block - 1)
 	t.v, t.w, t.u, t.strips = v, p, u, w.stripsFor(t.n-first)
 	t.cuts[0], t.cuts[t.strips] = first, t.n
@@ -69,8 +69,7 @@ func (t *sweeper) sweep(w *Workspace, first int, v, p, u []float64) []float64 {
 		w.set.Axpy(t.cols[from:t.n], 1, t.cols[i*t.ld+from:])
 	}
 	clear(t.rows[start:first])
-	w.set.Axpy(product, 1, t.rows[start:])
-	return product
+	return product, w.set.AxpyDot(product, 1, t.rows[start:], u[start:])
 }
 
 // run starts with the strips that this worker had last time, which are in its cache, and

@@ -62,14 +62,15 @@ func (w *Workspace) tridiagonalize(src view, scale float64) reduced {
 	t := &w.sweeping
 	t.start(w, a, padded, ld)
 	t.mirrorBlocks(0)
-	// The updates put off are the pairs of rows (i, depth + i) of pairs, which repeats its top
+	// The updates put off are the pairs of rows (i, depth + i) of pending, which repeats its top
 	// half at the bottom, so that they are one product.
 	depth, waiting := s.Band, 0
-	pairs := matrix(3*depth, padded, ld, w.floats.Zeros(3*depth*ld))
+	pending := w.floats.Zeros(3 * depth * ld)
+	pair := func(i int) (v, p []float64) { return pending[i*ld:][:padded], pending[(depth+i)*ld:][:padded] }
 	for k := range n {
 		u, start := a[k*ld:][:padded], k&^(s.Block-1)
 		for i := range waiting {
-			v, p := pairs.Row(i), pairs.Row(depth+i)
+			v, p := pair(i)
 			s.Axpy2(u[start:], -v[k], p[start:], -p[k], v[start:])
 			v[k], p[k] = 0, 0 // which keeps a sweep from touching finished rows
 		}
@@ -85,23 +86,27 @@ func (w *Workspace) tridiagonalize(src view, scale float64) reduced {
 
 		next, inPanel := (k+1)&^(s.Block-1), n-k/depth*depth > w.limits.PanelsFrom
 		var product []float64
+		var form float64 // uᵀ·A·u
 		if inPanel || waiting == 0 {
-			product = t.sweep(w, k+1, nil, nil, u)
+			product, _ = t.sweep(w, k+1, nil, nil, u)
 			for i := range waiting {
-				v, p := pairs.Row(i)[next:], pairs.Row(depth + i)[next:]
-				s.Axpy2(product, -s.Dot(p, u[next:]), v, -s.Dot(v, u[next:]), p)
+				v, p := pair(i)
+				s.Axpy2(product, -s.Dot(p[next:], u[next:]), v[next:], -s.Dot(v[next:], u[next:]), p[next:])
 			}
+			form = s.Dot(product, u[next:])
 		} else {
-			product, waiting = t.sweep(w, k+1, pairs.Row(0), pairs.Row(depth), u), 0
+			v, p := pair(0)
+			product, form = t.sweep(w, k+1, v, p, u)
+			waiting = 0
 		}
 		// w = τ·A·u − ½τ²·(uᵀ·A·u)·u
-		v, p := pairs.Row(waiting), pairs.Row(depth+waiting)
-		s.Axpy(product, -tau/2*s.Dot(product, u[next:]), u[next:])
+		v, p := pair(waiting)
+		s.Axpy(product, -tau/2*form, u[next:])
 		s.Flush(p[next:], tau, product)
 		clear(p[start : k+1])
 		copy(v[start:], u[start:])
 		if waiting++; waiting == depth {
-			rest := matrix(n, n, ld, a).Slice(k+1, n, k+1, n)
+			pairs, rest := matrix(3*depth, padded, ld, pending), matrix(n, n, ld, a).Slice(k+1, n, k+1, n)
 			w.k.Copy(pairs.Slice(2*depth, 3*depth, k+1, n), pairs.Slice(0, depth, k+1, n))
 			w.k.Mul(rest.Upper(), -1, pairs.Slice(0, 2*depth, k+1, n).T(), pairs.Slice(depth, 3*depth, k+1, n), 1)
 			t.mirrorBlocks(k + 1)

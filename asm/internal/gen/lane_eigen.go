@@ -58,17 +58,18 @@ func laneQL(f *Func) {
 				turns := f.Const(micro.TinySquare).Less(square).And(live)
 				h, r := d.At(i, B).Sub(p), square.Sqrt()
 				q := d.At(i).Sub(h).Mul(bulge).AddMul(g, b.Add(b)).Div(square)
-				s.Set(turns.Keep(bulge.Div(r)))
+				sine := bulge.Div(r)
+				s.Set(turns.Select(sine, live.Select(f.Zero(), one))) // 1 starts a chase afresh
 				c.Set(turns.Select(g.Div(r), one))
 				e.At(i, B).Set(wasLive.Keep(live.Select(r, g)))
 				p.Set(turns.Keep(bulge.Mul(q)))
 				d.At(i, B).Set(h.Add(p))
 				g.Set(turns.Select(b.Neg().AddMul(g, q), live.Select(b, d.At(i).Sub(shift))))
 				f.If(f.Len("z").Greater(0), func() {
-					f.For(row, row.Plus(ld), B, func(at Int) { turn(at.At(), at.At(ld), c, s) })
+					sine := turns.Keep(sine)
+					f.For(row, row.Plus(ld), B, func(at Int) { turn(at.At(), at.At(ld), c, sine) })
 					row.Set(row.Minus(ld))
 				})
-				s.Set(live.Select(s, one))
 				wasLive.Set(live)
 			})
 			d.At(top).Set(d.At(top).Sub(p))
@@ -140,20 +141,33 @@ func laneEigen3(f *Func) {
 	first := image(each(3, func(j int) Vec { return basis(0)[j].Copy() }))
 	d0, e := inner(first, basis(0)), inner(first, basis(1))
 	d1 := inner(image(each(3, func(j int) Vec { return basis(1)[j].Copy() })), basis(1))
-
-	// With δ = (d₁ − d₀)/2, h = √(δ² + e²) and u = |δ| + h, the cosine and sine are u and
-	// sign(δ)·e over √(2·h·u), and the diagonal moves by sign(δ)·2·h·s².
-	live, half := coupled(f, e, d0, d1), d1.Sub(d0).Mul(f.Const(0.5))
-	h, sign := e.Mul(e).AddMul(half, half).Sqrt(), half.Sign()
-	u, twice := half.Xor(sign).Add(h), h.Add(h)
-	inverse := one.Div(u.Mul(twice).Sqrt())
-	c, s := live.Select(u.Mul(inverse), one), live.Keep(e.Xor(sign).Mul(inverse))
-	move := twice.Xor(sign).Mul(s)
-	d.At().Set(d0.SubMul(move, s))
-	d.At(B).Set(d1.AddMul(move, s))
+	c, s := rotation(f, d, d0, d1, e)
 	for j := range 3 {
 		turn(basis(0)[j], basis(1)[j], c, s)
 	}
+}
+
+func laneEigen2(f *Func) {
+	B, a, z := f.B, f.Base("a"), f.Base("z")
+	c, s := rotation(f, f.Base("d"), a.At().Copy(), a.At(3*B).Copy(), a.At(2*B).Copy())
+	for i, x := range []Vec{c, s.Neg(), s, c} {
+		z.At(i * B).Set(x)
+	}
+}
+
+// rotation diagonalises [d₀ e; e d₁] as turn applies it, and stores the two eigenvalues at d.
+// With δ = (d₁ − d₀)/2, h = √(δ² + e²) and u = |δ| + h, the cosine and sine are u and
+// sign(δ)·e over √(2·h·u), and the diagonal moves by sign(δ)·2·h·s².
+func rotation(f *Func, d Int, d0, d1, e Vec) (c, s Vec) {
+	live, half, one := coupled(f, e, d0, d1), d1.Sub(d0).Mul(f.Const(0.5)), f.Const(1)
+	h, sign := e.Mul(e).AddMul(half, half).Sqrt(), half.Sign()
+	u, twice := half.Xor(sign).Add(h), h.Add(h)
+	inverse := one.Div(u.Mul(twice).Sqrt())
+	c, s = live.Select(u.Mul(inverse), one), live.Keep(e.Xor(sign).Mul(inverse))
+	move := twice.Xor(sign).Mul(s)
+	d.At().Set(d0.SubMul(move, s))
+	d.At(f.B).Set(d1.AddMul(move, s))
+	return c, s
 }
 
 func laneCompose3(f *Func) {

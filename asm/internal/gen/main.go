@@ -30,7 +30,7 @@ var kernels = map[string]func(f *Func){
 	"Pivots": pivots, "Chain": chain, "Climb": climb,
 
 	"LaneScale": laneScale, "LaneMirror": laneMirror, "LaneReduce": laneReduce, "LaneRestore": laneRestore,
-	"LaneReflect": laneReflect, "LaneQL": laneQL, "LaneEigen3": laneEigen3, "LaneCompose3": laneCompose3,
+	"LaneReflect": laneReflect, "LaneQL": laneQL, "LaneEigen2": laneEigen2, "LaneEigen3": laneEigen3, "LaneCompose3": laneCompose3,
 	"LaneDot": laneDot, "LaneRow": laneRow, "LaneCongruence": laneCongruence, "LaneCholesky": laneCholesky,
 	"LaneFinish": laneFinish, "LaneProduct": laneProduct, "LaneSolve": laneSolve, "LaneJacobi": laneJacobi,
 	"LaneBounds": laneBounds, "LaneResolve": laneResolve, "LaneLogSquares": laneLogSquares,
