@@ -10,7 +10,8 @@ func Install(s *micro.Set, name string) bool {
 	switch name {
 	case "avx512":
 		generatedAVX512(s)
-		s.MR, s.NR, s.Tile = 8, 24, tileAVX512
+		s.MR, s.NR, s.Tile, s.ReduceMax = 8, 24, tileAVX512, 144
+		s.BandFrom = 1100 // The tridiagonal sweep is quick for as long as its triangle fits in the L3 cache.
 	case "avx2":
 		generatedAVX2(s)
 		s.MR, s.NR, s.Tile, s.ReduceMax = 4, 12, tileAVX2, 128

@@ -157,13 +157,13 @@ func laneEigen2(f *Func) {
 
 // rotation diagonalises [d₀ e; e d₁] as turn applies it, and stores the two eigenvalues at d.
 // With δ = (d₁ − d₀)/2, h = √(δ² + e²) and u = |δ| + h, the cosine and sine are u and
-// sign(δ)·e over √(2·h·u), and the diagonal moves by sign(δ)·2·h·s².
+// sign(δ)·e over √(u² + e²), and the diagonal moves by sign(δ)·2·h·s².
 func rotation(f *Func, d Int, d0, d1, e Vec) (c, s Vec) {
 	live, half, one := coupled(f, e, d0, d1), d1.Sub(d0).Mul(f.Const(0.5)), f.Const(1)
 	h, sign := e.Mul(e).AddMul(half, half).Sqrt(), half.Sign()
 	u, twice := half.Xor(sign).Add(h), h.Add(h)
-	inverse := one.Div(u.Mul(twice).Sqrt())
-	c, s = live.Select(u.Mul(inverse), one), live.Keep(e.Xor(sign).Mul(inverse))
+	length := e.Mul(e).AddMul(u, u).Sqrt()
+	c, s = live.Select(u.Div(length), one), live.Keep(e.Xor(sign).Div(length))
 	move := twice.Xor(sign).Mul(s)
 	d.At().Set(d0.SubMul(move, s))
 	d.At(f.B).Set(d1.AddMul(move, s))
