@@ -31,7 +31,7 @@ type Args struct {
 	Reach int
 	// Reduces says that most of the work is a reduction to tridiagonal form, which gains less than
 	// products do from taking one matrix at a time. So lanes serve it up to the back end's ReduceMax,
-	// and one item up to one and a half times its SingleMax.
+	// and a few items up to one and a half times its SingleMax for each.
 	Reduces bool
 	// Paired says that Fast starts with LoadMapped, so that an item can fill two lanes.
 	Paired bool
@@ -90,13 +90,13 @@ func suitsLanes(w *single.Workspace, op *Op, count int, args *Args) bool {
 	if op.Fast == nil || args.Reach < 0 {
 		return false
 	} else if d > limits.LaneMax {
-		return args.Reduces && d <= limits.ReduceMax && count >= 2*lanes
-	}
-	if args.Reduces && 2*d <= 3*limits.SingleMax {
-		return true
+		return args.Reduces && d <= limits.ReduceMax && count >= lanes+4 // enough to fill most of a second group
 	}
 	if args.Paired {
 		count *= 2
+	}
+	if args.Reduces && 2*d <= 3*limits.SingleMax*count {
+		return true
 	}
 	return d <= max(limits.SingleMax, args.Reach) || min(count, lanes)*limits.LaneMax >= lanes*d
 }
