@@ -24,6 +24,13 @@ from spdkit._geometry import mean_pass
 Timer = Callable[[], float]
 
 
+def refuse_held_peers() -> None:
+    """Stop if the environment can hold the peer's BLAS to slower kernels, which would flatter us."""
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "MKL_ENABLE_INSTRUCTIONS"):
+        if name in os.environ:
+            sys.exit(f"{name} is set, which can hold a peer back: unset it")
+
+
 def timer(work: Callable[[], object]) -> Timer:
     number, _ = timeit.Timer(work).autorange()
     return lambda: timeit.timeit(work, number=number) / number
@@ -86,6 +93,7 @@ def block_costs(n: int = 2000) -> None:
 
 
 if __name__ == "__main__":
+    refuse_held_peers()
     for threads in sorted({1, os.cpu_count() or 1}):
         print(f"{threads} thread(s)")
         spdkit.set_num_threads(threads)

@@ -14,6 +14,7 @@ from pyriemann.transfer import TLCenter, encode_domains
 from threadpoolctl import threadpool_limits
 
 import spdkit
+from benchmark import refuse_held_peers
 
 SIZES = [(200, 22, 2.0), (8, 2, 0.5)]  # Matrices, their order, and the seconds after which no further turn begins.
 
@@ -56,6 +57,7 @@ def least_times(work: Callable[[], Any], seconds: float) -> list[float]:
 
 
 def main() -> None:
+    refuse_held_peers()
     warnings.simplefilter("ignore")
     spdkit.set_num_threads(1)
     tables = [cases(n, d) for n, d, _ in SIZES]

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 import spdkit.torch
-from benchmark import matrices, race, timer
+from benchmark import matrices, race, refuse_held_peers, timer
 
 OfValues = Callable[[Tensor], Tensor]
 
@@ -52,6 +52,7 @@ def both_ways(f: OfValues, x: Tensor) -> object:
 
 
 if __name__ == "__main__":
+    refuse_held_peers()
     torch.set_num_threads(1)
     for (n, d), skew in product([(20_000, 3), (1000, 22), (128, 64)], [0, 1e-15]):
         # The products in a network are symmetric only to rounding, which costs a copy.
