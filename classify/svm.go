@@ -74,8 +74,9 @@ func FitSVM(ctx context.Context, x *mat.Dense, labels []int, opts SVMOptions) (c
 		}
 		members, duels := partition.Members(labels), combin.Combinations(len(t.classes), 2)
 		c.Coef, c.Offset = mat.NewDense(inputs, len(duels), nil), make([]float64, len(duels))
+		w.Progress = opts.Progress
 		var tell progress.Func // The steps of a machine show only if it is alone.
-		if w.Progress = opts.Progress; len(duels) == 1 {
+		if len(duels) == 1 {
 			tell = opts.Progress
 		}
 		err := w.Each(ctx, len(duels), func(w *linalg.Workspace, j int) (err error) {
