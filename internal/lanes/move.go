@@ -195,7 +195,6 @@ func (g *Group) Restored(a Matrix, order []int) Matrix {
 	return g.Permuted(a, back)
 }
 
-
 // ahead returns memory for a long kernel to ask for in the cache while it computes: in turn the two inputs of
 // the next group, and the output of this one. After those, and where they would crowd the cache, it
 // returns the kernel's own matrix, which is there already.
