@@ -17,7 +17,37 @@ TEXT ·skewAVX2(SB), NOSPLIT, $0-56
 	SUBQ     $4, R10             // the last block's row and column
 	VPCMPEQQ Y15, Y15, Y15
 	VPSRLQ   $1, Y15, Y15        // all but the sign
+	CMPQ     n+48(FP), $3
+	JEQ      moreThrees
 	JMP      more
+
+three:
+	// Fields of 3×3 tensors are common, so that order has no inner loops. The entries are a₀ to a₈.
+	VMOVUPD   8(R14), X0        // a₁ a₂
+	VMOVSD    24(R14), X1
+	VMOVHPD   48(R14), X1, X1   // a₃ a₆
+	VMOVUPD   32(R14), X2       // a₄ a₅
+	VMOVHPD   56(R14), X2, X3   // a₄ a₇
+	VMOVSD    (R14), X4
+	VMOVHPD   64(R14), X4, X4   // a₀ a₈
+	VSUBPD    X1, X0, X0
+	VSUBPD    X3, X2, X2
+	VSUBPD    X4, X4, X4
+	VANDPD    X15, X0, X0
+	VANDPD    X15, X2, X2
+	VADDPD    X2, X0, X0
+	VADDPD    X4, X0, X0
+	VUNPCKHPD X0, X0, X1
+	VADDSD    X1, X0, X0
+	VMOVSD    X0, (DI)
+	ADDQ      $8, DI
+	ADDQ      R11, R14
+
+moreThrees:
+	DECQ R15
+	JGE  three
+	VZEROUPPER
+	RET
 
 matrix:
 	VXORPD Y8, Y8, Y8
