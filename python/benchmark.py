@@ -13,6 +13,9 @@ from typing import Any
 
 import numpy as np
 from pyriemann import classification, estimation, tangentspace
+from pyriemann.geometry.distance import distance_euclid
+from pyriemann.geometry.geodesic import geodesic_euclid
+from pyriemann.geometry.mean import mean_euclid
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -67,8 +70,8 @@ def learners(path: str) -> None:
     race("one 22×22 matrix, MDM", ours, theirs)
 
 
-def go_timer(n: int, d: int, threads: int) -> Timer:
-    pattern = f"Row/row=E[35]/work=logarithm/n={d}$/batch={n}$/threads={threads}$//backend=avx"
+def go_timer(n: int, d: int) -> Timer:
+    pattern = f"Row/row=E[35]/work=logarithm/n={d}$/batch={n}$/threads=1$//backend=avx"
     command = ["go", "test", "./bench", "-run", "^$", "-bench", pattern, "-benchtime", "0.3s"]
 
     def seconds() -> float:
@@ -76,6 +79,18 @@ def go_timer(n: int, d: int, threads: int) -> Timer:
         return min(map(float, re.findall(r"([\d.]+) ns/op", output))) / 1e9
 
     return seconds
+
+
+def euclid() -> None:
+    """Time the work that is bound by memory, where our check of the entries weighs most."""
+    for n, d in [(20_000, 3), (1000, 22), (128, 64), (8, 401)]:
+        A, B = matrices(n, d), matrices(n, d, seed=1)
+        for name, ours, theirs in [
+            ("distances", partial(spdkit.distance, A, B, "euclid"), partial(distance_euclid, A, B)),
+            ("geodesics", partial(spdkit.geodesic, A, B, 0.3, "euclid"), partial(geodesic_euclid, A, B, 0.3)),
+            ("mean", partial(spdkit.mean, A, metric="euclid"), partial(mean_euclid, A)),
+        ]:
+            race(f"euclid {name} of {n} {d}×{d}", timer(ours), timer(theirs))
 
 
 def block_costs(n: int = 2000) -> None:
@@ -99,7 +114,9 @@ if __name__ == "__main__":
         spdkit.set_num_threads(threads)
         with threadpool_limits(threads):
             learners(sys.argv[1])
-        for n, d in [(50_000, 3), (2000, 22), (256, 64), (1, 401)][0 if threads == 1 else -1 :]:
-            race(f"logm of {n} {d}×{d}", timer(partial(spdkit.logm, matrices(n, d))), go_timer(n, d, threads), "       Go")
-        if threads == 1:
-            block_costs()
+    print("1 thread")
+    spdkit.set_num_threads(1)
+    for n, d in [(50_000, 3), (2000, 22), (256, 64), (1, 401)]:
+        race(f"logm of {n} {d}×{d}", timer(partial(spdkit.logm, matrices(n, d))), go_timer(n, d), "       Go")
+    euclid()
+    block_costs()
