@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spdkit/spdkit/internal/doubled"
 	"github.com/spdkit/spdkit/internal/single"
 )
 
@@ -97,52 +98,22 @@ func (w *Workspace) UpdateInverse(inverse *mat.SymDense, beta, alpha float64, x 
 func (w *Workspace) shermanMorrisonDoubled(dst, p view, beta, alpha float64, x []float64) {
 	defer w.release(w.mark())
 	high, low := w.floats(len(x)), w.floats(len(x))
-	var inner doubled
+	var inner doubled.Number
 	for i := range x {
-		var y doubled
+		var y doubled.Number
 		for j, v := range x {
-			y = y.plus(exactProduct(p.Row(min(i, j))[max(i, j)], v))
+			y = y.Plus(doubled.Product(p.Row(min(i, j))[max(i, j)], v))
 		}
-		high[i], low[i] = y.high, y.low
-		inner = inner.plus(y.times(doubled{high: x[i]}))
+		high[i], low[i] = y.High, y.Low
+		inner = inner.Plus(y.Times(doubled.Number{High: x[i]}))
 	}
-	weight := doubled{high: -alpha}.over(inner.times(doubled{high: alpha}).plus(doubled{high: beta}))
+	weight := doubled.Number{High: -alpha}.Over(inner.Times(doubled.Number{High: alpha}).Plus(doubled.Number{High: beta}))
 	for i := range x {
-		scaled, from, to := weight.times(doubled{high[i], low[i]}), p.Row(i), dst.Row(i)
+		scaled, from, to := weight.Times(doubled.Number{High: high[i], Low: low[i]}), p.Row(i), dst.Row(i)
 		for j := i; j < len(x); j++ {
-			to[j] = scaled.times(doubled{high[j], low[j]}).plus(doubled{high: from[j]}).high
+			to[j] = scaled.Times(doubled.Number{High: high[j], Low: low[j]}).Plus(doubled.Number{High: from[j]}).High
 		}
 	}
-}
-
-// doubled is a number of about 32 digits: the float nearest to it, and what that leaves over.
-type doubled struct{ high, low float64 }
-
-func exactSum(a, b float64) doubled {
-	s := a + b
-	fromB := s - a
-	return doubled{s, (a - (s - fromB)) + (b - fromB)}
-}
-
-func exactProduct(a, b float64) doubled {
-	p := float64(a * b) // the conversion keeps the compiler from fusing it with a later sum
-	return doubled{p, math.FMA(a, b, -p)}
-}
-
-func (a doubled) plus(b doubled) doubled {
-	s := exactSum(a.high, b.high)
-	return exactSum(s.high, s.low+a.low+b.low)
-}
-
-func (a doubled) times(b doubled) doubled {
-	p := exactProduct(a.high, b.high)
-	return exactSum(p.high, p.low+a.high*b.low+a.low*b.high)
-}
-
-func (a doubled) over(b doubled) doubled {
-	q := a.high / b.high
-	rest := a.plus(b.times(doubled{high: -q}))
-	return exactSum(q, rest.high/b.high)
 }
 
 // UpdateEigen takes the eigenvalues and eigenvectors of a symmetric A, as Eigen stores them, to

@@ -1,6 +1,10 @@
 package poles
 
-import "math"
+import (
+	"math"
+
+	"github.com/spdkit/spdkit/internal/doubled"
+)
 
 // shorten finds n poles s and weights w for which Σ w/(x + s) is the longer Σ v/(x + t) to rounding,
 // for x from √2 down to 16·√2·exp(−n/2).
@@ -62,22 +66,14 @@ func shorten(s, w, t, v []float64) {
 func ratio(x float64, s, z []float64, skip int) float64 {
 	product, lost := 1.0, 0.0 // the second is a share of the first
 	for k := range s {
-		above, ofAbove := add(x, -s[k])
+		above, below := doubled.Sum(x, -s[k]), doubled.Sum(x, z[k])
 		if k == skip {
-			above, ofAbove = 1, 0
+			above = doubled.Number{High: 1}
 		}
-		below, ofBelow := add(x, z[k])
-		quotient := above / below
-		next := product * quotient
-		lost += (ofAbove+math.FMA(-quotient, below, above))/above - ofBelow/below + math.FMA(product, quotient, -next)/next
-		product = next
+		quotient := above.High / below.High
+		next := doubled.Product(product, quotient)
+		lost += (above.Low+math.FMA(-quotient, below.High, above.High))/above.High - below.Low/below.High + next.Low/next.High
+		product = next.High
 	}
 	return product + product*lost
-}
-
-// add returns a + b, and what rounding has taken from it.
-func add(a, b float64) (sum, lost float64) {
-	sum = a + b
-	fromB := sum - a
-	return sum, (a - (sum - fromB)) + (b - fromB)
 }
