@@ -20,12 +20,14 @@ type Pipeline struct {
 func New(steps ...Step) (*Pipeline, error) {
 	var calls []call
 	for _, s := range steps {
-		for _, one := range membersOf(s) {
-			if first := membersOf(s)[0]; reflect.TypeOf(one) != reflect.TypeOf(first) {
-				return nil, fmt.Errorf("%w: a grid takes steps of one type, not %T and %T", ErrMethod, first, one)
-			} else if argument.Nil(one) {
+		members := membersOf(s)
+		for _, one := range members {
+			switch t := reflect.TypeOf(one); {
+			case t != reflect.TypeOf(members[0]):
+				return nil, fmt.Errorf("%w: a grid takes steps of one type, not %T and %T", ErrMethod, members[0], one)
+			case argument.Nil(one):
 				return nil, fmt.Errorf("%w: a step is nil", ErrMethod)
-			} else if len(registered(func(known call) bool { return reflect.TypeOf(known.step) == reflect.TypeOf(one) })) == 0 {
+			case len(registered(func(known call) bool { return reflect.TypeOf(known.step) == t })) == 0:
 				return nil, fmt.Errorf("%w of type %T; call pipeline.Register first", ErrUnknownStep, one)
 			}
 		}

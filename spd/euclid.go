@@ -128,10 +128,11 @@ func plainMean(w *single.Workspace, dst *mat.SymDense, b *linalg.Batch, weights 
 	sum := w.Floats(d * d)
 	if d <= 64 {
 		w.Kernels().MulVec(sum, kernels.View(b.Len(), d*d, d*d, b.Data()).T(), weights)
-	}
-	for at := 0; d > 64 && at < len(sum); at += d + 1 { // Long rows repay a call each, which spares the lower triangle.
-		row := sum[at:][:d-at%d]
-		w.Kernels().MulVec(row, kernels.View(b.Len(), len(row), d*d, b.Data()[at:]).T(), weights)
+	} else { // Long rows repay a call each, which spares the lower triangle.
+		for i := range d {
+			at := i*d + i
+			w.Kernels().MulVec(sum[at:][:d-i], kernels.View(b.Len(), d-i, d*d, b.Data()[at:]).T(), weights)
+		}
 	}
 	return storeTriangle(w, dst, square(d, sum))
 }

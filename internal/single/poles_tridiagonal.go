@@ -60,7 +60,11 @@ func (w *Workspace) sumTridiagonal(f, reflectors view, d, e, s, weights []float6
 			}
 		}
 		if start < order(reflectors) {
-			w.applyTwoSided(f, start, rows.Slice(0, count*min(1, b), start, n), block(reflectors, b, height), block(y, b, height))
+			var above view // Nothing lies above the first block.
+			if start > 0 {
+				above = rows.Slice(0, count, start, n)
+			}
+			w.applyTwoSided(f, start, above, block(reflectors, b, height), block(y, b, height))
 		}
 	}
 }
